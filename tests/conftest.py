@@ -1,0 +1,85 @@
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+GEN_CI = Path(sys.executable).with_name("gen-ci")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _outside_any_job(tmp_path_factory):
+    """The tests may themselves run in a job, or for someone with AWS credentials."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("GITHUB_", "ACTIONS_", "AWS_", "GEN_CI_", "XTENSA")):
+                patch.delenv(name)
+        patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("AWS_CONFIG_FILE", os.devnull)
+        patch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
+        patch.setenv("GEN_CI_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+def _lacking(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def need():
+    """need(program or path) gives its path. A missing part skips the test, or fails it in CI."""
+
+    def find(part):
+        found = (part.exists() and part) if isinstance(part, Path) else shutil.which(part)
+        return Path(found) if found else _lacking(f"{part} is missing: run scripts/test")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def loopback_only():
+    """For every test that starts act, the store or boto3."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+    if len(Path("/proc/net/route").read_text().splitlines()) > 1:
+        _lacking("this test needs a network namespace: run it through scripts/isolated")
+
+
+@pytest.fixture
+def gen_ci(tmp_path):
+    """gen_ci(*arguments, cwd=tmp_path, env={}) runs the real command."""
+
+    def run(*arguments, cwd=tmp_path, env=None, timeout=300):
+        return subprocess.run(
+            [GEN_CI, *map(str, arguments)],
+            cwd=cwd,
+            env=os.environ | {name: str(value) for name, value in (env or {}).items()},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=timeout,
+        )
+
+    return run
+
+
+@pytest.fixture
+def write_matrix(tmp_path):
+    """write_matrix(text) writes matrix.yaml, with `name` and `tool` on its last two lines."""
+
+    def write(text, file="matrix.yaml", name="Demo"):
+        path = tmp_path / file
+        path.parent.mkdir(parents=True, exist_ok=True)
+        body = textwrap.dedent(text).strip("\n").rstrip(" \n")
+        path.write_text(f"{body}\nname: {name}\ntool: ./third-party/gen-ci\n", encoding="utf-8")
+        return path
+
+    return write
