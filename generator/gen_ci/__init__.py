@@ -1,0 +1,1 @@
+"""GitHub Actions workflows for embedded cores with licensed toolchains."""

@@ -1,0 +1,86 @@
+"""The command line. Each command's `main` is in the module of its name."""
+
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+from typing import Any
+
+PRESETS = ("cmake-qemu", "executorch-cadence", "rt600", "zephyr")
+EVENTS = (
+    "push",
+    "schedule",
+    "manual",
+    "reviewed-tag",
+    "pull-request",
+    "fork-pull-request",
+    "dependabot",
+)
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="gen-ci",
+        description="With no command, write the GitHub Actions workflow of a matrix.",
+        epilog="Exit codes: 0 success; 1 drift, a finding, or a failed build or test; "
+        "2 bad input; 3 the surroundings failed.",
+        allow_abbrev=False,
+    )
+    _matrix_option(top, default=Path("matrix.yaml"))
+    top.add_argument("--check", action="store_true", help="write nothing; exit 1 on drift")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND")
+
+    init = _command(commands, "init", "start a matrix that works as it is")
+    init.add_argument("preset", nargs="?", choices=PRESETS, default=PRESETS[0])
+
+    plan = _command(commands, "plan", "show the job graph, and which jobs run for an event")
+    plan.add_argument("--event", choices=EVENTS)
+    plan.add_argument(
+        "--fork",
+        choices=("with-variables", "without-variables"),
+        help="the event happens in a fork's own repository",
+    )
+    plan.add_argument("--changed", nargs="+", metavar="PATH", help="what a pull request changes")
+    plan.add_argument("--format", choices=("text", "mermaid", "json"), default="text")
+
+    _command(commands, "pin", "resolve the tags of the matrix's actions to commits")
+    _command(commands, "schema", "print the matrix's JSON Schema")
+
+    fetch = _command(commands, "fetch", "install a core's toolchain and print its `export` lines")
+    fetch.add_argument("core", metavar="CORE")
+
+    store = _command(commands, "store", "set up and check the private store")
+    actions = store.add_subparsers(dest="action", metavar="ACTION", required=True)
+    _command(actions, "policy", "print the role's policies and the steps to set it up")
+    _command(actions, "publish", "upload archives, or record the digests of those already there")
+    _command(actions, "check", "test the variables, the role and every object")
+
+    run = _command(commands, "run", "run the pipeline, or one stage, here")
+    run.add_argument("stage", nargs="?", metavar="STAGE")
+    run.add_argument("--core", help="only this core's jobs")
+    run.add_argument("--no-setup", action="store_true", help="leave out `setup` commands")
+
+    audit = _command(commands, "audit", "check the source tree against the matrix")
+    audit.add_argument("--format", choices=("text", "json"), default="text")
+
+    model = _command(commands, "model", "list a model's operators, and those that a core lacks")
+    model.add_argument("model", type=Path, metavar="FILE.pte")
+    model.add_argument("--core")
+
+    size = _command(commands, "size", "compare an image with a core's memory regions")
+    size.add_argument("image", type=Path, metavar="ELF")
+    size.add_argument("--core", required=True)
+
+    job = _command(commands, "job", "the work of the workflow's first and last job")
+    job.add_argument("job", choices=("gate", "result"))
+    return top
+
+
+def _command(commands: Any, name: str, summary: str) -> ArgumentParser:
+    command: ArgumentParser = commands.add_parser(name, help=summary, description=summary)
+    _matrix_option(command, default=SUPPRESS)  # so that -f works on either side of the command
+    return command
+
+
+def _matrix_option(target: ArgumentParser, default: object) -> None:
+    target.add_argument(
+        "-f", "--file", type=Path, default=default, help="the matrix (default: matrix.yaml)"
+    )

@@ -1,0 +1,40 @@
+"""The entry point: runs one command, and turns its errors into messages and exit codes."""
+
+import gc
+import importlib
+import os
+import signal
+import sys
+
+from gen_ci.cli.arguments import parser
+from gen_ci.cli.output import report, say
+from gen_ci.errors import GenCiError, InvalidFileError, SurroundingsError
+
+
+def main() -> int:
+    arguments = parser().parse_args()
+    # A cancelled job gets SIGTERM. Unwinding, as for Ctrl-C, stops children and removes drafts.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        gc.disable()  # imports make many objects and no garbage
+        command = importlib.import_module(f"gen_ci.cli.{arguments.command or 'generate'}")
+        gc.freeze()
+        gc.enable()
+        code: int = command.main(arguments)
+        sys.stdout.flush()
+        return code
+    except InvalidFileError as error:
+        report(error.findings, sys.stderr)
+        return error.exit_code
+    except GenCiError as error:
+        say(f"gen-ci: {error}")
+        return error.exit_code
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
+        return 141
+    except OSError as error:
+        say(f"gen-ci: {error.filename}: {error.strerror}" if error.filename else f"gen-ci: {error}")
+        return SurroundingsError.exit_code
+    except KeyboardInterrupt:
+        say("gen-ci: interrupted")
+        return 130

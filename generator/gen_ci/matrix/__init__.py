@@ -1,0 +1,1 @@
+"""matrix.yaml: its models, its reader and its job graph."""

@@ -1,0 +1,162 @@
+"""The kinds of value that keys take. Each check says how to mend what it refuses."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+
+from gen_ci.errors import InputError
+
+T = TypeVar("T")
+
+
+class Model(BaseModel):
+    # Only the outermost model is ever validated, so only it needs a validator built.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+def matching(pattern: str, expected: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise ValueError(f"expected {expected}, not {text!r}")
+        return text
+
+    return AfterValidator(check)
+
+
+def shorthand(key: str) -> BeforeValidator:
+    """Let plain text stand for a mapping that has only `key`."""
+    return BeforeValidator(
+        lambda value: {key: value} if value and isinstance(value, str) else value
+    )
+
+
+def as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+def expand(text: str, environment: Mapping[str, str]) -> str:
+    """Replace each `$ENV{NAME}`."""
+
+    def value(match: re.Match[str]) -> str:
+        if match[1] not in environment:
+            raise InputError(f"{text!r} uses the environment variable {match[1]}, which is not set")
+        return environment[match[1]]
+
+    return re.sub(r"\$ENV\{(\w+)\}", value, text)
+
+
+def _filled(text: str) -> str:
+    if not text.strip():
+        raise ValueError("has no value")
+    return text
+
+
+def _line(text: str) -> str:
+    if "${{" in text:
+        raise ValueError("this key takes no `${{ }}` expression")
+    if not text.isprintable():
+        raise ValueError(f"expected one line of printable text, not {text!r}")
+    return _filled(text)
+
+
+def _script(text: str) -> str:
+    if "${{" in text:
+        raise ValueError(
+            "a `${{ }}` expression in a script invites injection: "
+            "put it under `env`, and use that variable here"
+        )
+    return _filled(text)
+
+
+def _expression(text: str) -> str:
+    if "${{" in text.rpartition("}}")[2]:
+        raise ValueError("`${{` opens an expression that is never closed")
+    return text
+
+
+def project_path(text: str) -> str:
+    path = posixpath.normpath(_line(text))
+    if "\\" in path:
+        raise ValueError(f"write {text!r} with forward slashes")
+    if re.match(r"/|~(/|$)|[A-Za-z]:/|\.\.(/|$)", path):
+        raise ValueError(f"{text!r} leaves the repository: paths start at the project's root")
+    return path
+
+
+def _setting_name(text: str) -> str:
+    if text.startswith("arn:"):
+        raise ValueError("this is an ARN: store it in a CI variable, and give that variable's name")
+    if not re.fullmatch(r"(?!GITHUB_)[A-Z_]\w*", text, re.ASCII | re.IGNORECASE):
+        raise ValueError(
+            "expected the name of a CI variable or secret, never its value: "
+            "letters, digits and _, not starting with GITHUB_"
+        )
+    return text
+
+
+def _pattern(text: str) -> str:
+    try:
+        groups = re.compile(text).groups
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    if groups != 1:
+        raise ValueError("the pattern needs exactly one (group), around the number")
+    return text
+
+
+def _bytes(value: Any) -> int:
+    match = isinstance(value, str) and re.fullmatch(
+        r"(?:0[xX]([0-9a-fA-F_]{1,20})|([0-9][0-9_]{0,19})) ?(?:([KMG])(?:iB)?)?", value
+    )
+    if not match:
+        raise ValueError("expected a number of bytes, such as 4096, 0x1000 or 4KiB")
+    number = int((match[1] or match[2]).replace("_", ""), 16 if match[1] else 10)
+    return number << 10 * " KMG".index(match[3] or " ")
+
+
+OneOrMore = Annotated[list[T], BeforeValidator(as_list)]
+
+Filled = Annotated[str, AfterValidator(_filled)]
+Line = Annotated[str, AfterValidator(_line)]
+Script = Annotated[str, AfterValidator(_script)]
+Expression = Annotated[str, AfterValidator(_expression)]
+ProjectPath = Annotated[str, AfterValidator(project_path)]
+SettingName = Annotated[str, AfterValidator(_setting_name)]
+NumberPattern = Annotated[str, AfterValidator(_pattern)]
+Bytes = Annotated[int, BeforeValidator(_bytes)]
+
+Name = Annotated[str, matching(r"\w[\w.+-]{0,99}", "a name of letters, digits and _ . + -")]
+CoreName = Annotated[str, matching(r"(?!all$)\w[\w-]*", "a name of letters, digits, _ and -")]
+JobName = Annotated[str, matching(r"[A-Za-z_][\w-]*", "a letter, then letters, digits, _ and -")]
+EnvName = Annotated[str, matching(r"[A-Za-z_]\w*", "the name of an environment variable")]
+OptionName = Annotated[str, matching(r"(?!-D)[\w./+-]+(:[A-Z]+)?", "a CMake variable, without -D")]
+Commit = Annotated[str, matching("[0-9a-f]{40}", "a commit's 40 hex digits")]
+
+
+class Variable(Model):
+    """A value that a fork can swap by setting a CI variable. Plain text is a fixed value."""
+
+    variable: SettingName | None = None
+    """Name of the CI variable that holds the value."""
+    default: Line | None = None
+    """The value when that variable is not set."""
+
+
+class Container(Model):
+    """An image for the job to run in. Plain text is the image."""
+
+    image: Line
+    """The image, best pinned as `name@sha256:...`."""
+    username: Line | None = None
+    """User name for a private registry."""
+    password_secret: SettingName | None = None
+    """Name of the secret that holds that user's password. It makes the job licensed."""
+    options: Line | None = None
+    """Further options for `docker create`."""
+
+
+Swappable = Annotated[Variable, shorthand("default")]
+Image = Annotated[Container, shorthand("image")]

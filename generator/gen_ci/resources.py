@@ -1,0 +1,10 @@
+"""Where the files that ship with gen-ci are."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+_IN_WHEEL = _PACKAGE / "shipped"
+
+SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1]
+TEMPLATES = SHIPPED / "templates"
+RUNNER = SHIPPED / "runner"
