@@ -8,3 +8,9 @@ _IN_WHEEL = _PACKAGE / "shipped"
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1]
 TEMPLATES = SHIPPED / "templates"
 RUNNER = SHIPPED / "runner"
+PRESETS = {
+    "cmake-qemu": SHIPPED / "examples/cmake-qemu/matrix.yaml",
+    "executorch-cadence": SHIPPED / "matrix.yaml",
+    "rt600": SHIPPED / "examples/rt600/matrix.yaml",
+    "zephyr": SHIPPED / "examples/zephyr/matrix.yaml",
+}

@@ -4,7 +4,8 @@ from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 from typing import Any
 
-PRESETS = ("cmake-qemu", "executorch-cadence", "rt600", "zephyr")
+from gen_ci.resources import PRESETS
+
 EVENTS = (
     "push",
     "schedule",
@@ -26,10 +27,11 @@ def parser() -> ArgumentParser:
     )
     _matrix_option(top, default=Path("matrix.yaml"))
     top.add_argument("--check", action="store_true", help="write nothing; exit 1 on drift")
+    top.add_argument("--lintrunner", action="store_true", help="--check, in lintrunner's protocol")
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
     init = _command(commands, "init", "start a matrix that works as it is")
-    init.add_argument("preset", nargs="?", choices=PRESETS, default=PRESETS[0])
+    init.add_argument("preset", nargs="?", choices=PRESETS, default="cmake-qemu")
 
     plan = _command(commands, "plan", "show the job graph, and which jobs run for an event")
     plan.add_argument("--event", choices=EVENTS)

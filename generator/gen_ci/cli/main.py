@@ -13,6 +13,8 @@ from gen_ci.errors import GenCiError, InvalidFileError, SurroundingsError
 
 def main() -> int:
     arguments = parser().parse_args()
+    if arguments.command and (arguments.check or arguments.lintrunner):
+        parser().error(f"--check and --lintrunner do not apply to `{arguments.command}`")
     # A cancelled job gets SIGTERM. Unwinding, as for Ctrl-C, stops children and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

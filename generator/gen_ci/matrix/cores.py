@@ -7,7 +7,6 @@ from pydantic import AfterValidator, Field, PositiveInt, model_validator
 from gen_ci.matrix.values import (
     Bytes,
     EnvName,
-    Filled,
     Image,
     Line,
     Model,
@@ -15,6 +14,7 @@ from gen_ci.matrix.values import (
     OneOrMore,
     OptionName,
     ProjectPath,
+    Reason,
     Script,
     SettingName,
     Swappable,
@@ -173,7 +173,7 @@ class Core(Model):
     """How its tests run."""
     memory: dict[Name, Region] = {}
     """Its memory regions. Every image built for the core must fit them."""
-    disabled: Filled | None = None
+    disabled: Reason | None = None
     """Why it gets no jobs for now. The workflow shows the reason."""
 
     def all_archives(self, toolchain: Toolchain) -> list[Archive]:

@@ -1,6 +1,7 @@
 """A loaded, valid matrix and its place on disk: what every command starts from."""
 
 import os
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -31,6 +32,16 @@ class Project(NamedTuple):
             raise InputError(f"{self.document.file}: {unknown('core', name, self.matrix.cores)}")
         return self.matrix.cores[name]
 
+    def command(self, *arguments: str, file: str | None = None) -> str:
+        """A gen-ci command line for this matrix, to be run at the root."""
+        file = file or self.matrix_file
+        option = ("-f", file) if file != "matrix.yaml" else ()
+        return shlex.join(("gen-ci", *option, *arguments))
+
+    def run_command(self, job: Job) -> str:
+        core = ("--core", job.core_name) if job.core_name else ()
+        return self.command("run", job.stage_name, *core)
+
 
 def load(path: Path) -> Project:
     if not os.path.lexists(path):
@@ -57,9 +68,11 @@ def load(path: Path) -> Project:
         (below / ".git").exists() for below in (folder, *folder.parents) if root in below.parents
     ):
         problems.append(Problem(("root",), f"{matrix.root!r} leaves the repository"))
+    matrix_file = (folder / path.name).relative_to(root).as_posix()
+    if "${{" in matrix_file or not matrix_file.isprintable():
+        problems.append(Problem((), "rename the file: a workflow cannot hold its name as text"))
     if problems or document.duplicates:
         raise refusal(document, problems)
-    matrix_file = (folder / path.name).relative_to(root).as_posix()
     return Project(matrix, root, matrix_file, document, graph.nodes, jobs)
 
 

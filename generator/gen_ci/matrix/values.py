@@ -54,6 +54,12 @@ def _filled(text: str) -> str:
     return text
 
 
+def _reason(text: str) -> str:
+    if text.lower() in ("true", "false", "yes", "no", "on", "off", "0", "1", "null", "~"):
+        raise ValueError(f"expected the reason in words, not {text!r}; to enable, delete the line")
+    return _filled(text)
+
+
 def _line(text: str) -> str:
     if "${{" in text:
         raise ValueError("this key takes no `${{ }}` expression")
@@ -74,6 +80,8 @@ def _script(text: str) -> str:
 def _expression(text: str) -> str:
     if "${{" in text.rpartition("}}")[2]:
         raise ValueError("`${{` opens an expression that is never closed")
+    if "${{" in text and "$ENV{" in text:
+        raise ValueError("`${{ }}` and `$ENV{}` do not mix: give each a variable of its own")
     return text
 
 
@@ -107,7 +115,7 @@ def _pattern(text: str) -> str:
     return text
 
 
-def _bytes(value: Any) -> int:
+def parse_bytes(value: Any) -> int:
     match = isinstance(value, str) and re.fullmatch(
         r"(?:0[xX]([0-9a-fA-F_]{1,20})|([0-9][0-9_]{0,19})) ?(?:([KMG])(?:iB)?)?", value
     )
@@ -120,13 +128,14 @@ def _bytes(value: Any) -> int:
 OneOrMore = Annotated[list[T], BeforeValidator(as_list)]
 
 Filled = Annotated[str, AfterValidator(_filled)]
+Reason = Annotated[str, AfterValidator(_reason)]
 Line = Annotated[str, AfterValidator(_line)]
 Script = Annotated[str, AfterValidator(_script)]
 Expression = Annotated[str, AfterValidator(_expression)]
 ProjectPath = Annotated[str, AfterValidator(project_path)]
 SettingName = Annotated[str, AfterValidator(_setting_name)]
 NumberPattern = Annotated[str, AfterValidator(_pattern)]
-Bytes = Annotated[int, BeforeValidator(_bytes)]
+Bytes = Annotated[int, BeforeValidator(parse_bytes)]
 
 Name = Annotated[str, matching(r"\w[\w.+-]{0,99}", "a name of letters, digits and _ . + -")]
 CoreName = Annotated[str, matching(r"(?!all$)\w[\w-]*", "a name of letters, digits, _ and -")]

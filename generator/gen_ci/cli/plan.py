@@ -1,0 +1,124 @@
+"""`gen-ci plan`."""
+
+import json
+import posixpath
+from argparse import Namespace
+from collections import defaultdict
+from typing import NamedTuple
+
+from gen_ci.cli.output import show, table
+from gen_ci.errors import InputError
+from gen_ci.matrix.graph import RESULT
+from gen_ci.matrix.project import load
+from gen_ci.workflow.emit import comment
+from gen_ci.workflow.plan import plan
+from gen_ci.workflow.selection import skipped_jobs
+from gen_ci.workflow.trust import Event, licensed_jobs
+
+_EVENTS = {
+    "push": Event("push"),
+    "schedule": Event("schedule"),
+    "manual": Event("workflow_dispatch"),
+    "reviewed-tag": Event("push"),
+    "pull-request": Event("pull_request"),
+    "fork-pull-request": Event("pull_request", outsider="fork"),
+    "dependabot": Event("pull_request", outsider="dependabot"),
+}
+
+
+class Row(NamedTuple):
+    id: str
+    stage: str | None
+    core: str | None
+    needs: tuple[str, ...]
+    licensed: bool
+    runs: bool | None  # None without an event
+    reason: str | None
+
+
+def main(arguments: Namespace) -> int:
+    project = load(arguments.file)
+    triggers = project.matrix.triggers
+    unset = {"schedule": not triggers.schedule, "reviewed-tag": not triggers.reviewed_tags}
+    if unset.get(arguments.event):
+        raise InputError(f"no job runs: `triggers` in {arguments.file} has no {arguments.event}")
+    planned, licensed, event = plan(project), licensed_jobs(project), _event(arguments)
+    skipped = skipped_jobs(project, event) if event else {}
+    rows = [
+        Row(
+            id=job.id,
+            stage=job.stage,
+            core=job.core,
+            needs=job.needs,
+            licensed=job.id in licensed,
+            runs=job.id not in skipped if event else None,
+            reason=skipped.get(job.id),
+        )
+        for job in planned.jobs
+    ]
+    draw = {"text": _text, "mermaid": _mermaid, "json": _json}[arguments.format]
+    show(draw(rows, planned.disabled))
+    return 0
+
+
+def _event(arguments: Namespace) -> Event | None:
+    if not (arguments.event or arguments.changed or arguments.fork):
+        return None
+    return _EVENTS[arguments.event or ("pull-request" if arguments.changed else "push")]._replace(
+        in_home_repository=not arguments.fork,
+        has_variables=arguments.fork != "without-variables",
+        changed=tuple(map(posixpath.normpath, arguments.changed or ())),
+    )
+
+
+def _json(rows: list[Row], disabled: dict[str, str]) -> str:
+    return json.dumps({"jobs": [row._asdict() for row in rows], "disabled": disabled}, indent=2)
+
+
+def _direct_needs(rows: list[Row]) -> dict[str, list[str]]:
+    """Each job's needs, without those that another of its needs already waits for."""
+    needs = {row.id: row.needs for row in rows}
+    direct = {}
+    for row in rows:
+        implied = {further for need in row.needs for further in needs[need]}
+        direct[row.id] = [need for need in row.needs if need not in implied]
+    return direct
+
+
+def _text(rows: list[Row], disabled: dict[str, str]) -> str:
+    """A tree, with each job under the last job that it needs."""
+    needs = _direct_needs(rows) | {RESULT: []}
+    children: dict[str | None, list[Row]] = defaultdict(list)
+    for row in rows:
+        children[needs[row.id][-1] if needs[row.id] else None].append(row)
+    reasons = list(dict.fromkeys(row.reason for row in rows if row.reason))
+
+    lines = []
+    pending = [(row, "", "") for row in reversed(children[None])]
+    while pending:
+        row, branch, margin = pending.pop()
+        others = "every job" if row.id == RESULT else ", ".join(needs[row.id][:-1])
+        fate = f"skipped [{reasons.index(row.reason) + 1}]" if row.reason else "runs"
+        cells = [branch + row.id, "licensed" if row.licensed else "open"]
+        cells += [fate] if row.runs is not None else []
+        lines.append([*cells, others and f"{'also ' if branch else ''}after {others}"])
+        for index, child in enumerate(reversed(children[row.id])):
+            fork, stem = ("├─▶ ", "│   ") if index else ("└─▶ ", "    ")
+            pending.append((child, margin + fork, margin + stem))
+
+    notes = [f"[{number}] {reason}" for number, reason in enumerate(reasons, 1)]
+    notes += [f"{core} is disabled: {comment(reason)}" for core, reason in disabled.items()]
+    return "\n".join([table(lines), *([""] if notes else []), *notes])
+
+
+def _mermaid(rows: list[Row], disabled: dict[str, str]) -> str:
+    # Numbered nodes, because a job may be called `end` or have `--` in its id.
+    nodes = {row.id: f"j{number}" for number, row in enumerate(rows)}
+    lines = ["flowchart LR"]
+    for row in rows:
+        label = f'"{row.id}{" (skipped)" if row.reason else ""}"'
+        lines.append(f"  {nodes[row.id]}{f'[[{label}]]' if row.licensed else f'({label})'}")
+    for job, needs in _direct_needs(rows).items():
+        lines += [f"  {nodes[need]} --> {nodes[job]}" for need in needs]
+    lines += [f"  %% {core} is disabled" for core in disabled]
+    return "\n".join(lines)

@@ -1,0 +1,77 @@
+"""Compares the files on disk with what the matrix generates, and mends them."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from gen_ci.errors import InputError
+from gen_ci.files import write_atomically
+from gen_ci.matrix.model import WORKFLOWS
+from gen_ci.matrix.project import Project, refusal
+from gen_ci.matrix.reader import Problem
+from gen_ci.workflow.bumps import keep_bumps
+from gen_ci.workflow.plan import signature
+from gen_ci.workflow.render import MAX_WORKFLOW_BYTES, render
+
+
+class Drift(NamedTuple):
+    kind: Literal["missing", "stale", "foreign", "orphaned"]
+    file: str  # from the root
+    found: str
+    wanted: str
+
+
+def find_drift(project: Project) -> list[Drift]:
+    file = project.matrix.workflow_file
+    output = project.root / file
+    if not output.resolve().is_relative_to(project.root):
+        message = f"{file} leaves the repository through a link"
+        raise refusal(project.document, [Problem(("output",), message)])
+    wanted = render(project)
+    drift = _orphans(project, output)
+    if not output.exists():
+        return [Drift("missing", file, "", wanted), *drift]
+    found = _read(output)
+    if found and signature(project, file)[0] not in found.split("\n"):
+        return [Drift("foreign", file, found, wanted), *drift]
+    wanted = keep_bumps(wanted, found)
+    return drift if found == wanted else [Drift("stale", file, found, wanted), *drift]
+
+
+def mend(project: Project, drifts: list[Drift]) -> None:
+    for drift in drifts:  # the output comes first, so a failure to write it removes nothing
+        if drift.kind == "foreign":
+            raise InputError(describe(project, drift))
+        if drift.kind == "orphaned":
+            (project.root / drift.file).unlink()
+        else:
+            write_atomically(project.root / drift.file, drift.wanted.encode())
+
+
+def describe(project: Project, drift: Drift) -> str:
+    matrix = project.matrix_file
+    return {
+        "missing": f"{drift.file} is missing",
+        "stale": f"{drift.file} differs from what {matrix} generates",
+        "orphaned": f"{drift.file} is left over from an earlier `output` or `name` of {matrix}",
+        "foreign": f"{drift.file} was not generated from {matrix}, so it is left alone: "
+        "move it away, or set another `output`",
+    }[drift.kind]
+
+
+def _orphans(project: Project, output: Path) -> list[Drift]:
+    """Files that this matrix generated where they are. A user's copy names another place."""
+    orphans = []
+    for folder in sorted({output.parent, project.root / WORKFLOWS}):
+        for path in sorted(folder.glob("*.y*ml")):
+            if not path.is_file() or (output.exists() and path.samefile(output)):
+                continue
+            file = path.relative_to(project.root).as_posix()
+            if "\n".join(signature(project, file)) in _read(path, limit=4096):
+                orphans.append(Drift("orphaned", file, _read(path), ""))
+    return orphans
+
+
+def _read(path: Path, limit: int = 2 * MAX_WORKFLOW_BYTES) -> str:
+    """CRLF reads as LF."""
+    with path.open(encoding="utf-8-sig", errors="replace") as stream:
+        return stream.read(limit)
