@@ -18,6 +18,12 @@ layout:
   backend: backends/cadence
   examples: examples/cadence
 
+ignore: [ # a pull request that changes only these needs no licensed job
+  /backends/*/, "!/backends/cadence/",
+  /examples/*/, "!/examples/portable/", "!/examples/models/*.py", "!/examples/models/toy_model/",
+  /.github/, /docs/, /website/, /zephyr/, /extension/android/, /extension/apple/, "*.md",
+]
+
 toolchains:
   RI-2022.9:
     kind: xtensa
@@ -49,8 +55,7 @@ cores:
     simulator: *xt-run
 
 x-sources: &sources {python: 3.12, submodules: recursive, timeout: 90}
-x-install: &install
-  ./install_requirements.sh && pip install -e . --no-build-isolation
+x-install: &install ./install_requirements.sh && pip install -e . --no-build-isolation
 x-nnlib: &nnlib # cloned, not vendored; vision does without
   test "$GEN_CI_CORE" = vision || backends/cadence/install_requirements.sh
 
@@ -73,11 +78,17 @@ stages:
       - python -m pytest backends/cadence/aot/tests -v -n auto --reruns 2 --reruns-delay 1
       - python -m pytest examples/cadence/operators -v -n auto --reruns 2 --reruns-delay 1
 
+  add-model: # apart from the builds, so that it takes no licensed minutes
+    <<: *sources
+    setup: *install
+    run: python -m examples.portable.scripts.export --model_name=add
+    artifacts: [add.pte]
+
   xtensa-build:
     <<: *sources
     cores: all
     env: {CMAKE_GENERATOR: Unix Makefiles, CXXFLAGS: -fno-exceptions -fno-rtti}
-    setup: [*install, *nnlib] # the export below needs ExecuTorch's Python package
+    setup: [./install_requirements.sh, *nnlib]
     cmake:
       toolchain_file: backends/cadence/cadence.cmake
       targets: [cadence_executor_runner]
@@ -98,8 +109,7 @@ stages:
           HAVE_FNMATCH_H: OFF
           PYTHON_EXECUTABLE: python3
         EXECUTORCH_BUILD_CADENCE_RUNNER: ON
-    run: python -m examples.portable.scripts.export --model_name=add
-    artifacts: [cmake-out/backends/cadence/cadence_executor_runner, add.pte]
+    artifacts: [cmake-out/backends/cadence/cadence_executor_runner]
 
   op-tests-build: # a second configuration, because gtest needs exceptions and RTTI
     <<: *sources
@@ -113,7 +123,7 @@ stages:
     artifacts: [&op-tests cmake-out/backends/cadence/hifi/operators/tests/cadence_hifi_op_tests]
 
   iss-test:
-    needs: [xtensa-build, op-tests-build]
+    needs: [add-model, op-tests-build, xtensa-build]
     tests:
       add:
         program: cmake-out/backends/cadence/cadence_executor_runner

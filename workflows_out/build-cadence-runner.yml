@@ -144,6 +144,34 @@ jobs:
           path: gen-ci-out/artifacts
       - run: gen-ci run cpu-test
 
+  add-model:
+    name: add-model
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: recursive
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: '0.14.0'
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          sh ./third-party/gen-ci/scripts/install-in-job
+      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+        with:
+          python-version: '3.12'
+      - run: gen-ci run add-model
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: add-model
+          path: gen-ci-out/artifacts/add-model.tar
+          if-no-files-found: error
+          overwrite: true
+
   xtensa-build-hifi4:
     name: xtensa-build-hifi4
     needs: [gate, audit]
@@ -268,7 +296,7 @@ jobs:
 
   iss-test-hifi4:
     name: iss-test-hifi4
-    needs: [gate, audit, xtensa-build-hifi4, op-tests-build-hifi4]
+    needs: [gate, audit, add-model, op-tests-build-hifi4, xtensa-build-hifi4]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['iss-test-hifi4'] }}
     environment: cadence
     permissions:
@@ -294,11 +322,15 @@ jobs:
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: xtensa-build-hifi4
+          name: add-model
           path: gen-ci-out/artifacts
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: op-tests-build-hifi4
+          path: gen-ci-out/artifacts
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: xtensa-build-hifi4
           path: gen-ci-out/artifacts
       - run: gen-ci fetch hifi4
       - run: gen-ci run iss-test --core hifi4
@@ -312,7 +344,7 @@ jobs:
 
   iss-test-vision:
     name: iss-test-vision
-    needs: [gate, audit, xtensa-build-vision]
+    needs: [gate, audit, add-model, xtensa-build-vision]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['iss-test-vision'] }}
     environment: cadence
     permissions:
@@ -338,6 +370,10 @@ jobs:
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
+          name: add-model
+          path: gen-ci-out/artifacts
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
           name: xtensa-build-vision
           path: gen-ci-out/artifacts
       - run: gen-ci fetch vision
@@ -359,6 +395,7 @@ jobs:
       - audit
       - cpu-build
       - cpu-test
+      - add-model
       - xtensa-build-hifi4
       - xtensa-build-vision
       - op-tests-build-hifi4

@@ -87,7 +87,8 @@ def _direct_needs(rows: list[Row]) -> dict[str, list[str]]:
 
 def _text(rows: list[Row], disabled: dict[str, str]) -> str:
     """A tree, with each job under the last job that it needs."""
-    needs = _direct_needs(rows) | {RESULT: []}
+    needs = _direct_needs(rows)
+    needs[RESULT] = []
     children: dict[str | None, list[Row]] = defaultdict(list)
     for row in rows:
         children[needs[row.id][-1] if needs[row.id] else None].append(row)
