@@ -51,8 +51,15 @@ def parser() -> ArgumentParser:
 
     store = _command(commands, "store", "set up and check the private store")
     actions = store.add_subparsers(dest="action", metavar="ACTION", required=True)
-    _command(actions, "policy", "print the role's policies and the steps to set it up")
-    _command(actions, "publish", "upload archives, or record the digests of those already there")
+    policy = _command(actions, "policy", "print the role's policies and the steps to set it up")
+    policy.add_argument(
+        "--repository", metavar="OWNER/NAME", help="a fork; OWNER@ID/NAME@ID gives its ids too"
+    )
+    policy.add_argument("--format", choices=("shell", "json"), default="shell")
+    publish = _command(
+        actions, "publish", "upload archives, or record the digests of those already there"
+    )
+    publish.add_argument("archives", nargs="*", type=Path, metavar="FILE", help="named as its key")
     _command(actions, "check", "test the variables, the role and every object")
 
     run = _command(commands, "run", "run the pipeline, or one stage, here")
