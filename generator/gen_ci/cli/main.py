@@ -5,6 +5,7 @@ import importlib
 import os
 import signal
 import sys
+from types import ModuleType
 
 from gen_ci.cli.arguments import parser
 from gen_ci.cli.output import report, say
@@ -18,11 +19,7 @@ def main() -> int:
     # A cancelled job gets SIGTERM. Unwinding, as for Ctrl-C, stops children and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        gc.disable()  # imports make many objects and no garbage
-        command = importlib.import_module(f"gen_ci.cli.{arguments.command or 'generate'}")
-        gc.freeze()
-        gc.enable()
-        code: int = command.main(arguments)
+        code: int = _import_quickly(arguments.command or "generate").main(arguments)
         sys.stdout.flush()
         return code
     except InvalidFileError as error:
@@ -40,3 +37,16 @@ def main() -> int:
     except KeyboardInterrupt:
         say("gen-ci: interrupted")
         return 130
+
+
+def _import_quickly(command: str) -> ModuleType:
+    """Importing is most of a short command's time."""
+    # pydantic searches every installed package for plugins, which is a tenth of `--check`.
+    # Its switch, PYDANTIC_DISABLE_PLUGINS, still imports the search, and reaches our children.
+    no_plugins = sys.modules["pydantic.plugin._loader"] = ModuleType("no_plugins")
+    vars(no_plugins)["get_plugins"] = tuple
+    gc.disable()  # imports make many objects and no garbage
+    module = importlib.import_module(f"gen_ci.cli.{command}")
+    gc.freeze()
+    gc.enable()
+    return module

@@ -59,7 +59,8 @@ def unaffected_cores(project: Project, changed: Sequence[str]) -> set[str]:
         return not family or bool(touched & _families_read_by(family, backend, families))
 
     unaffected = {name for name, core in matrix.cores.items() if not is_touched(core.family)}
-    return unaffected - _cores_that_name(project, changed)
+    folders = [f"{matrix.layout.backend}/{family}" for family in touched if matrix.layout]
+    return unaffected - _cores_that_name(project, [*changed, *folders])
 
 
 def _families_read_by(family: str, backend: Path, families: set[str]) -> set[str]:
@@ -74,12 +75,11 @@ def _families_read_by(family: str, backend: Path, families: set[str]) -> set[str
     return found
 
 
-def _cores_that_name(project: Project, changed: Sequence[str]) -> set[str]:
-    """A file that the matrix itself names for a job matters, whatever `ignore` says."""
-    return {
-        job.core_name
-        for job in project.jobs.values()
-        if job.core_name
-        for text in [repr((job.stage, job.core, job.toolchain))]
-        if any(path in text for path in changed)
-    }
+def _cores_that_name(project: Project, paths: Sequence[str]) -> set[str | None]:
+    """A path that the matrix itself names for a job matters, whatever `ignore` says."""
+    cores = set()
+    for job in project.jobs.values():
+        settings = repr((job.stage, job.core, job.toolchain))
+        if any(path in settings for path in paths):
+            cores.add(job.core_name)
+    return cores
