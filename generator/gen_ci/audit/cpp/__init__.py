@@ -1,0 +1,1 @@
+"""Finds the functions that C++ sources define, with no compiler and with headers missing."""

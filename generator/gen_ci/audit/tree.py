@@ -1,0 +1,129 @@
+"""The audit of a whole checkout: every rule, for every family."""
+
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from gen_ci.audit import cmake
+from gen_ci.audit.build import Build
+from gen_ci.audit.checkout import Checkout, note_if, read_text, shown
+from gen_ci.audit.cmake import Configuration, Evaluation
+from gen_ci.audit.cpp.outline import outline
+from gen_ci.audit.kernel_list import KernelList, read_kernel_list
+from gen_ci.audit.kernels import check_kernels
+from gen_ci.audit.layout import Family, check_layout, find_families
+from gen_ci.audit.paths import check_paths
+from gen_ci.errors import InvalidFileError
+from gen_ci.findings import Finding
+from gen_ci.matrix.project import Project
+from gen_ci.matrix.reader import Problem
+
+
+class Audit(NamedTuple):
+    findings: list[Finding]
+    kernels: dict[str, int]  # how many each family lists
+
+    @property
+    def passed(self) -> bool:
+        return all(finding.severity == "note" for finding in self.findings)
+
+
+def audit(project: Project) -> Audit:
+    checkout = Checkout(project.root)
+    result = Audit(list(check_paths(project, checkout)), {})
+    layout = project.matrix.layout
+    if layout and (backend := project.root / layout.backend).exists():
+        families = find_families(backend) if backend.is_dir() else []
+        result.findings.extend(check_layout(project, backend, families))
+        _FamilyAuditor(project, checkout, families).add_to(result)
+    errors = {finding for finding in result.findings if finding.severity == "error"}
+    distinct = (
+        finding
+        for finding in dict.fromkeys(result.findings)
+        if finding.severity == "error" or finding._replace(severity="error") not in errors
+    )
+    return result._replace(findings=sorted(distinct, key=lambda each: (each.file, each.line or 0)))
+
+
+class _FamilyAuditor:
+    def __init__(self, project: Project, checkout: Checkout, families: list[Family]) -> None:
+        self._project, self._checkout, self._families = project, checkout, families
+        self._outline_of = cache(
+            lambda file: outline(read_text(Path(file)))
+        )  # families share files
+
+    def add_to(self, result: Audit) -> None:
+        root = self._project.root
+        with ThreadPoolExecutor(max_workers=4) as pool:  # CMake runs while Python parses
+            runs = {
+                family: {
+                    core: pool.submit(cmake.evaluate, family, configuration, root)
+                    for core, configuration in self._configurations(family).items()
+                }
+                for family in self._families
+            }
+            for family, evaluations in runs.items():
+                cores = [self._project.matrix.cores[name] for name in family.cores(self._project)]
+                is_disabled = cores and all(core.disabled for core in cores)
+                findings = self._check(family, evaluations, result.kernels)
+                result.findings.extend(note_if(is_disabled, finding) for finding in findings)
+
+    def _configurations(self, family: Family) -> dict[str | None, Configuration]:
+        """How the first CMake stage configures each core. Of cores that agree, only one."""
+        project = self._project
+        names = family.cores(project)
+        found: dict[str | None, Configuration] = {}
+        for name in [name for name in names if not project.matrix.cores[name].disabled] or names:
+            builds = (job.stage.cmake for job in project.jobs.values() if job.core_name == name)
+            build = next(filter(None, builds), None)
+            options = (build.options if build else {}) | project.matrix.cores[name].cmake
+            source = build.source if build and "$ENV{" not in build.source else "."
+            known = {
+                option: value.replace("$ENV{GEN_CI_ROOT}", str(project.root))
+                for option, value in options.items()
+                if not option.startswith(("CMAKE_TOOLCHAIN_FILE", "CMAKE_PROJECT_"))
+            }
+            if (configuration := Configuration(project.root / source, known)) not in found.values():
+                found[name] = configuration
+        return found or {None: Configuration(project.root, {})}
+
+    def _check(
+        self, family: Family, runs: dict[str | None, Future[Evaluation]], counts: dict[str, int]
+    ) -> Iterator[Finding]:
+        if family.kernel_list.exists():
+            listed = read_kernel_list(family.kernel_list)
+        else:
+            message = self._checkout.absence(family.kernel_list)
+            absent = Finding("missing-list", message, shown(family.folder))
+            listed = KernelList("", {}, [], [note_if(not family.cores(self._project), absent)])
+        counts[family.name] = len(listed.kernels)
+        yield from listed.findings
+        for core, run in runs.items():
+            try:
+                yield from self._check_build(family, core, run.result(), listed)
+            except InvalidFileError as error:
+                yield from error.findings
+
+    def _check_build(
+        self, family: Family, core: str | None, evaluation: Evaluation, listed: KernelList
+    ) -> Iterator[Finding]:
+        others = [other.folder for other in self._families if other != family]
+        build = Build(evaluation, family, others, self._checkout)
+        yield from build.findings
+        if not build.is_complete:
+            return
+        if core and build.selects_instead:
+            chosen = build.selects_instead.name
+            message = f"with its CMake options, the backend builds {chosen}, not {family.name}"
+            finding = self._project.document.locate(
+                Problem(("cores", core), message), "other-family"
+            )
+            yield finding._replace(severity="note")
+        is_reached = any(source.is_relative_to(family.folder) for source in build.sources)
+        if is_reached or cmake.entries(family):
+            yield from check_kernels(listed, build, family, self._checkout, self._outline_of)
+        elif listed.kernels:
+            message = f"no {cmake.LISTS} in or above this folder compiles any of its sources"
+            yield note_if(not core, Finding("cmake", message, shown(family.folder)))

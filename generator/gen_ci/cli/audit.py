@@ -1,0 +1,37 @@
+"""`gen-ci audit`: the source tree against the matrix."""
+
+import json
+import sys
+from argparse import Namespace
+
+from gen_ci.audit.tree import Audit, audit
+from gen_ci.cli.output import report, show
+from gen_ci.errors import FailureError
+from gen_ci.matrix.project import load
+
+
+def main(arguments: Namespace) -> int:
+    result = audit(load(arguments.file))
+    if arguments.format == "json":
+        findings = [finding._asdict() for finding in result.findings]
+        document = {"passed": result.passed, "kernels": result.kernels, "findings": findings}
+        show(json.dumps(document, indent=2))
+    else:
+        labelled = (f._replace(message=f"{f.message} [{f.rule}]") for f in result.findings)
+        report(labelled, sys.stdout)
+        show(_conclusion(result))
+    return 0 if result.passed else FailureError.exit_code
+
+
+def _conclusion(result: Audit) -> str:
+    errors = sum(finding.severity == "error" for finding in result.findings)
+    counts = f"{_count(errors, 'error')}, {_count(len(result.findings) - errors, 'note')}"
+    if not result.kernels:
+        return f"{counts} in the matrix's paths."
+    families = ", ".join(f"{name} ({count})" for name, count in result.kernels.items())
+    limit = "\nNothing was compiled, so the code may still fail to link." if result.passed else ""
+    return f"{counts} in the matrix's paths and the kernels of {families}.{limit}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
