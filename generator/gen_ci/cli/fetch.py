@@ -1,0 +1,35 @@
+"""`gen-ci fetch CORE`: install a toolchain, and hand its variables to a shell or to later steps."""
+
+import os
+import shlex
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from gen_ci.cli.output import append_variables, in_actions
+from gen_ci.cli.progress import Console
+from gen_ci.matrix.project import load
+from gen_ci.toolchain.provide import provide
+
+
+def main(arguments: Namespace) -> int:
+    variables, path, _ = provide(load(arguments.file), arguments.core, Console())
+    if file := os.environ.get("GITHUB_ENV"):
+        append_variables(file, variables)
+    if file := os.environ.get("GITHUB_PATH"):
+        with Path(file).open("ab") as stream:  # the runner puts each line in front of the last
+            stream.writelines(os.fsencode(f"{folder}\n") for folder in reversed(path))
+
+    lines = [f"export {name}={_quoted(value)}\n" for name, value in variables.items()]
+    if path:
+        lines.append(f'export PATH={_quoted(os.pathsep.join(path))}:"$PATH"\n')
+    sys.stdout.buffer.write(os.fsencode("".join(lines)))
+    return 0
+
+
+def _quoted(text: str) -> str:
+    """For a shell. In a job the lines are also a log, where '' keeps text from being a command."""
+    quoted = shlex.quote(text)
+    if in_actions():
+        return quoted.replace("\n", "\n''").replace("\r", "\r''").replace("##[", "##''[")
+    return quoted

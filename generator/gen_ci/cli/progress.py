@@ -1,0 +1,57 @@
+"""Progress on stderr: a bar on a terminal, and a few quiet lines anywhere else."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gen_ci.cli.output import say
+from gen_ci.toolchain.progress import Update
+
+BAR_WIDTH = 24
+BAR_SECONDS = 0.1
+LINE_SECONDS = 15
+
+
+class Console:
+    """The command line's `toolchain.progress.Progress`."""
+
+    def note(self, text: str) -> None:
+        say(text)
+
+    @contextmanager
+    def transfer(self, title: str) -> Iterator[Update]:
+        terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        interval = BAR_SECONDS if terminal else LINE_SECONDS
+        started = time.monotonic()
+        due, reached = started if terminal else started + interval, 0
+
+        def update(done: int, total: int | None) -> None:
+            nonlocal due, reached
+            reached = done
+            if (now := time.monotonic()) < due:
+                return
+            due = now + interval
+            amount = f"{megabytes(done)} of {megabytes(total)}" if total else megabytes(done)
+            if terminal:
+                filled = "#" * (BAR_WIDTH * done // total if total else 0)
+                _redraw(f"  [{filled:-<{BAR_WIDTH}}] {amount}")
+            else:
+                say(f"  {amount}")
+
+        say(title)
+        try:
+            yield update
+        finally:
+            if terminal:
+                _redraw("")
+        say(f"  {megabytes(reached)} in {time.monotonic() - started:.1f} s")
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:.1f} MB"
+
+
+def _redraw(line: str) -> None:
+    print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,50 @@
+"""`gen-ci store policy|publish|check`: the commands of the store's owner."""
+
+import json
+from argparse import Namespace
+from collections.abc import Iterable
+
+from gen_ci.cli.output import say, show
+from gen_ci.cli.progress import Console
+from gen_ci.errors import SurroundingsError
+from gen_ci.matrix.project import Project, load
+from gen_ci.toolchain.instructions import instructions
+from gen_ci.toolchain.inventory import Outcome
+
+_MARKS = {True: "ok", False: "FAILED", None: "not tried"}
+
+
+def main(arguments: Namespace) -> int:
+    project = load(arguments.file)
+    if arguments.action == "policy":
+        return _policy(project, arguments)
+
+    from gen_ci.toolchain import check, publish  # boto3 is slow to import
+
+    if arguments.action == "check":
+        return _report(check.check(project, Console()))
+    if arguments.archives:
+        return _report(publish.upload(project, arguments.archives, Console()))
+    return _report(publish.record(project, Console()))
+
+
+def _policy(project: Project, arguments: Namespace) -> int:
+    trust, read, script, unknown = instructions(project, arguments.repository)
+    if arguments.format == "shell":
+        show(script.rstrip())
+        return 0
+    show(json.dumps({"trust": trust, "read": read}, indent=2))
+    if unknown:
+        say(
+            f"fill in {', '.join(f'${{{name}}}' for name in unknown)}, or set the store's "
+            "variables and pass --repository OWNER@ID/NAME@ID"
+        )
+    return 0
+
+
+def _report(outcomes: Iterable[Outcome]) -> int:
+    failed = False
+    for subject, good, detail in outcomes:
+        show(f"{_MARKS[good]:<9}  {subject}: {detail}".replace("\n", "\n" + " " * 11))
+        failed |= good is False
+    return SurroundingsError.exit_code if failed else 0

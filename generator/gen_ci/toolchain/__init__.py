@@ -1,0 +1,1 @@
+"""From a core's name to a working toolchain: credentials, download, unpacking, cache, registry."""

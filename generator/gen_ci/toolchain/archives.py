@@ -1,0 +1,60 @@
+"""From the archives that a matrix names to verified folders in the cache."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gen_ci.errors import InputError
+from gen_ci.matrix.cores import Archive, Store
+from gen_ci.toolchain import cache
+from gen_ci.toolchain.environment import in_actions
+from gen_ci.toolchain.progress import Progress
+
+if TYPE_CHECKING:
+    from gen_ci.toolchain.bucket import Bucket
+    from gen_ci.toolchain.download import Source
+
+
+def is_cached(archive: Archive) -> bool:
+    """Only a digest identifies an archive: a key may be another bucket's, or published anew."""
+    return archive.sha256 is not None and cache.archive_folder(archive.sha256).is_dir()
+
+
+class Installer:
+    """Installs one core's archives. A warm cache imports nothing that downloads or unpacks."""
+
+    def __init__(self, store: Store | None, archives: Sequence[Archive], progress: Progress):
+        self._store = store
+        self._keys = [archive.key for archive in archives if archive.key]
+        self._progress = progress
+
+    def install(self, archive: Archive) -> Path:
+        if archive.sha256 and is_cached(archive):
+            return cache.archive_folder(archive.sha256)
+        if archive.key:
+            stored = self._bucket.open(archive.key)
+            return self._install(stored, stored.trusted_digest(archive.sha256))
+        from gen_ci.toolchain.web import WebFile
+
+        assert archive.url
+        assert archive.sha256
+        return self._install(WebFile(archive.url), archive.sha256)
+
+    @cached_property
+    def _bucket(self) -> "Bucket":
+        from gen_ci.toolchain.bucket import Bucket
+
+        if not self._store:  # the rules of a matrix leave disabled cores alone
+            raise InputError(f"the archive {self._keys[0]} is a `key`, but there is no `store`")
+        return Bucket(self._store, self._keys, as_role=in_actions())
+
+    def _install(self, source: "Source", sha256: str) -> Path:
+        def fill(draft: cache.Draft) -> None:
+            from gen_ci.toolchain.download import reported, verified
+            from gen_ci.toolchain.unpack import unpack
+
+            with self._progress.transfer(f"fetching {source.name}") as update:
+                unpack(source.name, verified(source.name, reported(source, update), sha256), draft)
+
+        return cache.ensure(cache.archive_folder(sha256), fill, self._progress)

@@ -1,0 +1,90 @@
+"""Folders that appear whole or not at all, named for their content and shared by all projects."""
+
+import fcntl
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from gen_ci.errors import SurroundingsError
+from gen_ci.toolchain.environment import setting
+from gen_ci.toolchain.progress import Progress
+
+
+class Draft(NamedTuple):
+    folder: Path
+    lock: int  # a child that writes here inherits it, so that it is held even if we are killed
+
+
+def root() -> Path:
+    default = Path(setting("XDG_CACHE_HOME") or "~/.cache", "gen-ci")
+    return Path(setting("GEN_CI_CACHE") or default).expanduser().resolve()
+
+
+def archive_folder(sha256: str) -> Path:
+    return root() / "archives" / sha256
+
+
+def ensure(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> Path:
+    """Have `fill` make `folder`, unless it is there or another process makes it meanwhile."""
+    try:
+        if not folder.is_dir():  # a warm cache may be read-only
+            _make(folder, fill, progress)
+    except OSError as error:
+        raise SurroundingsError(
+            f"cannot write to the cache {root()}: {error.strerror or error}; "
+            "GEN_CI_CACHE names another folder"
+        ) from None
+    return folder
+
+
+def _make(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> None:
+    root().mkdir(mode=0o700, parents=True, exist_ok=True)
+    drafts = root() / "drafts"
+    for each in (drafts, root() / "locks", folder.parent):
+        each.mkdir(exist_ok=True)
+    for draft in drafts.iterdir():
+        with _lock_file(draft.name) as lock:
+            if _try_lock(lock):  # its owner was killed
+                _remove(draft)
+
+    draft = drafts / folder.name
+    with _lock_file(folder.name) as lock:
+        if not _try_lock(lock):
+            progress.note("waiting for another gen-ci that installs the same files")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        if folder.is_dir():
+            return
+        try:
+            _remove(draft)
+            draft.mkdir()
+            mode = draft.stat().st_mode
+            fill(Draft(draft, lock.fileno()))
+            draft.chmod(mode)  # an archive's "./" may be read-only, which would stop the move
+            draft.rename(folder)
+        finally:
+            _remove(draft)
+
+
+def _lock_file(name: str) -> IO[bytes]:
+    return (root() / "locks" / name).open("ab")
+
+
+def _try_lock(lock: IO[bytes]) -> bool:
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _remove(draft: Path) -> None:
+    if not draft.is_dir():
+        return
+    draft.chmod(0o700)
+    for parent, folders, _ in os.walk(draft):  # archives hold read-only folders
+        for name in folders:
+            if not (folder := Path(parent, name)).is_symlink():
+                folder.chmod(0o700)
+    shutil.rmtree(draft)

@@ -1,0 +1,108 @@
+"""The bytes of a remote file, in order, however often the connection drops."""
+
+import hashlib
+from collections import deque
+from collections.abc import Callable, Iterator
+from queue import SimpleQueue
+from threading import Thread
+from typing import Protocol
+
+from gen_ci.errors import SurroundingsError
+from gen_ci.toolchain.progress import Progress, Update
+from gen_ci.toolchain.retry import TransientError, pause
+
+CHUNK = 1 << 20
+PART = 8 << 20
+CONNECTIONS = 6  # each holds at most one part in memory
+
+
+class Source(Protocol):
+    name: str
+
+    @property
+    def size(self) -> int | None: ...
+
+    def chunks(self) -> Iterator[bytes]: ...
+
+
+def reported(source: Source, update: Update) -> Iterator[bytes]:
+    done = 0
+    for chunk in source.chunks():
+        done += len(chunk)
+        update(done, source.size)
+        yield chunk
+
+
+def verified(name: str, chunks: Iterator[bytes], expected: str) -> Iterator[bytes]:
+    """Pass the chunks on, and raise in place of ending if their digest is not the expected one."""
+    digest = hashlib.sha256()
+    for chunk in chunks:
+        digest.update(chunk)
+        yield chunk
+    if digest.hexdigest() != expected:
+        raise SurroundingsError(mismatch(name, digest.hexdigest(), expected))
+
+
+def digest_of(source: Source, progress: Progress) -> str:
+    digest = hashlib.sha256()
+    with progress.transfer(f"reading {source.name}") as update:
+        for chunk in reported(source, update):
+            digest.update(chunk)
+    return digest.hexdigest()
+
+
+def mismatch(name: str, digest: str, expected: str) -> str:
+    return f"{name} is damaged or was replaced: its SHA-256 is\n  {digest}, not\n  {expected}"
+
+
+def resumed(read_from: Callable[[int], Iterator[bytes]], position: int = 0) -> Iterator[bytes]:
+    """Read to the end, going on from the byte reached after each transient failure."""
+    failures = 0
+    while True:
+        try:
+            for chunk in read_from(position):
+                position += len(chunk)
+                failures = 0
+                yield chunk
+            return
+        except TransientError as error:
+            failures += 1
+            pause(error, failures)
+
+
+def in_parts(read: Callable[[int, int], Iterator[bytes]], size: int) -> Iterator[bytes]:
+    """Read several ranges at once, since one connection to S3 is slower than unpacking."""
+
+    def part(start: int) -> Iterator[bytes]:
+        end = min(start + PART, size)
+        return resumed(lambda at: read(at, end) if at < end else iter(()), start)
+
+    window: deque[Iterator[bytes]] = deque()
+    for start in range(0, size, PART):
+        window.append(in_background(part(start)))
+        if len(window) == CONNECTIONS:
+            yield from window.popleft()
+    while window:
+        yield from window.popleft()
+
+
+def in_background(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Start reading now. Unlike an executor's thread, a stalled one here cannot delay Ctrl-C."""
+    queue: SimpleQueue[bytes | Exception | None] = SimpleQueue()
+
+    def produce() -> None:
+        try:
+            for chunk in chunks:
+                queue.put(chunk)
+            queue.put(None)
+        except Exception as error:
+            queue.put(error)
+
+    def consume() -> Iterator[bytes]:
+        while (item := queue.get()) is not None:
+            if isinstance(item, Exception):
+                raise item
+            yield item
+
+    Thread(target=produce, daemon=True).start()
+    return consume()

@@ -1,0 +1,27 @@
+"""A licence that comes from a secret or a server."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from gen_ci.files import write_atomically
+from gen_ci.toolchain import cache
+from gen_ci.toolchain.environment import required, setting
+
+VARIABLE = "LM_LICENSE_FILE"  # every FlexNet client reads it, whoever the vendor
+
+
+def server(variable: str) -> str:
+    return required(variable, "a licence server's port@host")
+
+
+def file_from_secret(secret: str) -> Path:
+    """In a job the file goes in RUNNER_TEMP, which the runner empties when the job ends."""
+    text = os.fsencode(required(secret, "the text of the licence file")) + b"\n"
+    folder = Path(setting("RUNNER_TEMP") or cache.root()).resolve() / "gen-ci-licenses"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file = folder / f"{hashlib.sha256(text).hexdigest()[:16]}.dat"
+    if not file.exists():
+        write_atomically(file, text)
+        file.chmod(0o600)
+    return file

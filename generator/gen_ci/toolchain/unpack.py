@@ -1,0 +1,113 @@
+"""Unpacking an archive, as it arrives, into an empty folder and nowhere else."""
+
+import os
+import shutil
+import stat
+import subprocess
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from gen_ci.errors import SurroundingsError
+from gen_ci.toolchain.cache import Draft
+from gen_ci.toolchain.decompress import BLOCK, BadArchiveError, decompressed, peek
+from gen_ci.toolchain.download import in_background
+
+SIZE_LIMIT = 64 << 30
+
+# tar refuses "..", drops a leading "/", and makes links that could lead outside only at the end.
+# It takes a third less time than tarfile, whose filters have holes in Pythons that we support.
+_TAR = ["tar", "-xf", "-", "-b", str(BLOCK // 512), "--no-same-owner", "--no-same-permissions"]
+
+
+def unpack(name: str, chunks: Iterator[bytes], draft: Draft) -> None:
+    """Returns only after the last chunk, so a check at the end of `chunks` always runs."""
+    try:
+        start = peek(chunks)
+        if start.startswith(b"PK"):
+            with tempfile.TemporaryFile(dir=draft.folder) as file:  # its index is at the end
+                file.writelines(_limited(chain([start], chunks)))
+                _unzip(file, draft.folder)
+        else:
+            _untar(_limited(decompressed(start, chunks)), draft)
+        if not any(draft.folder.iterdir()):
+            raise BadArchiveError("it holds no files")
+    except BadArchiveError as error:
+        raise SurroundingsError(f"cannot unpack {name}: {error}") from None
+
+
+def _limited(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    size = 0
+    for block in blocks:
+        size += len(block)
+        _check_size(size)
+        yield block
+
+
+def _check_size(size: int) -> None:
+    if size > SIZE_LIMIT:
+        raise BadArchiveError(f"it unpacks to more than the limit of {SIZE_LIMIT >> 30} GiB")
+
+
+def _untar(blocks: Iterator[bytes], draft: Draft) -> None:
+    if not shutil.which("tar"):
+        raise BadArchiveError("the program tar is not on PATH")
+    with subprocess.Popen(
+        _TAR,
+        cwd=draft.folder,
+        env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},  # so no TAR_OPTIONS
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        pipesize=1 << 20,
+        pass_fds=[draft.lock],
+    ) as tar:
+        assert tar.stdin
+        assert tar.stderr
+        complaints = in_background(line for number, line in enumerate(tar.stderr) if number < 3)
+        try:
+            with suppress(BrokenPipeError), tar.stdin:  # tar stops at its end mark, or on failure
+                tar.stdin.writelines(blocks)
+        except BaseException:
+            tar.kill()
+            raise
+        finally:
+            tar.wait()
+            said = b"".join(complaints).decode(errors="replace").strip()
+    if tar.returncode:
+        raise BadArchiveError(said.replace("\n", "\n  ") or f"tar ended with {tar.returncode}")
+    for _ in blocks:
+        pass
+
+
+def _unzip(file: IO[bytes], folder: Path) -> None:
+    """zipfile alone drops modes, and turns links into files."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            members = archive.infolist()
+            _check_size(sum(member.file_size for member in members))
+            links = {}
+            for member in members:
+                name, mode = PurePosixPath(member.filename), member.external_attr >> 16
+                if name.is_absolute() or ".." in name.parts:
+                    raise BadArchiveError(f"its member {member.filename!r} leads outside")
+                if stat.S_ISLNK(mode):
+                    with archive.open(member) as target:
+                        links[folder / name] = os.fsdecode(target.read(4096))
+                elif (path := Path(archive.extract(member, folder))).is_file() and mode & 0o777:
+                    path.chmod(mode & 0o755)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        raise BadArchiveError(f"it is damaged or encrypted ({error})") from None
+    try:
+        for link in links:  # all folders first, so that nothing is ever made through a link
+            link.parent.mkdir(parents=True, exist_ok=True)
+        for link, text in links.items():
+            link.symlink_to(text)
+    except (FileExistsError, NotADirectoryError, ValueError):
+        name = PurePosixPath(link.relative_to(folder))
+        raise BadArchiveError(f"its link {str(name)!r} clashes with another member") from None

@@ -1,0 +1,110 @@
+"""Cadence's Xtensa tools: their folders, the core registry, and the variables they read."""
+
+import hashlib
+import os
+import re
+import socket
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from gen_ci.errors import SurroundingsError
+from gen_ci.toolchain import cache
+from gen_ci.toolchain.params import relocate
+from gen_ci.toolchain.progress import Progress
+
+LICENSE_VARIABLE = "XTENSAD_LICENSE_FILE"
+ANSWER_SECONDS = 60
+_LONGEST_HOST_NAME = 46
+
+
+def find_tools(folder: Path) -> Path:
+    """The XtensaTools folder, which is `folder` or at most two levels below it."""
+    if folder.name == "XtensaTools":
+        return folder
+    return _only(folder, "XtensaTools")
+
+
+def find_core(folder: Path, name: str) -> Path:
+    """The release that a core unpacks under may differ from that of the tools."""
+    return _only(folder, f"{name}/config/{name}-params").parents[1]
+
+
+def _only(folder: Path, path: str) -> Path:
+    found = sorted({each.resolve() for each in (*folder.glob(path), *folder.glob(f"*/{path}"))})
+    if len(found) == 1:
+        return found[0]
+    there = ", ".join(map(str, found or sorted(each.name for each in folder.glob("*/"))[:10]))
+    raise SurroundingsError(
+        f"expected one <release>/{path} in {folder}, but it holds {there or 'no folders'}"
+    )
+
+
+def build_registry(tools: Path, core: Path, name: str, progress: Progress) -> Path:
+    file = core / "config" / f"{name}-params"
+    params = relocate(file.read_bytes(), file, tools, core)
+
+    def fill(draft: cache.Draft) -> None:
+        for each in (name, "default"):
+            (draft.folder / f"{each}-params").write_bytes(params)
+
+    digest = hashlib.sha256(params).hexdigest()[:16]
+    return cache.ensure(cache.root() / "registries" / f"{name}-{digest}", fill, progress)
+
+
+def variables(tools: Path, registry: Path, name: str, options: Mapping[str, str]) -> dict[str, str]:
+    return {
+        "XTENSA_TOOLCHAIN": str(tools.parent.parent),
+        "TOOLCHAIN_VER": tools.parent.name,
+        "XTENSA_SYSTEM": str(registry),
+        "XTENSA_CORE": name,
+        "CADENCE_OPT_FLAG": _kernel_option(options),
+    }
+
+
+def _kernel_option(options: Mapping[str, str]) -> str:
+    """What ExecuTorch's scripts pass as -D<option>=ON. Empty text overrides another core's."""
+    for option, value in options.items():
+        match = re.fullmatch(r"(EXECUTORCH_\w+_OPT)(:\w+)?", option)
+        if match and value.upper() in ("ON", "TRUE", "YES", "Y", "1"):
+            return match[1]
+    return ""
+
+
+def prove(tools: Path, environment: Mapping[str, str], progress: Progress) -> None:
+    """Fail here, with the compiler's own words, and not deep inside a build."""
+    compiler = tools / "bin" / "xt-clang"
+    try:
+        answer = subprocess.run(
+            [compiler, "--version"],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=ANSWER_SECONDS,
+        )
+    except OSError as error:
+        raise SurroundingsError(f"cannot run {compiler}: {error.strerror}") from None
+    except subprocess.TimeoutExpired:
+        raise SurroundingsError(f"{compiler} gave no answer in {ANSWER_SECONDS} s") from None
+    lines = answer.stdout.decode(errors="replace").strip().splitlines()
+    if answer.returncode or not lines:
+        heading = f"`{compiler} --version` ended with {answer.returncode}, saying:"
+        raise SurroundingsError("\n  ".join([heading, *(lines[:20] or ["nothing"])]))
+    progress.note(f"{environment['XTENSA_CORE']}: {lines[0]}")
+    if len(socket.gethostname()) > _LONGEST_HOST_NAME:
+        progress.note(
+            f"this host's name has more than {_LONGEST_HOST_NAME} characters, for which "
+            "RJ-2025.5 refuses its licence with `No such feature exists`"
+        )
+
+
+def check_license(environment: Mapping[str, str]) -> None:
+    """FlexNet takes a list of files, folders and `port@host` servers, and needs one of them."""
+    listed = environment.get(LICENSE_VARIABLE)
+    places = listed.split(os.pathsep) if listed else []
+    if places and not any(re.match(r"\d*@", each) or Path(each).exists() for each in places):
+        raise SurroundingsError(
+            f"the licence file {listed} does not exist: if the core's archive has none, "
+            "give the toolchain a `license` with a `secret` or a `server`"
+        )

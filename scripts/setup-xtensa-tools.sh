@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# Usage: source scripts/setup-xtensa-tools.sh CORE [-f MATRIX]
+#
+# Installs the core's toolchain and leaves this shell, bash or zsh, ready for ExecuTorch's own build
+# scripts. It reads this checkout's matrix.yaml unless -f names another, and sets no shell option.
+
+_gen_ci_fetch() {
+  local root program exports
+  root=$(CDPATH='' cd -- "$(dirname -- "$1")/.." >/dev/null && pwd) || return
+  shift
+  program=$root/.venv/bin/gen-ci
+  [[ -x $program ]] || program=$(command -v gen-ci) || {
+    echo "gen-ci is not installed: run $root/scripts/setup" >&2
+    return 3
+  }
+  exports=$("$program" -f "$root/matrix.yaml" fetch "$@") || return
+  eval "$exports"
+}
+
+if [[ ${BASH_SOURCE[0]-} == "$0" ]]; then
+  echo "this script sets variables, so it must be sourced: source $0 CORE" >&2
+  exit 2
+fi
+_gen_ci_fetch "${BASH_SOURCE[0]:-$0}" "$@"
