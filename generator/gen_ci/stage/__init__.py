@@ -1,0 +1,1 @@
+"""Running a stage: commands, CMake, tests on a simulator, verdicts, reports and artifacts."""

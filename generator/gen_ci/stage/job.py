@@ -1,0 +1,49 @@
+"""One job from start to end. Each part is imported only by a job that has it."""
+
+import shutil
+
+from gen_ci.matrix.job import Job
+from gen_ci.matrix.project import Project
+from gen_ci.stage import artifacts
+from gen_ci.stage.observer import Observer
+from gen_ci.stage.restore import restore
+from gen_ci.stage.shell import Shell
+from gen_ci.stage.workspace import guard_licences, prepare, require_secrets, secret_values
+
+
+def run_job(project: Project, job: Job, observer: Observer, *, setup: bool) -> None:
+    stage, toolchain = job.stage, job.toolchain
+    discard_results(project, job)
+    require_secrets([*(toolchain.secrets if setup else ()), *stage.secrets])
+    restore(project, job, observer)
+    workspace = prepare(project, job, observer)
+
+    with Shell(workspace, observer) as shell:
+        if setup:
+            shell.scripts(toolchain.setup, secret_values(toolchain.secrets))
+            shell.scripts(stage.setup)
+            guard_licences(workspace)  # an activation may have written one
+        if stage.cmake:
+            from gen_ci.stage.build import build
+
+            build(workspace, stage.cmake, shell, observer)
+        shell.scripts(stage.run)
+        if job.core.memory and (stage.cmake or stage.run):
+            from gen_ci.stage import budget
+
+            budget.check(workspace, observer)
+        if job.tests:
+            from gen_ci.stage.suite import run_tests
+
+            run_tests(workspace, observer)
+
+    if stage.artifacts:
+        artifacts.pack(workspace, artifacts.collect(workspace, stage.artifacts))
+        observer.note(f"Packed {job.artifact_file}")
+
+
+def discard_results(project: Project, job: Job) -> None:
+    """So that those of an earlier run never pass for this one's."""
+    (project.root / job.artifact_file).unlink(missing_ok=True)
+    if (reports := project.root / job.reports_folder).exists():
+        shutil.rmtree(reports)

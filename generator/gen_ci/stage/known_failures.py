@@ -1,0 +1,86 @@
+"""Messages of vendors' tools that have a known cause, and what to do about each."""
+
+import os
+import re
+from typing import NamedTuple
+
+LONG_HOST_NAME = 47
+
+
+class KnownFailure(NamedTuple):
+    name: str
+    sign: str  # a pattern that starts with plain text, which keeps the search fast
+    remedy: str
+    fatal: bool = False  # it fails a test whatever else the output shows
+    instead_of: str | None = None  # a vaguer failure whose sign comes with this one
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.remedy}"
+
+
+_LICENCE = "no licence"
+_CHECK_LICENCE = "check that the toolchain's licence is current, covers this tool, and has a seat"
+
+KNOWN_FAILURES = (
+    KnownFailure(
+        "the program crashed",
+        r"\*WARNING\* Unhandled \w{1,20} exception",
+        "the log names the exception; xt-run's exit code does not show it",
+        fatal=True,
+    ),
+    KnownFailure(
+        "the licence does not grant --turbo",
+        r"TurboXim \) \*ERROR\* Unable to get license",
+        "take --turbo out of the core's `simulator.command`, and raise the tests' `timeout`",
+        instead_of=_LICENCE,
+    ),
+    KnownFailure(_LICENCE, r"\*ERROR\* Unable to get license", _CHECK_LICENCE, fatal=True),
+    KnownFailure(_LICENCE, "Licensing error:", _CHECK_LICENCE),
+    KnownFailure(
+        "the host's name is too long for the licence check",
+        "No such feature exists",
+        f"RJ-2025.5 needs one of under {LONG_HOST_NAME} characters; rename the host or container",
+        instead_of=_LICENCE,
+    )
+    if len(os.uname().nodename) >= LONG_HOST_NAME
+    else KnownFailure(_LICENCE, "No such feature exists", _CHECK_LICENCE),
+    KnownFailure(
+        "no core is registered",
+        "no Xtensa core registered",
+        "give the core a `config`, and its toolchain `kind: xtensa`",
+    ),
+    KnownFailure(
+        "a kernel is not registered",
+        r"kernel '[^'\n]{1,200}' not found",
+        "`gen-ci model FILE.pte --core CORE` names those that the core lacks; "
+        "with `cmake.models`, list this model too",
+    ),
+    KnownFailure(
+        "the image overflows a memory region",
+        r"region [`'][^'\n]{1,200}' overflowed by",
+        "register fewer kernels with `cmake.models`, optimise for size, or enlarge the region",
+    ),
+)
+
+
+class Symptoms:
+    """Collects the known failures that a log shows."""
+
+    def __init__(self, expected: str = "") -> None:
+        """A test may ask for a sign in `expected`, which is then no failure."""
+        self._unseen = [each for each in KNOWN_FAILURES if not re.search(each.sign, expected)]
+        self._seen: list[KnownFailure] = []
+
+    def read(self, text: str) -> None:
+        for failure in [each for each in self._unseen if re.search(each.sign, text)]:
+            self._unseen.remove(failure)
+            self._seen.append(failure)
+
+    @property
+    def fatal(self) -> list[str]:
+        return [each.name for each in self._seen if each.fatal]
+
+    @property
+    def remedies(self) -> list[str]:
+        vague = {each.instead_of for each in self._seen}
+        return list(dict.fromkeys(str(each) for each in self._seen if each.name not in vague))

@@ -1,0 +1,105 @@
+"""Runs a program so that neither it nor anything that it starts outlives its use."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from gen_ci.errors import SurroundingsError
+
+TICK_SECONDS = 0.02
+LINGER_SECONDS = 0.2  # for a `tee` that is still passing on the program's last words
+GRACE_SECONDS = 2  # for a simulator to return its licence, or make to delete half a file
+READ_BYTES = 1 << 20  # all that a pipe can hold
+
+PROCESSORS = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Child:
+    """A program in a session of its own, with no input, and stdout and stderr in one pipe."""
+
+    def __init__(self, command: Sequence[str], folder: Path, variables: Mapping[str, str]) -> None:
+        try:
+            self._process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env=variables,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+            )
+        except OSError as error:
+            unlisted = isinstance(error, FileNotFoundError) and "/" not in command[0]
+            cause = "it is not on PATH" if unlisted else error.strerror
+            raise SurroundingsError(f"cannot run {command[0]}: {cause}") from None
+        assert self._process.stdout
+        self._pipe = self._process.stdout
+        self._readable = select.poll()
+        self._readable.register(self._pipe, select.POLLIN)
+        self.pipe_is_open = True
+
+    @property
+    def exit_code(self) -> int | None:
+        """Negative for a signal, and None while it runs."""
+        return self._process.poll()
+
+    def read(self) -> bytes:
+        """What it prints next. Empty after a tick of silence, so that callers can keep time."""
+        if not self.pipe_is_open:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(TICK_SECONDS)
+        elif self._readable.poll(TICK_SECONDS * 1000):
+            chunk = os.read(self._pipe.fileno(), READ_BYTES)
+            self.pipe_is_open = bool(chunk)
+            return chunk
+        return b""
+
+    def output(self) -> Iterator[bytes]:
+        """Read until it has exited, even if something that it left behind holds the pipe open."""
+        while self.exit_code is None:
+            yield self.read()
+        yield from self._rest(LINGER_SECONDS)
+
+    def _rest(self, seconds: float) -> Iterator[bytes]:
+        deadline = time.monotonic() + seconds
+        while self.pipe_is_open and time.monotonic() < deadline:
+            yield self.read()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            if self.pipe_is_open:
+                self._signal(signal.SIGTERM)
+                for _chunk in self._rest(GRACE_SECONDS):
+                    pass
+        finally:
+            self._signal(signal.SIGKILL)
+            self._process.wait()
+            self._pipe.close()
+
+    def _signal(self, number: int) -> None:
+        """Ninja and `timeout` start process groups of their own, but stay in the session."""
+        session = self._process.pid
+        groups = {session}
+        for entry in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                if os.getsid(int(entry.name)) == session:
+                    groups.add(os.getpgid(int(entry.name)))
+        for group in groups:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(group, number)
+
+
+def ending(exit_code: int) -> str:
+    if exit_code < 0:
+        return f"was killed by signal {-exit_code} ({signal.strsignal(-exit_code)})"
+    return f"exited with {exit_code}"
