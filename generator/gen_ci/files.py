@@ -1,6 +1,7 @@
 """Writing a file so that a reader sees the old content or the new, never a part."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -13,5 +14,8 @@ def write_atomically(path: Path, content: bytes) -> None:
         if path.exists():
             draft.chmod(path.stat().st_mode)
         draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # not the draft's name
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

@@ -26,7 +26,7 @@ def _cron_values(field: str, name: str, low: int, high: int, words: str) -> set[
         first, last, step = match.groups() if match else ("", "", "")
         last = last or (str(high) if step else first)
         if first not in numbers or last not in numbers or numbers[first] > numbers[last]:
-            raise ValueError(f"bad cron: {field!r} is not a {name} ({low} to {high})")
+            raise ValueError(f"bad cron: {field!r} is not a valid {name} ({low} to {high})")
         values.update(range(numbers[first], numbers[last] + 1, int(step or 1)))
     return values
 

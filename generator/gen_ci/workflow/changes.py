@@ -79,7 +79,8 @@ def _cores_that_name(project: Project, paths: Sequence[str]) -> set[str | None]:
     """A path that the matrix itself names for a job matters, whatever `ignore` says."""
     cores = set()
     for job in project.jobs.values():
-        settings = repr((job.stage, job.core, job.toolchain))
+        stage = job.stage
+        settings = repr((stage.setup, stage.cmake, stage.run, stage.env, job.tests, job.core))
         if any(path in settings for path in paths):
             cores.add(job.core_name)
     return cores

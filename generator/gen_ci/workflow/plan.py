@@ -189,6 +189,11 @@ class _Planner:
         own_if = re.sub(r"(?s)^\$\{\{(.*)\}\}$", r"\1", settings.pop("if", "").strip()).strip()
         start = self._start(job_id, needs, own_if)
         name = settings.pop("name", job_id)
+        if isinstance(granted := settings.get("permissions"), dict):
+            settings["permissions"] = {
+                scope: Commented(level, f"as jobs.{job_id} asks") if level == "write" else level
+                for scope, level in granted.items()
+            }
         raw_steps = tuple(map(self._pinned, settings.pop("steps", ())))
         if raw_steps:
             runner = _runner(self.matrix.runner)

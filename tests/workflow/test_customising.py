@@ -1,0 +1,140 @@
+"""Raw steps, raw jobs and templates, and the rules that hold for them."""
+
+import re
+
+import pytest
+import yaml
+
+from gen_ci.errors import InvalidFileError
+from gen_ci.matrix.project import load
+from gen_ci.workflow.render import render
+
+PIN = "a" * 40
+STAGE = "stages: {a: {run: x}}\n"
+HOME = "repository: acme/fw\n"
+
+
+def jobs(path):
+    return yaml.safe_load(render(load(path)))["jobs"]
+
+
+@pytest.mark.parametrize(
+    "privilege",
+    [
+        "permissions: {id-token: write}",
+        "permissions: write-all",
+        "environment: release",
+        "env: {KEY: '${{ secrets.KEY }}'}",
+        "env: {ALL: '${{ toJSON(Secrets) }}'}",
+    ],
+)
+def test_a_privileged_raw_job_is_licensed(write_matrix, privilege):
+    raw = f"jobs: {{b: {{if: a || b, needs: a, steps: [{{run: x}}], {privilege}}}}}"
+    job = jobs(write_matrix(HOME + STAGE + raw))["b"]
+    assert job["if"] == "${{ needs.gate.outputs.licensed == 'true' && (a || b) }}"
+    assert job["needs"] == ["gate", "a"]
+
+
+def test_raw_jobs_take_part_in_needs(write_matrix):
+    result = jobs(
+        write_matrix("""
+        cores: {x: {}, y: {}}
+        stages:
+          build: {needs: first, cores: all, run: x}
+        jobs:
+          first: {steps: [{run: x, env: {T: "${{ secrets.GITHUB_TOKEN }}"}}]}
+          last: {needs: build, uses: ./.github/workflows/last.yml}
+        """)
+    )
+    assert result["build-x"]["needs"] == ["first"]
+    assert result["last"]["needs"] == ["build-x", "build-y"]
+    assert result["result"]["needs"] == ["drift", "first", "build-x", "build-y", "last"]
+    assert (result["first"]["timeout-minutes"], "if" in result["first"]) == (60, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "stages: {a: {run: x, after: [{run: 'echo ${{ github.head_ref }}'}]}}",
+            "invites injection",
+        ),
+        (
+            "stages: {a: {run: x, after: [{uses: ./script, with: {script: '${{ x }}'}}]}}",
+            "invites injection",
+        ),
+        (STAGE + "jobs: {b: {steps: [{run: '${{ x }}'}]}}", "jobs.b: ${{ x }} in a script"),
+        ("stages: {a: {run: x, env: {K: '${{ secrets.K }}'}}}", "it uses a secret, which only"),
+        (
+            f"stages: {{a: {{run: x, env: {{K: '${{{{ {'x' * 21_001} }}}}'}}}}}}",
+            "21,000 characters",
+        ),
+        ("stages: {a: {run: x, after: [{uses: 'docker://alpine'}]}}", "docker://IMAGE@sha256"),
+        ("stages: {a: {run: x, secrets: K}}", "missing key 'repository'"),
+        (
+            HOME
+            + f"stages: {{a: {{run: x, secrets: K, before: [{{uses: actions/cache@{PIN}}}]}}}}",
+            "actions/cache could publish the toolchain or licence",
+        ),
+        (
+            HOME
+            + "stages: {a: {run: x, secrets: K, after: [{uses: actions/upload-artifact@v7.0.0}]}}",
+            "could publish the toolchain or licence",
+        ),
+        (
+            HOME + STAGE + "jobs: {b: {environment: e, if: 'a) || (true', steps: [{run: x}]}}",
+            "one expression with balanced brackets",
+        ),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_refused(write_matrix, text, expected):
+    with pytest.raises(InvalidFileError, match=re.escape(expected)):
+        jobs(write_matrix(text))
+
+
+@pytest.fixture
+def override(write_matrix, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "blocks").mkdir()
+
+    def generate(**blocks):
+        for name, text in blocks.items():
+            (tmp_path / f"blocks/{name}.j2").write_bytes(text.encode())
+        return jobs(write_matrix(f"templates: blocks\n{STAGE}"))
+
+    return generate
+
+
+def test_templates_override_one_block_each(override):
+    result = override(
+        settings="\ufeffruns-on: [self-hosted, << job.stage >>]\r\ntimeout-minutes: 5",
+        steps="- run: before\n<< super() >>\n",
+    )
+    assert result["a"]["runs-on"] == ["self-hosted", "a"]
+    assert [step.get("run") for step in result["a"]["steps"][-2:]] == ["before", "gen-ci run a"]
+    assert result["a"]["steps"][:3] == result["drift"]["steps"][:3]
+    assert result["result"]["runs-on"] == "ubuntu-24.04"
+
+
+@pytest.mark.parametrize(
+    ("block", "text", "expected"),
+    [
+        ("chekout", "", "blocks/chekout.j2: unknown block 'chekout' (did you mean 'checkout'?)"),
+        ("checkout", "\n<< jbo.id >>", "blocks/checkout.j2:2: 'jbo' is undefined"),
+        ("checkout", "\n\n<% if %>", "blocks/checkout.j2:3: Expected an expression"),
+        ("checkout", "<< job.__class__.__mro__ >>", "unsafe"),
+        ("checkout", "- uses: actions/checkout@v4", "actions/checkout@v4 is not pinned"),
+        ("checkout", "- a: [", "the result is not valid YAML"),
+        ("checkout", "- just text", "must be a list of mappings"),
+        ("steps", "- run: 'true'", "no step runs the stage"),
+        ("settings", "runs-on: x", "every job needs `timeout-minutes`"),
+        ("settings", "<< super() >>environment: cadence", "it uses an environment"),
+        ("settings", "<< super() >>permissions: {id-token: write}", "`id-token: write`"),
+        ("settings", "<< super() >>continue-on-error: true", "would hide its failure"),
+        ("settings", "<< super() >>name: again", "duplicate key 'name'"),
+    ],
+)
+def test_bad_templates(override, block, text, expected):
+    with pytest.raises(InvalidFileError, match=re.escape(expected)):
+        override(**{block: text})
