@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from gen_ci.audit.checkout import Checkout, note_if, read_text, shown
@@ -27,6 +28,7 @@ class Build:
         self.include_folders: dict[Path, None] = {}
         self.definitions: list[str] = []  # NAME or NAME=VALUE
         self.findings: list[Finding] = []
+        self.kernel_list: Path | None = None  # the one that the code generator is given
         self.has_unread_sources = False
         self.selects_instead: Path | None = None
         self._family, self._others, self._checkout = family, others, checkout
@@ -59,9 +61,8 @@ class Build:
         self.selects_instead = next(filter(None, map(self._other_family, entered)), None)
         if self.selects_instead is None:
             return records
-        return [each for each in records[:end] if not self._other_family(each.folder)] + records[
-            end:
-        ]
+        shared = [each for each in records[:end] if not self._other_family(each.folder)]
+        return shared + records[end:]
 
     def _other_family(self, folder: Path) -> Path | None:
         return next((other for other in self._others if folder.is_relative_to(other)), None)
@@ -91,6 +92,11 @@ class Build:
                 self.include_folders.update(dict.fromkeys(filter(os.path.isdir, folders)))
             case "definitions":
                 self.definitions += [word.removeprefix("-D") for word in arguments if "=" in word]
+            case "bindings" if self._is_own(record.folder):
+                for keyword, value in pairwise(arguments):
+                    path = _path(record, value)
+                    if keyword == "FUNCTIONS_YAML" and path.is_relative_to(self._family.backend):
+                        self.kernel_list = path
             case "links" if _PORTABLE_LIBRARIES.intersection(arguments):
                 portable = sorted((self._checkout.root / PORTABLE_FOLDER).glob("*.cpp"))
                 self.sources.update(dict.fromkeys(portable))
@@ -137,7 +143,7 @@ class Build:
     def _report(self, record: Record, path: Path, rule: str, fault: str) -> None:
         is_inside = path.is_relative_to(self._checkout.root)
         name = self._checkout.name(path) if is_inside else path
-        message = f"{name} {fault}" if fault else self._checkout.absence(path)
+        message = f"{name} {fault}" if fault else self._checkout.absence(path, self._others)
         finding = Finding(rule, message, *self._place(record, path.name))
         if rule == "unread":
             finding = finding._replace(message=f"{message}, so it is not read", severity="note")

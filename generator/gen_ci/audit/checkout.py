@@ -3,7 +3,7 @@
 import difflib
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -70,7 +70,7 @@ class Checkout:
             return True  # how git leaves a submodule that it has not checked out
         return gap != path and any(part in THIRD_PARTY for part in self.name(gap).split("/"))
 
-    def new_place(self, path: Path) -> str | None:
+    def new_place(self, path: Path, unlikely: Sequence[Path] = ()) -> str | None:
         """Where a missing path has most likely gone."""
         old = self.name(path)
 
@@ -78,11 +78,12 @@ class Checkout:
             matches = map(str.__eq__, old.split("/")[::-1], new.split("/")[::-1])
             return sum(takewhile(bool, matches)), difflib.SequenceMatcher(None, old, new).ratio()
 
-        places = (self.name(Path(folder, path.name)) for folder in self._homes.get(path.name, []))
-        return max(places, key=likeness, default=None)
+        places = (Path(folder, path.name) for folder in self._homes.get(path.name, []))
+        likely = (place for place in places if not any(map(place.is_relative_to, unlikely)))
+        return max(map(self.name, likely), key=likeness, default=None)
 
-    def absence(self, path: Path) -> str:
-        place = self.new_place(path)
+    def absence(self, path: Path, unlikely: Sequence[Path] = ()) -> str:
+        place = self.new_place(path, unlikely)
         return f"{self.name(path)} does not exist" + (f" (moved to {place}?)" if place else "")
 
     @cached_property

@@ -19,6 +19,9 @@ LISTS = "CMakeLists.txt"
 
 _CMAKE = Path(CMAKE_BIN_DIR, "cmake")
 _PROBE = Path(__file__).with_name("probe")
+_TOOLCHAIN_OPTIONS = tuple(
+    f"CMAKE_{name}" for name in ("GENERATOR", "MAKE_PROGRAM", "PROJECT_", "SYSTEM_", "TOOLCHAIN_")
+)
 _ERROR = re.compile(r"^CMake Error(.*?)(?=^CMake (?:Error|Warning|Deprecation)|\Z)", re.M | re.S)
 _PLACE = re.compile(r"^(?: at |  |)(/.*?):(\d+)(?: \(\w+\))?:?$", re.M)
 
@@ -57,7 +60,12 @@ def entries(family: Family) -> list[Path]:
 def evaluate(family: Family, configuration: Configuration, root: Path) -> Evaluation:
     above = (folder for folder in family.folder.parents if folder.is_relative_to(root))
     variables = {
-        **configuration.options,
+        **{
+            # A path from the job's environment lies outside the checkout, unless it is the root.
+            name: value.replace("$ENV{GEN_CI_ROOT}", str(root)).replace("$ENV{", "/$ENV{")
+            for name, value in configuration.options.items()
+            if not name.startswith(_TOOLCHAIN_OPTIONS)
+        },
         "GEN_CI_SOURCE": configuration.source,
         "GEN_CI_BACKEND": family.backend,
         "GEN_CI_OUTER": next((folder for folder in above if (folder / LISTS).is_file()), ""),

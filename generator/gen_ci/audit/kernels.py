@@ -15,6 +15,9 @@ from gen_ci.audit.kernel_list import Kernel, KernelList
 from gen_ci.audit.layout import Family
 from gen_ci.findings import Finding
 
+_PORTABLE = "torch::executor::native"
+_NOT_FOUND = ("undefined-kernel", "wrong-namespace")
+
 
 class Index:
     """The functions that some sources define."""
@@ -62,10 +65,13 @@ def check_kernels(
     missing = compiled.read((h for h in headers if h.is_relative_to(family.backend)), missing)
     undoubled = {name for name in missing if "::native::native::" not in name}
     unlisted.read(_other_sources(build, family, checkout.root), undoubled)
+    # Sources that the checkout lacks may hold ExecuTorch's kernels or a vendor's, not the family's.
+    own_namespaces = {name.rpartition("::")[0] for name in compiled.callable} - {_PORTABLE}
     for kernel in listed.kernels:
         if kernel.function in missing:
             rule, message = _diagnose(kernel, compiled, unlisted, family, checkout)
-            if rule == "undefined-kernel" and build.has_unread_sources:
+            is_foreign = kernel.function.rpartition("::")[0] not in own_namespaces
+            if rule in _NOT_FOUND and is_foreign and build.has_unread_sources:
                 rule, message = "unread", f"{kernel.function} is in no source that could be read"
             yield note_if(rule == "unread", Finding(rule, message, listed.file, kernel.line))
 

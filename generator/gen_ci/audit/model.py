@@ -1,6 +1,7 @@
 """Reads what an ExecuTorch model needs from the runtime out of its .pte file."""
 
 import mmap
+import re
 import struct
 from pathlib import Path
 from typing import NamedTuple
@@ -55,7 +56,7 @@ def _check_identifier(path: Path, head: bytes) -> None:
     identifier = head[4:8]
     if head.startswith(b"version https://git-lfs"):
         raise InputError(f"{path} is a Git LFS pointer, not a model: run `git lfs pull`")
-    if identifier != b"ET12" and identifier[:2] == b"ET" and identifier[2:].isdigit():
+    if identifier != b"ET12" and re.fullmatch(rb"ET\d\d", identifier):
         raise InputError(f"{path} has format {identifier.decode()}, and gen-ci reads ET12")
     if identifier != b"ET12":
         raise InputError(f"{path} is not an ExecuTorch model: bytes 4 to 7 are not 'ET12'")

@@ -32,17 +32,21 @@ def check_paths(project: Project, checkout: Checkout) -> Iterator[Finding]:
         path = project.root / name
         if "$ENV{" in name or path.exists() or any(map(Path(name).is_relative_to, made)):
             continue
-        gap = checkout.first_missing(path)
-        if gap.name in earlier:
+        if checkout.first_missing(path).name in earlier and not checkout.new_place(path):
             continue
-        excuse = ""
-        if key[0] in ("stages", "toolchains") and not checkout.new_place(path):
-            if checkout.is_fetched(path):
-                excuse = " here; it seems to be in a submodule"
-            elif earlier and gap != path:
-                excuse = ", unless an earlier command makes it"
+        excuse = _excuse(path, earlier, checkout) if key[0] in ("stages", "toolchains") else ""
         problem = Problem(key, checkout.absence(path) + excuse)
         yield note_if(excuse, project.document.locate(problem, "missing-path"))
+
+
+def _excuse(path: Path, earlier: frozenset[str], checkout: Checkout) -> str:
+    """Why a job may yet find a path that this checkout lacks."""
+    gap, has_moved = checkout.first_missing(path), checkout.new_place(path)
+    if checkout.is_fetched(path) and not has_moved:
+        return " here; it seems to be in a submodule"
+    if gap.name in earlier or (earlier and gap != path and not has_moved):
+        return ", unless an earlier command makes it"
+    return ""
 
 
 def _mentions(project: Project) -> Iterator[Mention]:
@@ -81,8 +85,8 @@ def _script_mentions(key: KeyPath, scripts: list[str], earlier: set[str]) -> Ite
             if path:
                 place = (*key, index) if len(scripts) > 1 else key
                 yield Mention(place, posixpath.normpath(path), frozenset(earlier))
-            # Running a script does not make it, but it may make anything else.
-            earlier |= _names(word for word in words if word != path) | {""}
+            # Running a script does not make it, but counts as a command.
+            earlier |= _names("sh" if word == path else word for word in words)
         earlier |= _names([script]) if _is_opaque(script) else set()
 
 

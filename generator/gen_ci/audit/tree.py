@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gen_ci.audit import cmake
 from gen_ci.audit.build import Build
-from gen_ci.audit.checkout import Checkout, note_if, read_text, shown
+from gen_ci.audit.checkout import Checkout, note_if, read_text, shown, unreadable
 from gen_ci.audit.cmake import Configuration, Evaluation
 from gen_ci.audit.cpp.outline import outline
 from gen_ci.audit.kernel_list import KernelList, read_kernel_list
@@ -67,8 +67,9 @@ class _FamilyAuditor:
             for family, evaluations in runs.items():
                 cores = [self._project.matrix.cores[name] for name in family.cores(self._project)]
                 is_disabled = cores and all(core.disabled for core in cores)
-                findings = self._check(family, evaluations, result.kernels)
-                result.findings.extend(note_if(is_disabled, finding) for finding in findings)
+                for core, run in evaluations.items():
+                    findings = self._check(family, core, run, result.kernels)
+                    result.findings.extend(note_if(is_disabled, finding) for finding in findings)
 
     def _configurations(self, family: Family) -> dict[str | None, Configuration]:
         """How the first CMake stage configures each core. Of cores that agree, only one."""
@@ -80,40 +81,37 @@ class _FamilyAuditor:
             build = next(filter(None, builds), None)
             options = (build.options if build else {}) | project.matrix.cores[name].cmake
             source = build.source if build and "$ENV{" not in build.source else "."
-            known = {
-                option: value.replace("$ENV{GEN_CI_ROOT}", str(project.root))
-                for option, value in options.items()
-                if not option.startswith(("CMAKE_TOOLCHAIN_FILE", "CMAKE_PROJECT_"))
-            }
-            if (configuration := Configuration(project.root / source, known)) not in found.values():
+            if (
+                configuration := Configuration(project.root / source, options)
+            ) not in found.values():
                 found[name] = configuration
         return found or {None: Configuration(project.root, {})}
 
     def _check(
-        self, family: Family, runs: dict[str | None, Future[Evaluation]], counts: dict[str, int]
-    ) -> Iterator[Finding]:
-        if family.kernel_list.exists():
-            listed = read_kernel_list(family.kernel_list)
-        else:
-            message = self._checkout.absence(family.kernel_list)
-            absent = Finding("missing-list", message, shown(family.folder))
-            listed = KernelList("", {}, [], [note_if(not family.cores(self._project), absent)])
-        counts[family.name] = len(listed.kernels)
-        yield from listed.findings
-        for core, run in runs.items():
-            try:
-                yield from self._check_build(family, core, run.result(), listed)
-            except InvalidFileError as error:
-                yield from error.findings
-
-    def _check_build(
-        self, family: Family, core: str | None, evaluation: Evaluation, listed: KernelList
+        self, family: Family, core: str | None, run: Future[Evaluation], counts: dict[str, int]
     ) -> Iterator[Finding]:
         others = [other.folder for other in self._families if other != family]
-        build = Build(evaluation, family, others, self._checkout)
-        yield from build.findings
-        if not build.is_complete:
-            return
+        try:
+            build = Build(run.result(), family, others, self._checkout)
+            listed = self._kernel_list(family, build.kernel_list or family.kernel_list)
+            counts[family.name] = len(listed.kernels)
+            yield from listed.findings + build.findings
+            if build.is_complete:
+                yield from self._check_build(family, core, build, listed)
+        except InvalidFileError as error:
+            yield from error.findings
+        except OSError as error:
+            yield from unreadable(Path(error.filename or family.folder), error.strerror).findings
+
+    def _kernel_list(self, family: Family, path: Path) -> KernelList:
+        if path.exists():
+            return read_kernel_list(path)
+        absent = Finding("missing-list", self._checkout.absence(path), shown(family.folder))
+        return KernelList("", {}, [], [note_if(not family.cores(self._project), absent)])
+
+    def _check_build(
+        self, family: Family, core: str | None, build: Build, listed: KernelList
+    ) -> Iterator[Finding]:
         if core and build.selects_instead:
             chosen = build.selects_instead.name
             message = f"with its CMake options, the backend builds {chosen}, not {family.name}"

@@ -3,6 +3,7 @@
 Each one's head is parsed alone, so a construct that the grammar lacks costs that head only.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
@@ -16,6 +17,7 @@ MAX_HEAD_TOKENS = 500  # without its parameters
 
 _PARSER = Parser(Language(tree_sitter_cpp.language()))
 _ATTRIBUTES = ("__attribute__", "__declspec", "alignas")
+_LIKELY_MACRO = re.compile(r"(?<!:: )\b(?:[A-Z][A-Z\d_]+|__\w+)\b(?! ::| \(\))")
 _LEADS_TO_NAME = ("declarator", "function_definition", "template_declaration", "_specification")
 _OBSTACLES = {
     "static": "static",
@@ -84,8 +86,11 @@ def _take_parentheses(head: list[str], inside: list[str], contents: Contents) ->
     """Leaves out where unknown macros would mislead the parser: parameters, and their calls."""
     if head and head[-1] in _ATTRIBUTES:
         head.pop()
+    elif head and head[-1] == "decltype":
+        head[-1] = "auto"
     elif head and head[-1].isupper():
-        contents.doubts.append(Doubt(f"the checkout does not define {head.pop()}", inside))
+        macro = head.pop()
+        contents.doubts.append(Doubt(f"the checkout does not define {macro}", [macro, *inside]))
     else:
         head.append("()")
 
@@ -116,12 +121,18 @@ def _take_head(head: list[str], scope: _Scope, contents: Contents) -> None:
 
 @cache
 def _function_name(head: str) -> list[str]:
-    node: Node | None = _PARSER.parse(f"{head} {{}}".encode(errors="replace")).root_node
+    # A word that spoils the head is mostly an attribute macro from the toolchain's headers.
+    roots = map(_parse_head, (head, _LIKELY_MACRO.sub("", head)))
+    node = next((root for root in roots if not root.has_error), None)
     while node and node.type != "function_declarator":  # past the return type's & and *
         inner = [child for child in node.named_children if child.type.endswith(_LEADS_TO_NAME)]
         node = inner[-1] if inner else None
     name = node and node.child_by_field_name("declarator")
     return [part.strip() for part in name.text.decode().split("::")] if name and name.text else []
+
+
+def _parse_head(head: str) -> Node:
+    return _PARSER.parse(f"{head} {{}}".encode(errors="replace")).root_node
 
 
 def _qualify(namespace: tuple[str, ...], parts: list[str]) -> str:

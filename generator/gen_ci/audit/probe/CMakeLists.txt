@@ -9,8 +9,14 @@
 #   GEN_CI_UNKNOWN  commands that the checkout does not define
 cmake_minimum_required(VERSION 3.28)
 project(probe NONE)
-set(CMAKE_SOURCE_DIR "${GEN_CI_SOURCE}")
 set(PROJECT_SOURCE_DIR "${GEN_CI_SOURCE}")
+
+# CMake points this variable at the probe anew in each folder, so mend it as it is read.
+macro(_gen_ci_mend_source_folder)
+  set(CMAKE_SOURCE_DIR "${GEN_CI_SOURCE}")
+endmacro()
+variable_watch(CMAKE_SOURCE_DIR _gen_ci_mend_source_folder)
+
 string(ASCII 30 _gen_ci_record_end)
 string(ASCII 31 _gen_ci_field_end)
 
@@ -37,7 +43,7 @@ function(_gen_ci_watch kind)
 endfunction()
 
 _gen_ci_ignore(
-  add_custom_target add_dependencies add_test configure_file enable_language exec_program
+  add_custom_target add_dependencies add_test enable_language exec_program
   execute_process export find_file find_library find_package find_path find_program
   get_target_property install make_directory message remove set_target_properties
   set_tests_properties source_group target_compile_features target_compile_options
@@ -51,12 +57,13 @@ _gen_ci_watch(links target_link_libraries)
 _gen_ci_watch(sources target_sources)
 _gen_ci_watch(unknown ${GEN_CI_UNKNOWN})
 
-# ExecuTorch's code generation needs torch. What it reads is the kernel list, audited apart.
+# ExecuTorch's code generation needs torch. Only its arguments matter here.
 function(_gen_ci_skip_codegen)
   _gen_ci_ignore(
     gen_custom_ops_aot_lib gen_selected_max_kernel_num gen_selected_ops gen_selected_prim_ops_lib
-    generate_bindings_for_kernels merge_yaml
+    merge_yaml
   )
+  _gen_ci_watch(bindings generate_bindings_for_kernels)
   _gen_ci_watch(links gen_operators_lib)
 endfunction()
 _gen_ci_skip_codegen()
@@ -66,6 +73,10 @@ function(add_library name)
   if(NOT TARGET "${name}")
     _add_library("${name}" INTERFACE IMPORTED GLOBAL) # for if(TARGET)
   endif()
+endfunction()
+
+function(configure_file input output)
+  _gen_ci_record(generated OUTPUT "${output}")
 endfunction()
 
 function(add_executable)
