@@ -1,0 +1,16 @@
+name: Stand-in for astral-sh/setup-uv
+description: Puts the locked uv on PATH, if it is the version that the job asks for.
+inputs:
+  version: {required: true}
+  enable-cache: {}
+runs:
+  using: composite
+  steps:
+    - shell: bash
+      env:
+        VERSION: ${{ inputs.version }}
+      run: |
+        "$RIG_UV" --version | grep -F "uv $VERSION"
+        mkdir -p "$RUNNER_TEMP/uv"
+        ln -sf "$RIG_UV" "$RUNNER_TEMP/uv/uv"
+        echo "$RUNNER_TEMP/uv" >>"$GITHUB_PATH"
