@@ -1,0 +1,75 @@
+"""The docs' examples are true."""
+
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+import yaml
+
+from gen_ci.cli.arguments import parser
+from rig import REPOSITORY
+
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, language):
+    return re.findall(f"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(text, id=page.name)
+        for page in PAGES
+        for text in blocks(page, "yaml")
+        if text.startswith("name:")
+    ],
+)
+def test_whole_matrices_generate(gen_ci, tmp_path, text):
+    (tmp_path / "matrix.yaml").write_text(text)
+    result = gen_ci()
+    assert result.returncode == 0, result.stderr
+
+
+def test_the_template_example(gen_ci, write_matrix, tmp_path):
+    [template] = blocks(REPOSITORY / "docs/customising.md", "jinja")
+    (tmp_path / "settings.j2").write_text(template)
+    write_matrix("templates: .\ncores: {hifi4: {}, vision: {}}\nstages: {b: {cores: all, run: x}}")
+    assert gen_ci().returncode == 0
+    jobs = yaml.safe_load((tmp_path / ".github/workflows/demo.yml").read_text())["jobs"]
+    assert jobs["b-vision"]["runs-on"] == ["self-hosted", "large"]
+    assert jobs["b-hifi4"]["runs-on"] == "ubuntu-24.04"
+
+
+def test_the_pictures_of_the_plan(gen_ci):
+    [picture] = blocks(REPOSITORY / "README.md", "mermaid")
+    assert picture == gen_ci("plan", "--format=mermaid", cwd=REPOSITORY).stdout
+    [session] = blocks(REPOSITORY / "docs/commands.md", "console")
+    command, output = session.split("\n", 1)
+    assert output == gen_ci(*command.split()[2:], cwd=REPOSITORY).stdout
+
+
+def test_the_key_reference_is_current():
+    printed = subprocess.check_output([sys.executable, REPOSITORY / "scripts/key_reference.py"])
+    assert printed == (REPOSITORY / "docs/keys.md").read_bytes()
+
+
+def test_commands_in_shell_examples_parse():
+    text = "".join(text for page in PAGES for text in blocks(page, "(?:sh|console)"))
+    commands = re.findall(r"^(?:\$ )?gen-ci( [^#&|>\n\\]*)", text, re.MULTILINE)
+    assert len(commands) > 10
+    for command in commands:
+        parser().parse_args(shlex.split(command))
+
+
+@each_page
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
