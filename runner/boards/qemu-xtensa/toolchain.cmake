@@ -1,0 +1,77 @@
+# Builds bare-metal programs for `qemu-system-xtensa -M sim -cpu lx106`, with Debian's
+# gcc-xtensa-lx106 and picolibc-xtensa-lx106-elf. A project needs no change: every executable gets
+# the start-up code, the C library's system calls and a crash handler from this folder.
+#
+# That compiler has no C++ library. For code that includes its headers, set QEMU_XTENSA_LIBSTDCXX,
+# here or in the environment, to where Debian's libstdc++-arm-none-eabi-dev is unpacked.
+
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_SYSTEM_PROCESSOR xtensa)
+
+if(DEFINED ENV{XTENSA_CORE}) # the same compiler, installed by `gen-ci fetch` under Cadence's names
+  find_program(CMAKE_C_COMPILER xt-clang REQUIRED)
+  find_program(CMAKE_CXX_COMPILER xt-clang++ REQUIRED)
+  find_program(CMAKE_AR NAMES xt-ar xtensa-lx106-elf-ar ar REQUIRED)
+else()
+  find_program(CMAKE_C_COMPILER xtensa-lx106-elf-gcc REQUIRED)
+  find_program(CMAKE_CXX_COMPILER xtensa-lx106-elf-g++ REQUIRED)
+  find_program(CMAKE_AR xtensa-lx106-elf-ar REQUIRED)
+endif()
+
+# A plain call reaches only 512 KiB.
+set(CMAKE_C_FLAGS_INIT "-mlongcalls -ffunction-sections -fdata-sections")
+set(CMAKE_ASM_FLAGS_INIT "-mlongcalls")
+set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -fno-exceptions -fno-rtti -fno-threadsafe-statics")
+
+set(QEMU_XTENSA_LIBSTDCXX "$ENV{QEMU_XTENSA_LIBSTDCXX}" CACHE PATH
+    "Where libstdc++-arm-none-eabi-dev is unpacked")
+if(QEMU_XTENSA_LIBSTDCXX)
+  # Cortex-M0 is the variant that, like lx106, has 32 bits, no FPU and no atomic instructions.
+  file(GLOB _headers "${QEMU_XTENSA_LIBSTDCXX}/usr/include/newlib/c++/*")
+  if(NOT _headers)
+    message(FATAL_ERROR "${QEMU_XTENSA_LIBSTDCXX} has no usr/include/newlib/c++")
+  endif()
+  list(GET _headers -1 _headers)
+  set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES
+      "${_headers}" "${_headers}/arm-none-eabi/thumb/v6-m/nofp")
+endif()
+
+# The board is built here and not as a target, so that CMake's link checks can use it and a
+# project's install(EXPORT) never sees it. The folder's name changes with the sources, which makes
+# every executable link again.
+function(qemu_xtensa_build_board library)
+  file(GLOB inputs "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
+  set(digest "")
+  foreach(input IN LISTS inputs)
+    file(SHA1 "${input}" part)
+    string(SHA1 digest "${digest}${part}")
+  endforeach()
+  set(folder "${CMAKE_BINARY_DIR}/CMakeFiles/qemu-xtensa-${digest}")
+  set(${library} "${folder}/libboard.a" PARENT_SCOPE)
+  if(EXISTS "${folder}/libboard.a")
+    return()
+  endif()
+
+  file(MAKE_DIRECTORY "${folder}")
+  list(FILTER inputs INCLUDE REGEX "\\.(c|cpp|S)$")
+  execute_process(
+    COMMAND "${CMAKE_C_COMPILER}" -c -Os -Wall -Wextra -mlongcalls -ffunction-sections
+            -fdata-sections -fno-exceptions ${inputs}
+    WORKING_DIRECTORY "${folder}" COMMAND_ERROR_IS_FATAL ANY)
+  file(GLOB objects "${folder}/*.o")
+  execute_process(
+    COMMAND "${CMAKE_AR}" rcs "${folder}/libboard.a" ${objects} COMMAND_ERROR_IS_FATAL ANY)
+endfunction()
+
+get_property(_in_try_compile GLOBAL PROPERTY IN_TRY_COMPILE)
+if(NOT _in_try_compile)
+  qemu_xtensa_build_board(QEMU_XTENSA_BOARD)
+endif()
+list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES QEMU_XTENSA_BOARD QEMU_XTENSA_LIBSTDCXX)
+
+# Last on the command line: the C library makes plain calls to the board, so they must be neighbours.
+string(JOIN " " CMAKE_C_STANDARD_LIBRARIES
+       -nostdlib "-T \"${CMAKE_CURRENT_LIST_DIR}/memory.ld\"" -Wl,--gc-sections
+       -Wl,--start-group "\"${QEMU_XTENSA_BOARD}\"" -lm -lc -lgcc -Wl,--end-group)
+set(CMAKE_CXX_STANDARD_LIBRARIES "${CMAKE_C_STANDARD_LIBRARIES}")

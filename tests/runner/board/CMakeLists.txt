@@ -1,0 +1,11 @@
+# Plain programs that know nothing of the board.
+cmake_minimum_required(VERSION 3.20)
+project(board_checks C CXX)
+
+include(CheckFunctionExists)
+check_function_exists(fopen HAVE_FOPEN)
+check_function_exists(fork HAVE_FORK)
+
+add_executable(system system.c)
+add_executable(arithmetic arithmetic.c)
+add_executable(objects objects.cpp)
