@@ -95,6 +95,8 @@ def errors(path):
             "no stage that it needs runs for the core 'y'",
         ),
         ("stages:\n\ta: {run: x}", "2:1: found character that cannot start any token; indent with"),
+        (f"runner:\xa0big\n{STAGE}", "replace the no-break space"),
+        (f"```yaml\n{STAGE}", "remove the Markdown fence"),
         ("stages: *missing", "1:9: no complete anchor &missing"),
         ("stages: &loop {a: *loop}", "no complete anchor &loop"),
         (f"{STAGE}\n---", "3:1: a second YAML document"),

@@ -36,7 +36,7 @@ def test_accepts_what_an_editor_gives_another_type(write_matrix):
         cores:
           a: {cmake: {A: ON, B: 010, C: ~, D: }, memory: {m: {origin: 0x10, size: 4K}}}
         stages:
-          a: {run: true, python: 3.10, submodules: true, nightly: 1, timeout: "5"}
+          a: {run: true, python: 3.10, submodules: TRUE, nightly: 1, timeout: "5"}
           b: {tests: {t: {program: 7, args: 1, expect: {values: {equal: 2, tolerance: 1e-3}}}}}
     """)
     load(path)

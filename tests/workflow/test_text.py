@@ -22,7 +22,7 @@ texts = st.one_of(
     st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12),
 ).filter(lambda text: "${{" not in text)
 filled = texts.map(lambda text: f"{text}x")
-lines = texts.map(lambda text: "".join(filter(str.isprintable, text)).strip() or "x")
+lines = texts.map(lambda text: re.sub("[\0-\x1f\x7f-\x9f\u2028\u2029]", "", text).strip() or "x")
 names = st.sampled_from(["on", "no", "null", "a", "B_2", "true", "y", "_1"])
 trees = st.recursive(
     texts, lambda tree: st.lists(tree) | st.dictionaries(texts, tree), max_leaves=8

@@ -18,14 +18,14 @@ _JOB_KEYS = (
 
 
 def _typed(value: Any) -> Any:
-    """Give GitHub a boolean or a number only where that reads back as the text typed."""
+    """Give GitHub its booleans, and a number only where that reads back as the text typed."""
     if isinstance(value, dict):
         return {key: _typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item) for item in value]
     if isinstance(value, Unquoted):
-        if value in ("true", "false"):
-            return value == "true"
+        if value in ("true", "True", "TRUE", "false", "False", "FALSE"):
+            return value.lower() == "true"
         if re.fullmatch("0|-?[1-9][0-9]{0,14}", value):
             return int(value)
     return str(value)

@@ -14,6 +14,13 @@ MAX_DEPTH = 40
 MAX_VALUES = 200_000  # with aliases expanded
 MAX_CHARACTERS = 16 << 20  # likewise
 
+_SYNTAX_HINTS = {
+    b"\t": "indent with spaces, not tabs",
+    "\N{NO-BREAK SPACE}".encode(): "replace the no-break space here or just above with a space",
+    b"```": "remove the Markdown fence",
+    b"": "check the indentation, and quote text that holds any of : # { } [ ] * & %",
+}
+
 KeyPath = tuple[str | int, ...]
 
 
@@ -84,12 +91,9 @@ def _syntax_error(error: Any, content: bytes, file: str) -> Finding:
     message = error.problem
     if opened and opened.line != mark.line:
         message += f" {error.context} that starts on line {opened.line + 1}"
-    line = b"".join(content.splitlines()[mark.line : mark.line + 1])
-    if b"\t" in line[: mark.column + 1]:
-        message += "; indent with spaces, not tabs"
-    else:
-        message += "; check the indentation, and quote text that holds any of : # { } [ ] * & %"
-    return Finding("yaml", message, file, mark.line + 1, mark.column + 1)
+    nearby = b"".join(content.splitlines()[max(mark.line - 1, 0) : mark.line + 1])
+    hint = next(hint for sign, hint in _SYNTAX_HINTS.items() if sign in nearby)
+    return Finding("yaml", f"{message}; {hint}", file, mark.line + 1, mark.column + 1)
 
 
 class _Builder:

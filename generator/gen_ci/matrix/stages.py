@@ -2,7 +2,14 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from gen_ci.matrix.raw import RawStep
 from gen_ci.matrix.values import (
@@ -25,6 +32,10 @@ from gen_ci.matrix.values import (
 
 DEFAULT_TIMEOUT_MINUTES = 60
 BUILD_FOLDER = "cmake-out"  # in a CMake stage's paths, this stands for the job's own build folder
+
+Submodules = Annotated[
+    str, matching("(?i)true|false|recursive", "true, false or recursive"), AfterValidator(str.lower)
+]
 
 
 class CMake(Model):
@@ -119,9 +130,7 @@ class Stage(Model):
     """The image to run in. Default: the toolchain's."""
     python: Annotated[str, matching(r"[\w.*+-]+", "a Python version")] | None = None
     """The Python version that its commands get in a job."""
-    submodules: Annotated[str, matching("true|false|recursive", "true, false or recursive")] = (
-        "false"
-    )
+    submodules: Submodules = "false"
     """Whether to check out submodules: `true`, `false` or `recursive`."""
     env: dict[EnvName, Expression] = {}
     """Environment variables. Values may hold `${{ }}` expressions, which only a job fills in."""

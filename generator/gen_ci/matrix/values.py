@@ -63,8 +63,8 @@ def _reason(text: str) -> str:
 def _line(text: str) -> str:
     if "${{" in text:
         raise ValueError("this key takes no `${{ }}` expression")
-    if not text.isprintable():
-        raise ValueError(f"expected one line of printable text, not {text!r}")
+    if re.search(r"[\0-\x1f\x7f-\x9f]", text) or len(text.splitlines()) > 1:
+        raise ValueError(f"expected one line, with no control character, not {text!r}")
     return _filled(text)
 
 
