@@ -4,6 +4,8 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_METHODS = ("GET", "POST", "PUT")
+
 
 class Request(BaseHTTPRequestHandler):
     def answer(self, status, body=b"", headers=None):
@@ -27,7 +29,7 @@ class _Server(ThreadingHTTPServer):
 @contextmanager
 def serving(handle):
     """Calls handle(request) for each request. Gives the server's URL."""
-    methods = {f"do_{method}": lambda request: handle(request) for method in ("GET", "POST")}
+    methods = {f"do_{method}": lambda request: handle(request) for method in _METHODS}
     with _Server(("127.0.0.1", 0), type("Handler", (Request,), methods)) as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:

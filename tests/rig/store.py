@@ -32,6 +32,7 @@ from rig import INSTALLED
 
 WEED = INSTALLED / "bin/weed"
 REGION = "us-east-1"
+_EMPTY_VOLUME = b"\x03" + bytes(7)  # a superblock of format 3
 _PORTS = [
     f"{part}.port{grpc}" for part in ("master", "volume", "filer", "s3") for grpc in ("", ".grpc")
 ]
@@ -72,6 +73,9 @@ class Server:
 def running(folder, issuer, accounts):
     """A server that keeps its data in `folder`, trusts `issuer`, and has each account's bucket."""
     folder.mkdir(parents=True, exist_ok=True)
+    for number, each in enumerate(accounts, 1):  # a new server takes 15 s to make volumes itself
+        (folder / f"{each.bucket}_{number}.dat").write_bytes(_EMPTY_VOLUME)
+        (folder / f"{each.bucket}_{number}.idx").touch()
     with ExitStack() as stack:
         ports = {name: _reserve_port(stack) for name in _PORTS}
         server = Server(f"http://127.0.0.1:{ports['s3.port']}")
@@ -79,7 +83,7 @@ def running(folder, issuer, accounts):
         (folder / "iam.json").write_text(json.dumps(_iam(issuer, accounts)))
         command = [WEED, "server", "-s3", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
         command += ["-master.telemetry=false", "-s3.port.iceberg=0", "-volume.max=200"]
-        command += ["-master.volumeSizeLimitMB=1024", "-s3.config=s3.json"]
+        command += ["-master.volumeSizeLimitMB=4096", "-s3.config=s3.json"]
         command += ["-s3.iam.config=iam.json", *(f"-{name}={n}" for name, n in ports.items())]
         log = stack.enter_context((folder / "weed.log").open("wb"))
         weed = stack.enter_context(subprocess.Popen(command, cwd=folder, stdout=log, stderr=log))

@@ -1,11 +1,11 @@
 """From the archives that a matrix names to verified folders in the cache."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gen_ci.errors import InputError
+from gen_ci.errors import InputError, SurroundingsError
 from gen_ci.matrix.cores import Archive, Store
 from gen_ci.toolchain import cache
 from gen_ci.toolchain.environment import in_actions
@@ -51,10 +51,11 @@ class Installer:
 
     def _install(self, source: "Source", sha256: str) -> Path:
         def fill(draft: cache.Draft) -> None:
-            from gen_ci.toolchain.download import reported, verified
+            from gen_ci.toolchain.download import digest_of, mismatch
             from gen_ci.toolchain.unpack import unpack
 
-            with self._progress.transfer(f"fetching {source.name}") as update:
-                unpack(source.name, verified(source.name, reported(source, update), sha256), draft)
+            into_draft = partial(unpack, source.name, draft=draft)
+            if (digest := digest_of(source, "fetching", self._progress, into_draft)) != sha256:
+                raise SurroundingsError(mismatch(source.name, digest, sha256))
 
         return cache.ensure(cache.archive_folder(sha256), fill, self._progress)

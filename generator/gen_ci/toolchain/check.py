@@ -41,6 +41,6 @@ def check(project: Project, progress: Progress) -> Iterator[Outcome]:
 def _verify(bucket: Bucket, key: str, pinned: str | None, progress: Progress) -> str:
     stored = bucket.open(key)
     expected = stored.trusted_digest(pinned)
-    if (digest := digest_of(stored, progress)) != expected:
+    if (digest := digest_of(stored, "reading", progress)) != expected:
         raise ObjectError(mismatch(stored.name, digest, expected))
     return digest

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 SESSION_SECONDS = 900  # the shortest that STS grants
 POLICY_LIMIT = 2048  # characters
 _CURED_BY_A_NEW_TOKEN = {"ExpiredTokenException", "IDPCommunicationError", "InvalidIdentityToken"}
+_NOT_ABOUT_TRUST = {"MalformedPolicyDocument", "PackedPolicyTooLarge", "RegionDisabledException"}
 
 
 def assume_role(sts: "STSClient", role: str, variable: str, policy: Policy) -> "CredentialsTypeDef":
@@ -44,7 +45,7 @@ def assume_role(sts: "STSClient", role: str, variable: str, policy: Policy) -> "
                     Policy=text,
                 )["Credentials"]
             except ClientError as error:
-                if aws.may_pass(error):
+                if aws.may_pass(error) or aws.code(error) in _NOT_ABOUT_TRUST:
                     raise
                 raise _refusal(purpose, error, token) from None
 

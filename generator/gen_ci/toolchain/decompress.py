@@ -54,7 +54,7 @@ def peek(chunks: Iterator[bytes], start: bytes = b"") -> bytes:
 
 
 def decompressed(data: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Decompress each member of a stream that starts with `data`, and skip trailing bytes."""
+    """Decompress each member of a stream that starts with `data`, up to any trailing bytes."""
     kind = next((each for each in FORMATS if data.startswith(each.magics)), None)
     if not kind:
         raise BadArchiveError("it is not a .tgz, .tar.xz, .tar.zst or .zip file")
@@ -71,5 +71,3 @@ def decompressed(data: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
         except (igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError) as error:  # type: ignore[misc]
             raise BadArchiveError(f"it is damaged ({error})") from None
         data = peek(chunks, member.unused_data)
-    for _ in chunks:  # the digest covers trailing bytes too
-        pass

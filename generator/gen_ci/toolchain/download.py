@@ -7,7 +7,6 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Protocol
 
-from gen_ci.errors import SurroundingsError
 from gen_ci.toolchain.progress import Progress, Update
 from gen_ci.toolchain.retry import TransientError, pause
 
@@ -25,29 +24,29 @@ class Source(Protocol):
     def chunks(self) -> Iterator[bytes]: ...
 
 
-def reported(source: Source, update: Update) -> Iterator[bytes]:
-    done = 0
-    for chunk in source.chunks():
-        done += len(chunk)
-        update(done, source.size)
-        yield chunk
-
-
-def verified(name: str, chunks: Iterator[bytes], expected: str) -> Iterator[bytes]:
-    """Pass the chunks on, and raise in place of ending if their digest is not the expected one."""
+def digest_of(
+    source: Source,
+    verb: str,
+    progress: Progress,
+    consume: Callable[[Iterator[bytes]], None] | None = None,
+) -> str:
+    """The SHA-256 of all the source's bytes, of which `consume` takes as many as it wants."""
     digest = hashlib.sha256()
-    for chunk in chunks:
-        digest.update(chunk)
-        yield chunk
-    if digest.hexdigest() != expected:
-        raise SurroundingsError(mismatch(name, digest.hexdigest(), expected))
 
-
-def digest_of(source: Source, progress: Progress) -> str:
-    digest = hashlib.sha256()
-    with progress.transfer(f"reading {source.name}") as update:
-        for chunk in reported(source, update):
+    def chunks(update: Update) -> Iterator[bytes]:
+        done = 0
+        for chunk in source.chunks():
             digest.update(chunk)
+            done += len(chunk)
+            update(done, source.size)
+            yield chunk
+
+    with progress.transfer(f"{verb} {source.name}") as update:
+        stream = chunks(update)
+        if consume:
+            consume(stream)
+        for _ in stream:
+            pass
     return digest.hexdigest()
 
 

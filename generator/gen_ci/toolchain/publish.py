@@ -20,7 +20,6 @@ from gen_ci.toolchain.progress import Progress
 
 # S3 changes metadata only by copying an object onto itself, which resets all of these.
 _KEPT = (
-    "BucketKeyEnabled",
     "CacheControl",
     "ContentDisposition",
     "ContentEncoding",
@@ -56,7 +55,7 @@ def record(project: Project, progress: Progress) -> Iterator[Outcome]:
     for key, pinned in objects_of(project).items():
         try:
             stored = bucket.open(key)
-            digest = stored.recorded or digest_of(stored, progress)
+            digest = stored.recorded or digest_of(stored, "reading", progress)
             if pinned and digest != pinned:
                 raise ObjectError(mismatch(stored.name, digest, pinned))
             if not stored.recorded:

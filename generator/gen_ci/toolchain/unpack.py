@@ -1,5 +1,7 @@
 """Unpacking an archive, as it arrives, into an empty folder and nowhere else."""
 
+import errno
+import lzma
 import os
 import shutil
 import stat
@@ -21,12 +23,13 @@ from gen_ci.toolchain.download import in_background
 SIZE_LIMIT = 64 << 30
 
 # tar refuses "..", drops a leading "/", and makes links that could lead outside only at the end.
-# It takes a third less time than tarfile, whose filters have holes in Pythons that we support.
+# tarfile is slower, and its filters have holes in releases of Python that gen-ci supports.
 _TAR = ["tar", "-xf", "-", "-b", str(BLOCK // 512), "--no-same-owner", "--no-same-permissions"]
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 
 def unpack(name: str, chunks: Iterator[bytes], draft: Draft) -> None:
-    """Returns only after the last chunk, so a check at the end of `chunks` always runs."""
+    """The format is told by the first bytes, since a URL's name need not show it."""
     try:
         start = peek(chunks)
         if start.startswith(b"PK"):
@@ -71,17 +74,21 @@ def _untar(blocks: Iterator[bytes], draft: Draft) -> None:
         assert tar.stderr
         complaints = in_background(line for number, line in enumerate(tar.stderr) if number < 3)
         try:
-            with suppress(BrokenPipeError), tar.stdin:  # tar stops at its end mark, or on failure
+            with suppress(BrokenPipeError):  # tar stops at its end mark, or when it gives up
                 tar.stdin.writelines(blocks)
         except BaseException:
             tar.kill()
             raise
         finally:
+            with suppress(BrokenPipeError):
+                tar.stdin.close()
             tar.wait()
             said = b"".join(complaints).decode(errors="replace").strip()
+    if tar.returncode and shutil.disk_usage(draft.folder).free < BLOCK:  # tar may not say so
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if tar.returncode:
         raise BadArchiveError(said.replace("\n", "\n  ") or f"tar ended with {tar.returncode}")
-    for _ in blocks:
+    for _ in blocks:  # the last CRC comes after tar's end mark
         pass
 
 
@@ -94,6 +101,8 @@ def _unzip(file: IO[bytes], folder: Path) -> None:
             links = {}
             for member in members:
                 name, mode = PurePosixPath(member.filename), member.external_attr >> 16
+                if member.header_offset < 0:  # zipfile would blame the disk
+                    raise zipfile.BadZipFile("a member starts before the file does")
                 if name.is_absolute() or ".." in name.parts:
                     raise BadArchiveError(f"its member {member.filename!r} leads outside")
                 if stat.S_ISLNK(mode):
@@ -101,7 +110,7 @@ def _unzip(file: IO[bytes], folder: Path) -> None:
                         links[folder / name] = os.fsdecode(target.read(4096))
                 elif (path := Path(archive.extract(member, folder))).is_file() and mode & 0o777:
                     path.chmod(mode & 0o755)
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+    except _ZIP_ERRORS as error:
         raise BadArchiveError(f"it is damaged or encrypted ({error})") from None
     try:
         for link in links:  # all folders first, so that nothing is ever made through a link

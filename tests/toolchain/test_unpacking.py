@@ -1,0 +1,185 @@
+"""Formats, damage, and members that try to leave."""
+
+import gzip
+import lzma
+import os
+import random
+import stat
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gen_ci.errors import SurroundingsError
+from gen_ci.toolchain import unpack
+from gen_ci.toolchain.decompress import BLOCK, decompressed, peek, zstd
+from rig.archives import File, Folder, HardLink, Link, sha256, tar_bytes, tgz, zip_bytes
+
+COMPRESSORS = {"gzip": gzip.compress, "xz": lzma.compress, "zstd": zstd.compress}
+PACKERS = {
+    **{name: lambda m, c=compress: c(tar_bytes(m)) for name, compress in COMPRESSORS.items()},
+    "zip": zip_bytes,
+}
+NOISE = random.Random(0).randbytes(100_000)
+TREE = {
+    "kit/bin/cc": File("#!/bin/sh\n", 0o755),
+    "kit/bin/c++": Link("cc"),
+    "kit/lib/lib é.a": NOISE,
+    "kit/bin/lib": Link("../lib"),
+    "kit/share/dangling": Link("/home/builder/gone"),
+    "kit/empty": Folder(),
+    f"kit/{'long' * 40}/name": "long",
+}
+
+
+@pytest.fixture
+def unpacked(web, matrix, install):
+    def fetch(content, digest=None):
+        matrix({"archive": web.offer(content, digest)})
+        return Path(install().variables["GEN_CI_TOOLCHAIN"])
+
+    return fetch
+
+
+@pytest.mark.parametrize("kind", PACKERS)
+def test_files_modes_and_links_survive(unpacked, kind):
+    kit = unpacked(PACKERS[kind](TREE)) / "kit"
+    assert (kit / "bin/lib/lib é.a").read_bytes() == NOISE
+    assert os.access(kit / "bin/c++", os.X_OK)
+    assert not (kit / "lib/lib é.a").stat().st_mode & stat.S_IXUSR
+    assert (kit / "bin/c++").readlink() == Path("cc")
+    assert (kit / "share/dangling").readlink() == Path("/home/builder/gone")
+    assert (kit / "empty").is_dir()
+    assert (kit / ("long" * 40) / "name").read_text() == "long"
+
+
+def test_hard_links_survive(unpacked):
+    folder = unpacked(tgz({"cc": "text", "gcc": HardLink("cc")}))
+    assert (folder / "gcc").samefile(folder / "cc")
+
+
+@pytest.mark.parametrize("kind", ["gzip", "zip"])
+def test_set_user_id_does_not_survive(unpacked, kind):
+    mode = (unpacked(PACKERS[kind]({"cc": File("", 0o6755)})) / "cc").stat().st_mode
+    assert mode & 0o7100 == 0o100
+
+
+@pytest.mark.parametrize("kind", COMPRESSORS)
+@pytest.mark.parametrize("trailer", [b"", b"\0" * 3000, b"\x1f", b"signature" * 300_000], ids=len)
+def test_several_members_and_trailing_bytes_are_ordinary(unpacked, kind, trailer):
+    plain, compress = tar_bytes(TREE), COMPRESSORS[kind]
+    content = compress(plain[:50_000]) + compress(b"") + compress(plain[50_000:]) + trailer
+    assert (unpacked(content) / "kit/lib/lib é.a").read_bytes() == NOISE
+
+
+@given(
+    st.sampled_from(sorted(COMPRESSORS)),
+    st.lists(st.binary(max_size=50) | st.just(b"a" * 2 * BLOCK), min_size=1, max_size=3),
+    st.integers(1, 80),
+)
+def test_it_does_not_matter_where_chunks_end(kind, members, size):
+    content = b"".join(map(COMPRESSORS[kind], members)) + b"end"
+    chunks = (content[at : at + size] for at in range(0, len(content), size))
+    blocks = list(decompressed(peek(chunks), chunks))
+    assert b"".join(blocks) == b"".join(members)
+    assert max(map(len, blocks)) <= BLOCK
+
+
+def flipped(content, at):
+    return content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
+
+
+@pytest.mark.parametrize("kind", PACKERS)
+@pytest.mark.parametrize("at", [7, 50_000, -3])
+def test_a_flipped_bit_installs_nothing(unpacked, cached, kind, at):
+    good = PACKERS[kind](TREE)
+    with pytest.raises(SurroundingsError, match="damaged"):
+        unpacked(flipped(good, at), sha256(good))
+    assert cached() == []
+
+
+@pytest.mark.parametrize("padding", [0, 100, 4 << 20])
+def test_the_digest_covers_what_tar_never_reads(unpacked, cached, padding):
+    good = gzip.compress(tar_bytes(TREE) + bytes(padding)) + b"x" * padding
+    with pytest.raises(SurroundingsError, match=f"not\n  {sha256(good)}"):
+        unpacked(good + b"more", sha256(good))
+    assert cached() == []
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (flipped(tgz(TREE), -6), "damaged"),  # the CRC
+        (flipped(gzip.compress(tar_bytes(TREE) + bytes(4 << 20)), -6), "damaged"),
+        (tgz(TREE)[:-8], "cut off"),  # no trailer
+        *((PACKERS[kind](TREE)[:50_000], "cut off") for kind in COMPRESSORS),
+        (zip_bytes(TREE)[:50_000], "damaged"),
+        (flipped(zip_bytes(TREE), 50_000), "damaged"),
+        (gzip.compress(tar_bytes(TREE)[:50_000]), "Unexpected EOF"),
+        (gzip.compress(NOISE), "not look like a tar archive"),
+        (tgz({}), "holds no files"),
+        (b"<html>Log in</html>", "not a .tgz"),
+        (b"", "not a .tgz"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_archive_that_was_bad_before_it_got_its_digest(unpacked, cached, content, message):
+    with pytest.raises(SurroundingsError, match=f"(?s)cannot unpack http.*{message}"):
+        unpacked(content)
+    assert cached() == []
+
+
+def escapes(outside):
+    up = os.path.relpath(outside, outside.parent / "cache/drafts/digest")
+    return [
+        [(f"{up}/kept", "changed")],
+        [(f"a/../{up}/new", "made")],
+        [(f"{outside}/kept", "changed")],
+        [("out", Link(str(outside))), ("out/kept", "changed")],
+        [("out", Link(up)), ("out/new", "made")],
+        [("out", Link(up)), ("in", Link("out")), ("in/new", Link("x"))],
+        [("out", Link(up)), ("out/sub/new", Link("x"))],
+        [("here", Link(".")), ("here/here/out", Link(up)), ("out/kept", "changed")],
+        [("file", Link(f"{outside}/kept")), ("file", File("changed", 0o777))],
+        [("out", Link(str(outside))), ("out", Folder(0o777))],
+        [("file", HardLink(f"{outside}/kept")), ("file", "changed")],
+        [("file", HardLink(f"{up}/kept"))],
+        [("out", Link(up)), ("file", HardLink("out/kept"))],
+    ]
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+@pytest.mark.parametrize(
+    ("kind", "number"), [*(("gzip", n) for n in range(13)), *(("zip", n) for n in range(10))]
+)
+def test_no_member_writes_outside(unpacked, cached, tmp_path, monkeypatch, kind, number):
+    monkeypatch.setenv("TAR_OPTIONS", "--absolute-names")
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (outside / "kept").write_text("kept")
+
+    def state():
+        return [(each, each.stat()[:4]) for each in (outside, *outside.iterdir())]
+
+    before = state()
+    try:
+        unpacked(PACKERS[kind](escapes(outside)[number]))
+    except SurroundingsError:
+        assert cached() == []
+    assert state() == before
+    assert (outside / "kept").read_text() == "kept"
+
+
+@pytest.mark.parametrize("kind", PACKERS)
+def test_unpacked_size_has_a_limit(unpacked, cached, monkeypatch, kind):
+    monkeypatch.setattr(unpack, "SIZE_LIMIT", 1 << 20)
+    with pytest.raises(SurroundingsError, match="more than the limit"):
+        unpacked(PACKERS[kind]({"zeros": bytes(2 << 20)}))
+    assert cached() == []
+
+
+def test_a_machine_without_tar(unpacked, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(SurroundingsError, match="tar is not on PATH"):
+        unpacked(tgz(TREE))
