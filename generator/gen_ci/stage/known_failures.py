@@ -1,7 +1,7 @@
 """Messages of vendors' tools that have a known cause, and what to do about each."""
 
-import os
 import re
+import socket
 from typing import NamedTuple
 
 LONG_HOST_NAME = 47
@@ -36,14 +36,7 @@ KNOWN_FAILURES = (
     ),
     KnownFailure(_LICENCE, r"\*ERROR\* Unable to get license", _CHECK_LICENCE, fatal=True),
     KnownFailure(_LICENCE, "Licensing error:", _CHECK_LICENCE),
-    KnownFailure(
-        "the host's name is too long for the licence check",
-        "No such feature exists",
-        f"RJ-2025.5 needs one of under {LONG_HOST_NAME} characters; rename the host or container",
-        instead_of=_LICENCE,
-    )
-    if len(os.uname().nodename) >= LONG_HOST_NAME
-    else KnownFailure(_LICENCE, "No such feature exists", _CHECK_LICENCE),
+    KnownFailure(_LICENCE, "No such feature exists", _CHECK_LICENCE),
     KnownFailure(
         "no core is registered",
         "no Xtensa core registered",
@@ -61,6 +54,12 @@ KNOWN_FAILURES = (
         "register fewer kernels with `cmake.models`, optimise for size, or enlarge the region",
     ),
 )
+ON_A_LONG_NAMED_HOST = KnownFailure(
+    "the host's name is too long for the licence check",
+    "No such feature exists",
+    f"RJ-2025.5 needs one of under {LONG_HOST_NAME} characters; rename the host or container",
+    instead_of=_LICENCE,
+)
 
 
 class Symptoms:
@@ -68,7 +67,10 @@ class Symptoms:
 
     def __init__(self, expected: str = "") -> None:
         """A test may ask for a sign in `expected`, which is then no failure."""
-        self._unseen = [each for each in KNOWN_FAILURES if not re.search(each.sign, expected)]
+        possible = list(KNOWN_FAILURES)
+        if len(socket.gethostname()) >= LONG_HOST_NAME:
+            possible.append(ON_A_LONG_NAMED_HOST)
+        self._unseen = [each for each in possible if not re.search(each.sign, expected)]
         self._seen: list[KnownFailure] = []
 
     def read(self, text: str) -> None:

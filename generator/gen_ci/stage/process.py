@@ -1,5 +1,6 @@
 """Runs a program so that neither it nor anything that it starts outlives its use."""
 
+import glob
 import os
 import select
 import signal
@@ -65,10 +66,7 @@ class Child:
         """Read until it has exited, even if something that it left behind holds the pipe open."""
         while self.exit_code is None:
             yield self.read()
-        yield from self._rest(LINGER_SECONDS)
-
-    def _rest(self, seconds: float) -> Iterator[bytes]:
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + LINGER_SECONDS
         while self.pipe_is_open and time.monotonic() < deadline:
             yield self.read()
 
@@ -77,26 +75,44 @@ class Child:
 
     def __exit__(self, *_: object) -> None:
         try:
-            if self.pipe_is_open:
-                self._signal(signal.SIGTERM)
-                for _chunk in self._rest(GRACE_SECONDS):
-                    pass
+            if self._is_busy():
+                self._stop()
         finally:
-            self._signal(signal.SIGKILL)
-            self._process.wait()
             self._pipe.close()
 
+    def _is_busy(self) -> bool:
+        return self.exit_code is None or self.pipe_is_open or bool(self._groups())
+
+    def _stop(self) -> None:
+        try:
+            self._signal(signal.SIGTERM)
+            deadline = time.monotonic() + GRACE_SECONDS
+            while self._is_busy() and time.monotonic() < deadline:
+                if not self.read():
+                    time.sleep(TICK_SECONDS / 4)
+        finally:  # also on a second Ctrl-C
+            self._signal(signal.SIGKILL)
+            self._process.wait()
+
     def _signal(self, number: int) -> None:
-        """Ninja and `timeout` start process groups of their own, but stay in the session."""
-        session = self._process.pid
-        groups = {session}
-        for entry in Path("/proc").glob("[0-9]*"):
-            with suppress(OSError):
-                if os.getsid(int(entry.name)) == session:
-                    groups.add(os.getpgid(int(entry.name)))
-        for group in groups:
+        running = {self._process.pid} if self.exit_code is None else set()
+        for group in running | self._groups():
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(group, number)
+
+    def _groups(self) -> set[int]:
+        """Ninja and `timeout` start process groups of their own, but stay in the session."""
+        session, groups = self._process.pid, set()
+        if self._process.returncode is not None and Path(f"/proc/{session}").exists():
+            return set()  # its number has gone to a stranger
+        for entry in glob.glob("[0-9]*", root_dir="/proc"):  # noqa: PTH207 (once a test: be quick)
+            with suppress(OSError):
+                if os.getsid(int(entry)) == session:
+                    status = Path(f"/proc/{entry}/stat").read_bytes()
+                    state, _parent, group, *_ = status.rpartition(b")")[2].split()
+                    if state != b"Z":
+                        groups.add(int(group))
+        return groups
 
 
 def ending(exit_code: int) -> str:

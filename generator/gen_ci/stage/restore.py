@@ -9,6 +9,7 @@ import os
 import shutil
 import stat
 import tarfile
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from gen_ci.errors import SurroundingsError
@@ -42,8 +43,12 @@ def _withdraw(root: Path) -> None:
     if (ledger := root / LEDGER).exists():
         for name, mark in json.loads(ledger.read_bytes()).items():
             if mark and _mark(root / name) == mark:
-                (root / name).parent.chmod((root / name).parent.stat().st_mode | stat.S_IRWXU)
+                folder = (root / name).parent
+                if not os.access(folder, os.W_OK):
+                    folder.chmod(folder.stat().st_mode | stat.S_IWUSR)
                 (root / name).unlink()
+                with suppress(OSError):
+                    os.removedirs(folder)  # as far up as they are empty
         ledger.unlink()
 
 

@@ -57,6 +57,8 @@ class Trial:
             return [str(error)]  # the test's own program is at fault, not the machine
         with child:
             fault = self._watch(child)
+        if self._uart:
+            self._uart.remove()  # the log keeps what matters, in bounded size
         self._evidence.finish()
         self._console.finish()
         faults = filter(None, [fault, *self._console.faults(), *self._evidence.faults()])
@@ -105,9 +107,12 @@ class Trial:
 class _UartFile:
     def __init__(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)  # an earlier run's evidence
         self._path = path
         self._position = 0
+        self.remove()  # an interrupted run's evidence
+
+    def remove(self) -> None:
+        self._path.unlink(missing_ok=True)
 
     def read(self) -> bytes:
         chunk = b""

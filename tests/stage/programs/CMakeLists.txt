@@ -1,0 +1,3 @@
+cmake_minimum_required(VERSION 3.28)
+project(programs C)
+add_executable(echo echo.c)

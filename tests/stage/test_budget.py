@@ -1,0 +1,69 @@
+"""Every image built for a core with `memory` has to fit it."""
+
+import pytest
+
+LINK = "xtensa-lx106-elf-gcc -nostdlib -T link.ld image.c -o"
+
+
+@pytest.fixture
+def build(run, write, need):
+    need("xtensa-lx106-elf-gcc")
+    write("image.c", "char arena[3000]; void _start(void) {}")
+    write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.28)\nproject(x NONE)")
+
+    def call(stages, budget="4KiB", linker_budget="1M"):
+        write(
+            "link.ld",
+            f"MEMORY {{ ram : ORIGIN = 0x1000, LENGTH = {linker_budget} }}\n"
+            "SECTIONS { .text : { *(.literal .text) } > ram .bss : { *(.bss) } > ram }",
+        )
+        return run(f"""
+            cores:
+              a:
+                memory: {{ram: {{origin: 0x1000, size: {budget}}}}}
+                simulator: {{command: [echo, ok, "{{program}}"]}}
+            stages: {{{stages}}}
+        """)
+
+    return call
+
+
+@pytest.mark.parametrize(
+    "names", ["artifacts: out", "tests: {t: {program: out/image, expect: {contains: ok}}}"]
+)
+def test_an_artifact_or_test_program_is_measured(build, tmp_path, names):
+    stage = f"s: {{cores: a, run: mkdir -p out; touch out/map; {LINK} out/image, {names}}}"
+    fits = build(stage)
+    assert fits.returncode == 0, fits.stderr
+    assert "Memory of out/image on a" in fits.stdout
+
+    over = build(stage, budget="2KiB")
+    assert over.returncode == 1
+    assert "bytes over the budget of region ram" in over.stderr
+    assert "arena" in over.stdout
+    assert not list(tmp_path.glob("gen-ci-out/*/s-a.tar"))
+
+
+def test_a_cmake_stage_must_name_an_image(build):
+    result = build("s: {cores: a, cmake: {}, artifacts: image.c}")
+    assert result.returncode == 2
+    assert "list the image under `artifacts`" in result.stderr
+
+
+def test_a_library_is_left_to_the_build_that_links_it(build):
+    linking = f"app: {{needs: lib, cmake: {{}}, run: {LINK} image, artifacts: image}}"
+    result = build(f"lib: {{cores: a, cmake: {{}}, artifacts: image.c}}, {linking}")
+    assert result.returncode == 0, result.stderr
+    assert "app-a has to fit the memory" in result.stderr
+
+
+def test_a_missing_image_is_called_missing(build):
+    result = build("s: {cores: a, cmake: {}, artifacts: cmake-out/image}")
+    assert result.returncode == 1
+    assert "the artifact cmake-out/image is missing" in result.stderr
+
+
+def test_the_linkers_own_overflow_gets_its_remedy(build):
+    result = build(f"s: {{cores: a, run: {LINK} image}}", linker_budget="1K")
+    assert result.returncode == 1
+    assert "the image overflows a memory region: register fewer kernels" in result.stderr
