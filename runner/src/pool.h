@@ -1,0 +1,44 @@
+#pragma once
+
+#include <executorch/runtime/core/memory_allocator.h>
+
+#include "fail.h"
+
+namespace runner {
+
+// A fixed arena that ends the program when it runs out, and names the option that enlarges it. The
+// runtime would give only an error code, and some kernels would not check at all.
+class Pool final : public executorch::runtime::MemoryAllocator {
+ public:
+  static constexpr size_t kTensorAlignment = 16;
+
+  template <size_t Size>
+  Pool(const char* option, uint8_t (&storage)[Size])
+      : MemoryAllocator(Size, storage), option_(option) {}
+
+  void* allocate(size_t bytes, size_t alignment = kDefaultAlignment) override {
+    void* memory = MemoryAllocator::allocate(bytes, alignment);
+    if (!memory) {
+      exhausted(bytes);
+    }
+    return memory;
+  }
+
+  // Takes the model's 64-bit size, which a 32-bit size_t would wrap.
+  uint8_t* allocate_tensor(uint64_t bytes) {
+    if (bytes > size()) {
+      exhausted(bytes);
+    }
+    return static_cast<uint8_t*>(allocate(bytes, kTensorAlignment));
+  }
+
+ private:
+  [[noreturn]] void exhausted(uint64_t bytes) const {
+    fail("a pool of %lu bytes is exhausted by a request for %llu: build with a larger %s",
+         static_cast<unsigned long>(size()), static_cast<unsigned long long>(bytes), option_);
+  }
+
+  const char* option_;
+};
+
+}  // namespace runner
