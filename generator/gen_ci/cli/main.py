@@ -16,6 +16,7 @@ def main() -> int:
     arguments = parser().parse_args()
     if arguments.command and (arguments.check or arguments.lintrunner):
         parser().error(f"--check and --lintrunner do not apply to `{arguments.command}`")
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # A cancelled job gets SIGTERM. Unwinding, as for Ctrl-C, stops children and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
