@@ -117,13 +117,15 @@ def test_options_that_need_the_job_do_no_harm(tree):
     assert tree.rules() == ["(unread)"]
 
 
-def test_a_missing_folder_is_reported(tree):
-    tree.cmake("add_library(ops op_add.cpp)\nadd_subdirectory(quantized)")
+@pytest.mark.parametrize("command", ["add_subdirectory(quantized)", "include(flags.cmake)"])
+def test_missing_cmake_code_is_reported(tree, command):
+    tree.cmake(f"add_library(ops op_add.cpp)\n{command}")
     assert [(f.rule, f.line) for f in tree.findings()] == [("missing-source", 2)]
 
 
 @pytest.mark.parametrize(
-    "source", ["../third-party/nnlib/src/a.c", "../../../submodule/a.c", "$ENV{SDK}/a.c"]
+    "source",
+    ["../third-party/nnlib/src/a.c", "../../../submodule/a.c", "../../../sdk/a.c", "$ENV{SDK}/a.c"],
 )
 def test_a_source_that_the_checkout_lacks_by_design_is_a_note(tree, source):
     (tree.root / "submodule").mkdir()

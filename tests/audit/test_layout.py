@@ -129,6 +129,13 @@ def test_a_pass_does_not_claim_a_link(tree, gen_ci):
     )
 
 
+def test_an_ascii_terminal_still_gets_the_finding(tree, gen_ci):
+    tree.cmake("add_library(ops op_add.cpp é.c)")
+    result = gen_ci("audit", cwd=tree.root, env={"PYTHONIOENCODING": "ascii"})
+    assert (result.returncode, result.stderr) == (1, "")
+    assert "\\xe9.c does not exist" in result.stdout
+
+
 def test_findings_come_as_text_annotations_and_json(tree, gen_ci):
     tree.kernels("mul")
     file, message = (

@@ -1,3 +1,4 @@
+import struct
 import subprocess
 
 import pytest
@@ -67,6 +68,16 @@ def test_a_stripped_image_is_still_measured(image, linker, binutil, tmp_path):
     binutil("strip", image, "-o", tmp_path / "bare.elf")
     (_, region) = measure(tmp_path / "bare.elf", {"rom": ROM, "ram": ram(1000)}).regions
     assert (region.used, region.largest) == (linker["ram"], ())
+
+
+def test_blank_load_addresses_mean_the_run_addresses(image, linker, tmp_path):
+    content = bytearray(image.read_bytes())
+    table, width, count = struct.unpack_from("<I10xHH", content, 28)
+    for index in range(count):
+        struct.pack_into("<I", content, table + index * width + 12, 0)
+    (tmp_path / "blank.elf").write_bytes(content)
+    usage = measure(tmp_path / "blank.elf", {"rom": ROM, "ram": ram(1 << 17)})
+    assert (usage.fits, usage.regions[0].used) == (True, linker["rom"] - 1200)
 
 
 def test_refuses_what_is_not_a_whole_linked_image(image, need, tmp_path):

@@ -75,9 +75,8 @@ class Build:
         is_syntax = any(word in fault.message for word in ("Parse error", "Flow control"))
         matters = is_syntax or not finished or any(self._is_own(file) for file, _ in fault.places)
         file, line = fault.places[0] if fault.places else (self._family.folder, None)
-        return note_if(
-            not matters, Finding("cmake", f"CMake fails: {fault.message}", shown(file), line)
-        )
+        finding = Finding("cmake", f"CMake fails: {fault.message}", shown(file), line)
+        return note_if(not matters, finding)
 
     def _take(self, record: Record) -> None:
         arguments = record.arguments
@@ -102,34 +101,46 @@ class Build:
                 self.sources.update(dict.fromkeys(portable))
                 self.has_unread_sources |= not portable
             case "included" if arguments[1:] == ["NOTFOUND"] and self._is_own(record.folder):
-                self._report(
-                    record, _path(record, arguments[0]), "unread", "is not in the checkout"
-                )
+                path = _path(record, arguments[0])
+                self._absent(record, path, is_gone=bool(path.suffix) and self._is_gone(path))
             case "skipped" if self._is_own(record.folder):
-                self._skipped_folder(record, Path(arguments[0]))
+                folder = Path(arguments[0])
+                is_gone = self._is_gone(folder / LISTS)
+                self.has_unread_sources |= not is_gone
+                self._absent(record, folder / LISTS, is_gone, word=folder.name)
 
     def _add_source(self, record: Record, path: Path) -> None:
         if path.is_relative_to(self._build_folder) or path in self._generated:
             return
-        is_inside = path.is_relative_to(self._checkout.root)
-        if is_inside and path.is_file():
+        if path.is_relative_to(self._checkout.root) and path.is_file():
             if path.suffix in CPP_SUFFIXES:
                 self.sources[path] = None
-        elif self._other_family(record.folder):
-            pass  # that family's own audit reports it, with that family's severity
-        elif is_inside and not self._checkout.is_fetched(path):
-            self._report(record, path, "missing-source", "")
-        elif self._is_own(record.folder):
-            self.has_unread_sources |= path.suffix in CPP_SUFFIXES
-            self._report(record, path, "unread", "is not in the checkout")
+        elif self._is_own(record.folder) or (
+            # Another family's own audit reports its sources, with that family's severity.
+            path.is_relative_to(self._family.backend) and not self._other_family(record.folder)
+        ):
+            is_gone = self._is_gone(path)
+            self.has_unread_sources |= path.suffix in CPP_SUFFIXES and not is_gone
+            self._absent(record, path, is_gone)
 
-    def _skipped_folder(self, record: Record, folder: Path) -> None:
-        is_gone = folder.is_relative_to(self._family.backend)
-        if is_gone and not self._checkout.is_fetched(folder / LISTS):
-            self._report(record, folder, "missing-source", f"has no {LISTS}")
+    def _is_gone(self, path: Path) -> bool:
+        """Whether a path is lost, and not one that a job's set-up may bring."""
+        checkout = self._checkout
+        if not path.is_relative_to(checkout.root) or path.exists() or checkout.is_fetched(path):
+            return False
+        gap = checkout.first_missing(path)
+        is_in_new_top_folder = gap != path and gap.parent == checkout.root
+        return not is_in_new_top_folder or bool(checkout.new_place(path))
+
+    def _absent(self, record: Record, path: Path, is_gone: bool, word: str = "") -> None:
+        place = self._place(record, word or path.name)
+        if is_gone:
+            message = self._checkout.absence(path, unlikely=self._others)
+            self.findings.append(Finding("missing-source", message, *place))
         else:
-            self.has_unread_sources = True
-            self._report(record, folder, "unread", "is not among the backend's own folders")
+            name = self._checkout.name(path) if path.is_relative_to(self._checkout.root) else path
+            message = f"{name} is out of the audit's reach, so it is not read"
+            self.findings.append(Finding("unread", message, *place, severity="note"))
 
     def _unknown_command(self, record: Record) -> None:
         command, *arguments = record.arguments
@@ -139,15 +150,6 @@ class Build:
             message = f"{command}() is not defined here; any source it names counts as compiled"
             place = self._place(record, command)
             self.findings.append(Finding("unread", message, *place, severity="note"))
-
-    def _report(self, record: Record, path: Path, rule: str, fault: str) -> None:
-        is_inside = path.is_relative_to(self._checkout.root)
-        name = self._checkout.name(path) if is_inside else path
-        message = f"{name} {fault}" if fault else self._checkout.absence(path, self._others)
-        finding = Finding(rule, message, *self._place(record, path.name))
-        if rule == "unread":
-            finding = finding._replace(message=f"{message}, so it is not read", severity="note")
-        self.findings.append(finding)
 
     def _place(self, record: Record, word: str) -> tuple[str, int | None]:
         """A value reaches a command through variables, so look for where it was typed."""

@@ -78,6 +78,9 @@ class Checkout:
             matches = map(str.__eq__, old.split("/")[::-1], new.split("/")[::-1])
             return sum(takewhile(bool, matches)), difflib.SequenceMatcher(None, old, new).ratio()
 
+        # Every folder has a CMakeLists.txt, so only its folder's name tells where it went.
+        if path.name == "CMakeLists.txt":
+            return None if path.parent.exists() else self.new_place(path.parent, unlikely)
         places = (Path(folder, path.name) for folder in self._homes.get(path.name, []))
         likely = (place for place in places if not any(map(place.is_relative_to, unlikely)))
         return max(map(self.name, likely), key=likeness, default=None)

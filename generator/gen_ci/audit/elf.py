@@ -90,6 +90,8 @@ def _image(path: Path) -> Iterator[ELFFile]:
 
 def _spans(image: ELFFile, file_size: int) -> Iterator[Span]:
     segments = [segment.header for segment in image.iter_segments("PT_LOAD")]
+    if len(segments) > 1 and not any(segment.p_paddr for segment in segments):
+        segments = []  # a linker that leaves load addresses blank; binutils reads it the same way
     for index, section in enumerate(image.iter_sections()):
         header = section.header
         is_stored = header.sh_type != "SHT_NOBITS"

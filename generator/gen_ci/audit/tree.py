@@ -38,6 +38,7 @@ def audit(project: Project) -> Audit:
         families = find_families(backend) if backend.is_dir() else []
         result.findings.extend(check_layout(project, backend, families))
         _FamilyAuditor(project, checkout, families).add_to(result)
+    # Families can share a finding, which is an error for one and a note for a disabled one.
     errors = {finding for finding in result.findings if finding.severity == "error"}
     distinct = (
         finding
@@ -50,9 +51,8 @@ def audit(project: Project) -> Audit:
 class _FamilyAuditor:
     def __init__(self, project: Project, checkout: Checkout, families: list[Family]) -> None:
         self._project, self._checkout, self._families = project, checkout, families
-        self._outline_of = cache(
-            lambda file: outline(read_text(Path(file)))
-        )  # families share files
+        # Families share most headers, and many sources.
+        self._outline_of = cache(lambda file: outline(read_text(Path(file))))
 
     def add_to(self, result: Audit) -> None:
         root = self._project.root
@@ -81,9 +81,8 @@ class _FamilyAuditor:
             build = next(filter(None, builds), None)
             options = (build.options if build else {}) | project.matrix.cores[name].cmake
             source = build.source if build and "$ENV{" not in build.source else "."
-            if (
-                configuration := Configuration(project.root / source, options)
-            ) not in found.values():
+            configuration = Configuration(project.root / source, options)
+            if configuration not in found.values():
                 found[name] = configuration
         return found or {None: Configuration(project.root, {})}
 
@@ -115,10 +114,8 @@ class _FamilyAuditor:
         if core and build.selects_instead:
             chosen = build.selects_instead.name
             message = f"with its CMake options, the backend builds {chosen}, not {family.name}"
-            finding = self._project.document.locate(
-                Problem(("cores", core), message), "other-family"
-            )
-            yield finding._replace(severity="note")
+            problem = Problem(("cores", core), message)
+            yield self._project.document.locate(problem, "other-family")._replace(severity="note")
         is_reached = any(source.is_relative_to(family.folder) for source in build.sources)
         if is_reached or cmake.entries(family):
             yield from check_kernels(listed, build, family, self._checkout, self._outline_of)
