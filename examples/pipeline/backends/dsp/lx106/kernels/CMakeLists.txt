@@ -1,0 +1,1 @@
+add_library(dsp_kernels kernels.cpp)
