@@ -57,7 +57,8 @@ def check_layout(project: Project, backend: Path, families: list[Family]) -> Ite
             yield note_if(core.disabled, project.document.locate(problem, "missing-family"))
     for family in families:
         if not family.cores(project) and family.name not in PORTABLE_FAMILIES:
-            yield _note("unbuilt-family", family.folder, f"no core has `family: {family.name}`")
+            message = f"no core has `family: {family.name}`; a disabled one would excuse errors"
+            yield _note("unbuilt-family", family.folder, message)
         yield from _stray_folders(family)
     for path in sorted(backend.glob("aot/functions_*.yaml")):
         if (name := path.stem.removeprefix("functions_")) not in names:

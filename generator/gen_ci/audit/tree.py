@@ -111,7 +111,7 @@ class _FamilyAuditor:
     def _check_build(
         self, family: Family, core: str | None, build: Build, listed: KernelList
     ) -> Iterator[Finding]:
-        if core and build.selects_instead:
+        if core and build.selects_instead and not self._project.matrix.cores[core].disabled:
             chosen = build.selects_instead.name
             message = f"with its CMake options, the backend builds {chosen}, not {family.name}"
             problem = Problem(("cores", core), message)
