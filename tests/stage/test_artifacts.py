@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
-from gen_ci.stage.restore import unpack
 from gen_ci.stage.secrets import READ_BYTES
+from gen_ci.stage.unpack import unpack
 
 LICENCE = "# for Acme\nFEATURE XT_ISS xtensad 14.0 permanent uncounted SIGN=0123456789AB\n"
 TOKEN = "token-7f3a9c"
@@ -70,6 +70,20 @@ def test_what_was_restored_for_one_job_does_not_serve_the_next(run, write, tmp_p
     """)
     assert result.returncode == 0, result.stderr
     assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["edited", "tracked"]
+
+
+def test_an_edit_since_the_build_is_not_lost(run, write, tmp_path):
+    matrix = "stages: {a: {run: 'true', artifacts: data}, b: {needs: a, run: grep packed data/x}}"
+    write("data/x", "packed")
+    run(matrix)
+    assert not (tmp_path / "gen-ci-out/replaced").exists()
+    write("data/x", "edited")
+    result = run(matrix, "b")
+    assert result.returncode == 0
+    assert "are now in gen-ci-out/replaced" in result.stderr
+    assert [each.read_text() for each in tmp_path.glob("gen-ci-out/replaced/data/x.*")] == [
+        "edited"
+    ]
 
 
 def test_a_failed_run_leaves_no_tar_of_an_earlier_one(run, tmp_path):
@@ -179,13 +193,14 @@ def outside(tmp_path):
 )
 def test_nothing_is_restored_outside_the_root(tmp_path, outside, members):
     with pytest.raises(ValueError, match=r"no place|out of the project|not a file"):
-        unpack(_tar(tmp_path / "in.tar", *members), tmp_path / "root")
+        unpack(_tar(tmp_path / "in.tar", *members), tmp_path / "root", lambda _: None)
 
 
 def test_a_link_is_replaced_and_not_written_through(tmp_path, outside):
     (tmp_path / "root/soft").symlink_to(outside)
     os.link(outside, tmp_path / "root/hard")
-    unpack(_tar(tmp_path / "in.tar", ("soft", FILE, ""), ("hard", FILE, "")), tmp_path / "root")
+    file = _tar(tmp_path / "in.tar", ("soft", FILE, ""), ("hard", FILE, ""))
+    unpack(file, tmp_path / "root", lambda _: None)
     assert [each.read_text() for each in (tmp_path / "root").iterdir()] == ["new", "new"]
 
 

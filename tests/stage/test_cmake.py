@@ -102,6 +102,12 @@ def test_nothing_lingers_in_the_cache(run, write, seen):
     assert configure("{}", 2, 2) == ("", "2", "2")
 
 
+def test_a_failed_attempt_leaves_no_option_behind(run, write, seen):
+    write("CMakeLists.txt", RECORDER + "if(A)\nmessage(FATAL_ERROR no)\nendif()")
+    assert run("stages: {s: {cmake: {options: {A: ON}}}}").returncode == 1
+    assert run("stages: {s: {cmake: {}}}").returncode == 0
+
+
 def test_it_brings_cmake_and_ninja_and_not_its_python(run, seen, tmp_path):
     matrix = "stages: {s: {cmake: {}, run: command -v python3 > python || true}}"
     assert run(matrix, env={"PATH": "/usr/bin:/bin"}).returncode == 0
@@ -115,7 +121,7 @@ def test_it_brings_cmake_and_ninja_and_not_its_python(run, seen, tmp_path):
 
 def test_models_choose_the_operators_beside_the_users_own_include(run, write, seen, tmp_path):
     shutil.copy(REPOSITORY / "tests/models/add.pte", tmp_path)
-    write("own.cmake", "set(A included)")
+    write("own.cmake", "set(A included)")  # the runner's tests cover the selection itself
     options = "{CMAKE_PROJECT_INCLUDE: own.cmake}"
     result = run(f"stages: {{s: {{cmake: {{models: add.pte, options: {options}}}}}}}")
     assert (seen("GEN_CI_OPERATORS"), seen("A")) == ("aten::add.out", "included"), result.stderr

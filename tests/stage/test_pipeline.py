@@ -177,6 +177,10 @@ def test_an_unset_variable_is_reported_at_its_line(run):
     assert "NOWHERE, which is not set" in result.stderr
 
 
+def test_a_null_character_is_bad_input(run):
+    assert run(r'stages: {s: {run: "a\0b"}}').returncode == 2
+
+
 def test_git_ignores_the_work_folder(run, tmp_path):
     subprocess.run(["git", "init", "-q", tmp_path], check=True)
     run("stages: {s: {run: 'true', artifacts: matrix.yaml}}")

@@ -8,6 +8,7 @@ from gen_ci.cli.run_console import RunConsole, duration
 from gen_ci.matrix.project import load
 from gen_ci.stage.pipeline import Outcome, exit_code, run_pipeline
 from gen_ci.stage.selection import select
+from gen_ci.stage.text import printable
 
 
 def main(arguments: Namespace) -> int:
@@ -26,5 +27,5 @@ def main(arguments: Namespace) -> int:
 
 
 def _row(outcome: Outcome) -> tuple[str, ...]:
-    cause = str(outcome.cause or "").partition("\n")[0]
+    cause = printable(str(outcome.cause or "").partition("\n")[0])
     return outcome.job_id, outcome.result, duration(outcome.seconds), cause

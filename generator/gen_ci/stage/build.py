@@ -41,8 +41,10 @@ def build(workspace: Workspace, settings: CMake, shell: Shell, observer: Observe
 
     stamp, digest = folder / STAMP, _digest(workspace, [*configure, *settings.targets], options)
     reused = stamp.exists() and stamp.read_text() == digest
-    if not reused and (stamp.exists() or (folder / "CMakeCache.txt").exists()):
-        observer.note(f"The configuration is new, so {workspace.build_folder} starts empty")
+    if not stamp.exists():
+        configure.append("--fresh")  # an attempt that failed has left a cache
+    elif not reused:
+        observer.note(f"The configuration has changed, so {workspace.build_folder} starts empty")
         shutil.rmtree(folder)
     shell.run(configure, f"cmake -S {source} -B {workspace.build_folder}")
     stamp.write_text(digest)

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from gen_ci.errors import SurroundingsError
+from gen_ci.errors import InputError, SurroundingsError
 
 TICK_SECONDS = 0.02
 LINGER_SECONDS = 0.2  # for a `tee` that is still passing on the program's last words
@@ -40,6 +40,8 @@ class Child:
             unlisted = isinstance(error, FileNotFoundError) and "/" not in command[0]
             cause = "it is not on PATH" if unlisted else error.strerror
             raise SurroundingsError(f"cannot run {command[0]}: {cause}") from None
+        except ValueError as error:
+            raise InputError(f"cannot run {command[0]!r}: {error}") from None
         assert self._process.stdout
         self._pipe = self._process.stdout
         self._readable = select.poll()

@@ -1,5 +1,6 @@
 """What is kept of a test: its verdict, its log if it failed, and JUnit XML."""
 
+import shlex
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -62,12 +63,12 @@ def failed(
     verdict: Verdict,
     faults: list[str],
     remedies: list[str],
-    command: str,
+    command: list[str],
     log: Log,
 ) -> Verdict:
     """Write the test's log, and add the reasons to its verdict."""
     secrets = workspace.secrets
-    heading, text = printable(secrets.mask(f"$ {command}")), log.text(secrets)
+    heading, text = printable(f"$ {shlex.join(map(secrets.mask, command))}"), log.text(secrets)
     file = workspace.root / workspace.job.reports_folder / f"{verdict.name}.log"
     file.write_text(f"{heading}\n{text}\n", encoding="utf-8")
     last = text.rsplit("\n", EXCERPT_LINES)[-EXCERPT_LINES:] if text else []

@@ -1,7 +1,6 @@
 """Runs one test and reaches its verdict."""
 
 import math
-import shlex
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -44,8 +43,7 @@ class Trial:
         if not faults:
             return verdict
         remedies = [*self._evidence.symptoms.remedies, *self._console.symptoms.remedies]
-        command = shlex.join(launch.command)
-        return failed(self._workspace, verdict, faults, remedies, command, self._log)
+        return failed(self._workspace, verdict, faults, remedies, launch.command, self._log)
 
     def _execute(self) -> list[str]:
         variables = {k: v for k, v in self._workspace.variables.items() if k not in _STEP_FILES}

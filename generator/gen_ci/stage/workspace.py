@@ -103,12 +103,11 @@ def prepare(project: Project, job: Job, progress: Progress) -> Workspace:
 
 def guard_licences(workspace: Workspace) -> None:
     """FlexNet reads LM_LICENSE_FILE and <vendor>_LICENSE_FILE: files, folders and servers."""
-    for name, places in workspace.variables.items():
-        if name.endswith("_LICENSE_FILE"):
-            for place in filter(None, places.split(os.pathsep)):
-                for file in (workspace.root / place, *(workspace.root / place).glob("*.lic")):
-                    if file.is_file() and os.access(file, os.R_OK):
-                        workspace.secrets.add(f"the licence {file}", os.fsdecode(file.read_bytes()))
+    lists = (text for name, text in workspace.variables.items() if name.endswith("_LICENSE_FILE"))
+    for place in filter(None, os.pathsep.join(lists).split(os.pathsep)):
+        if os.access(path := workspace.root / place, os.R_OK):
+            for file in filter(Path.is_file, (path, *path.glob("*.lic"))):
+                workspace.secrets.add(f"the licence {file}", os.fsdecode(file.read_bytes()))
 
 
 def _build_folder(job: Job) -> str:
