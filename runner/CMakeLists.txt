@@ -36,7 +36,7 @@ add_executable(runner
   src/pte.cpp
   src/values.cpp)
 target_compile_features(runner PRIVATE cxx_std_17)
-target_compile_options(runner PRIVATE -fno-exceptions -fno-rtti -Wall)
+target_compile_options(runner PRIVATE -Wall "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
 target_link_libraries(runner PRIVATE ${runtime} ${RUNNER_KERNELS})
 
 foreach(pool RUNNER_METHOD_POOL RUNNER_TEMP_POOL)

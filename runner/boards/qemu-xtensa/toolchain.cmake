@@ -42,7 +42,8 @@ endif()
 function(qemu_xtensa_build_board library)
   file(GLOB inputs "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
-  set(digest "")
+  list(TRANSFORM CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES PREPEND -isystem OUTPUT_VARIABLE includes)
+  set(digest "${includes}")
   foreach(input IN LISTS inputs)
     file(SHA1 "${input}" part)
     string(SHA1 digest "${digest}${part}")
@@ -54,10 +55,13 @@ function(qemu_xtensa_build_board library)
   endif()
 
   file(MAKE_DIRECTORY "${folder}")
-  list(FILTER inputs INCLUDE REGEX "\\.(c|cpp|S)$")
+  file(GLOB c_sources "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.[cS]")
+  file(GLOB cxx_sources "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*.cpp")
+  separate_arguments(c_flags UNIX_COMMAND "-c -Os -Wall -Wextra ${CMAKE_C_FLAGS_INIT}")
+  separate_arguments(cxx_flags UNIX_COMMAND "-c -Os -Wall -Wextra ${CMAKE_CXX_FLAGS_INIT}")
   execute_process(
-    COMMAND "${CMAKE_C_COMPILER}" -c -Os -Wall -Wextra -mlongcalls -ffunction-sections
-            -fdata-sections -fno-exceptions ${inputs}
+    COMMAND "${CMAKE_C_COMPILER}" ${c_flags} ${c_sources}
+    COMMAND "${CMAKE_CXX_COMPILER}" ${cxx_flags} ${includes} ${cxx_sources}
     WORKING_DIRECTORY "${folder}" COMMAND_ERROR_IS_FATAL ANY)
   file(GLOB objects "${folder}/*.o")
   execute_process(
