@@ -1,0 +1,1 @@
+include($ENV{GEN_CI_RUNNER}/boards/qemu-xtensa/toolchain.cmake)
