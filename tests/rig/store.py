@@ -32,7 +32,6 @@ from rig import INSTALLED
 
 WEED = INSTALLED / "bin/weed"
 REGION = "us-east-1"
-_EMPTY_VOLUME = b"\x03" + bytes(7)  # a superblock of format 3
 _PORTS = [
     f"{part}.port{grpc}" for part in ("master", "volume", "filer", "s3") for grpc in ("", ".grpc")
 ]
@@ -73,9 +72,6 @@ class Server:
 def running(folder, issuer, accounts):
     """A server that keeps its data in `folder`, trusts `issuer`, and has each account's bucket."""
     folder.mkdir(parents=True, exist_ok=True)
-    for number, each in enumerate(accounts, 1):  # a new server takes 15 s to make volumes itself
-        (folder / f"{each.bucket}_{number}.dat").write_bytes(_EMPTY_VOLUME)
-        (folder / f"{each.bucket}_{number}.idx").touch()
     with ExitStack() as stack:
         ports = {name: _reserve_port(stack) for name in _PORTS}
         server = Server(f"http://127.0.0.1:{ports['s3.port']}")
@@ -109,7 +105,8 @@ def _create_bucket(server, bucket, weed, log):
         with suppress(BotoCoreError, ClientError):
             with suppress(server.s3.exceptions.BucketAlreadyOwnedByYou):
                 server.s3.create_bucket(Bucket=bucket)
-            server.s3.put_object(Bucket=bucket, Key="ready", Body=b"its volumes are up")
+            for _ in range(2):  # after its first write, a new server holds others back for 15 s
+                server.s3.put_object(Bucket=bucket, Key="ready", Body=b"its volumes are up")
             server.s3.delete_object(Bucket=bucket, Key="ready")
             return
         time.sleep(0.1)
