@@ -76,7 +76,6 @@ class _Planner:
         self.project, self.matrix = project, project.matrix
         self.licensed = trust.licensed_jobs(project)
         self.optional = selection.optional_jobs(project)
-        self.install = steps.install(self.matrix.tool)
         self.pins, problems = pins.resolve(project)
         if self.licensed and not self.matrix.repository:
             message = f"missing key 'repository', which the licensed job {min(self.licensed)} needs"
@@ -96,8 +95,8 @@ class _Planner:
 
     def _own(self, job_id: str, step: Step) -> PlannedJob:
         settings = {"runs-on": _runner(self.matrix.runner), "timeout-minutes": OWN_JOB_MINUTES}
-        checkout = (steps.checkout(),)
-        return PlannedJob(job_id, (), {"name": job_id}, settings, checkout, self.install, (step,))
+        checkout, install = (steps.checkout(),), steps.install(self.matrix.tool)
+        return PlannedJob(job_id, (), {"name": job_id}, settings, checkout, install, (step,))
 
     def _gate(self) -> PlannedJob:
         gate = self._own(GATE, {"id": GATE, "run": self.project.command("job", GATE)})
@@ -168,7 +167,7 @@ class _Planner:
             head=head,
             settings=settings,
             checkout=(steps.checkout(stage.submodules),),
-            install=self.install,
+            install=steps.install(self.matrix.tool, in_container=bool(job.container)),
             steps=work,
             stage=job.stage_name,
             core=job.core_name,

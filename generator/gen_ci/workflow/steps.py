@@ -22,7 +22,7 @@ def checkout(submodules: str = "false", depth: int = 1) -> Step:
     return {"uses": pins.CHECKOUT, "with": options}
 
 
-def install(tool: str) -> tuple[Step, ...]:
+def install(tool: str, in_container: bool = False) -> tuple[Step, ...]:
     if source := git_source(tool):
         folder = '"$RUNNER_TEMP/gen-ci-source"'
         commands = [
@@ -33,6 +33,8 @@ def install(tool: str) -> tuple[Step, ...]:
     else:
         folder = shlex.quote(f"./{tool}")
         commands = [f"test -d {folder}/scripts || git submodule update --init --depth=1 {folder}"]
+    if in_container:  # where the checkout belongs to another user, and git would refuse it
+        commands.insert(0, 'git config --global --add safe.directory "$GITHUB_WORKSPACE"')
     commands.append(f"sh {folder}/scripts/install-in-job")
     return (
         {"uses": pins.SETUP_UV, "with": {"version": UV_VERSION, "enable-cache": False}},

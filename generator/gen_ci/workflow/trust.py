@@ -49,7 +49,7 @@ def refusal(matrix: Matrix, event: Event) -> str | None:
     if event.outsider:
         who = "a fork" if event.outsider == "fork" else "Dependabot"
         tags = matrix.triggers.reviewed_tags
-        place = f"a tag that matches {tags[0]}" if tags else "a branch of this repository"
+        place = f"a tag that matches {tags[0]}" if tags else "a branch here, for a new pull request"
         return (
             f"a pull request from {who} gets no licence; "
             f"to run it, a maintainer pushes the reviewed commit to {place}"
