@@ -6,6 +6,7 @@ from gen_ci.matrix.project import load
 from gen_ci.workflow.changes import changed_files
 from gen_ci.workflow.selection import skipped_jobs
 from gen_ci.workflow.trust import Event
+from rig import REPOSITORY
 from rig.git import commit_all, git
 
 MATRIX = """\
@@ -84,3 +85,21 @@ def test_the_diff_has_both_names_of_a_rename_and_deletions(tmp_path):
         git(tmp_path, "clone", "--quiet", f"--depth={depth}", tmp_path.as_uri(), f"clone{depth}")
         assert changed_files(tmp_path / f"clone{depth}", head) == expected
     assert changed_files(tmp_path, "0" * 40) is None  # the merge of something else
+
+
+@pytest.mark.parametrize(
+    ("changed", "is_ignored"),
+    [
+        ("backends/arm/CMakeLists.txt", True),
+        ("backends/cadence/README.md", True),
+        ("examples/models/llama/model.py", True),
+        ("backends/cadence/cadence.cmake", False),
+        ("backends/cadence/common/xt_macros.h", False),
+        ("examples/models/model_factory.py", False),
+        ("examples/models/toy_model/model.py", False),
+        ("examples/portable/scripts/export.py", False),
+    ],
+)
+def test_the_cadence_ignore_list(changed, is_ignored):
+    event = Event("pull_request", changed=(changed,))
+    assert bool(skipped_jobs(load(REPOSITORY / "matrix.yaml"), event)) == is_ignored

@@ -51,6 +51,17 @@ def _tool(text: str) -> str:
     return project_path(text)
 
 
+def _ignore_pattern(text: str) -> str:
+    if text.strip() == "!" or "\\" in text or "[" in text:  # nothing else can be malformed
+        from pathspec import GitIgnoreSpec
+
+        try:
+            GitIgnoreSpec.from_lines([text])
+        except (ValueError, re.error):
+            raise ValueError(f"{text!r} is not a .gitignore pattern") from None
+    return text
+
+
 class Layout(Model):
     """Where the sources are. With it, `gen-ci audit` is a job that licensed jobs wait for."""
 
@@ -81,7 +92,7 @@ class Matrix(Model):
     """The private bucket of licensed archives."""
     layout: Layout | None = None
     """Where the sources are."""
-    ignore: OneOrMore[Line] = []
+    ignore: OneOrMore[Annotated[Line, AfterValidator(_ignore_pattern)]] = []
     """Files that no core's job reads, as .gitignore patterns. A pull request that changes only
     these, and other families' folders, skips that core's jobs."""
     toolchains: dict[Name, Toolchain] = {}
