@@ -1,6 +1,5 @@
 """Runs a program so that neither it nor anything that it starts outlives its use."""
 
-import glob
 import os
 import select
 import signal
@@ -46,6 +45,7 @@ class Child:
         self._pipe = self._process.stdout
         self._readable = select.poll()
         self._readable.register(self._pipe, select.POLLIN)
+        self._pause = 1e-4  # a program that has closed the pipe is usually just about to exit
         self.pipe_is_open = True
 
     @property
@@ -56,8 +56,8 @@ class Child:
     def read(self) -> bytes:
         """What it prints next. Empty after a tick of silence, so that callers can keep time."""
         if not self.pipe_is_open:
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(TICK_SECONDS)
+            time.sleep(self._pause)
+            self._pause = min(2 * self._pause, TICK_SECONDS)
         elif self._readable.poll(TICK_SECONDS * 1000):
             chunk = os.read(self._pipe.fileno(), READ_BYTES)
             self.pipe_is_open = bool(chunk)
@@ -90,30 +90,33 @@ class Child:
             self._signal(signal.SIGTERM)
             deadline = time.monotonic() + GRACE_SECONDS
             while self._is_busy() and time.monotonic() < deadline:
-                if not self.read():
-                    time.sleep(TICK_SECONDS / 4)
+                self.read()
         finally:  # also on a second Ctrl-C
             self._signal(signal.SIGKILL)
             self._process.wait()
 
     def _signal(self, number: int) -> None:
-        running = {self._process.pid} if self.exit_code is None else set()
-        for group in running | self._groups():
+        for group in self._groups():
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(group, number)
 
     def _groups(self) -> set[int]:
         """Ninja and `timeout` start process groups of their own, but stay in the session."""
-        session, groups = self._process.pid, set()
+        session = self._process.pid
+        if sys.platform != "linux":  # with no /proc, only its own group can be found
+            return {session} if self.exit_code is None or self.pipe_is_open else set()
         if self._process.returncode is not None and Path(f"/proc/{session}").exists():
             return set()  # its number has gone to a stranger
-        for entry in glob.glob("[0-9]*", root_dir="/proc"):  # noqa: PTH207 (once a test: be quick)
-            with suppress(OSError):
+        groups = {session} if self.exit_code is None else set()
+        for entry in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 (far quicker)
+            try:
                 if os.getsid(int(entry)) == session:
                     status = Path(f"/proc/{entry}/stat").read_bytes()
                     state, _parent, group, *_ = status.rpartition(b")")[2].split()
                     if state != b"Z":
                         groups.add(int(group))
+            except OSError:
+                continue  # it has just ended
         return groups
 
 
