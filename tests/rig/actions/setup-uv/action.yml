@@ -14,3 +14,5 @@ runs:
         mkdir -p "$RUNNER_TEMP/uv"
         ln -sf "$RIG_UV" "$RUNNER_TEMP/uv/uv"
         echo "$RUNNER_TEMP/uv" >>"$GITHUB_PATH"
+        # Every job has this step, and must start with an empty cache, as on a fresh machine.
+        echo "GEN_CI_CACHE=$RUNNER_TEMP/cache" >>"$GITHUB_ENV"

@@ -1,0 +1,97 @@
+"""examples/pipeline under act, unedited: ID token, STS, the store, cross-build, simulator."""
+
+import re
+import shutil
+
+import pytest
+
+from gen_ci.matrix.project import load
+from rig import REPOSITORY, oidc, store, vendor
+from rig.expressions import pull_request
+from rig.git import commit_all, copy_gen_ci
+
+EXAMPLE = load(REPOSITORY / "examples/pipeline/matrix.yaml")
+HOME, FORK = EXAMPLE.matrix.repository, "someone/their-fork"
+LICENSED = {"xtensa-build-lx106-vendor", "iss-test-lx106-vendor"}
+EVERY_JOB = {"gate", "drift", "audit", *EXAMPLE.jobs, "result"}
+
+
+@pytest.fixture(scope="module")
+def cloud(tmp_path_factory, need, loopback_only):
+    """A bucket and a role for the home repository, and another pair for the fork."""
+    need(store.WEED)
+    matrix = EXAMPLE.root / EXAMPLE.matrix_file
+    accounts = {
+        HOME: store.account(matrix, "home-tools"),
+        FORK: store.account(matrix, "fork-tools", FORK),
+    }
+    folder = tmp_path_factory.mktemp("store")
+    with oidc.issuer() as issuer, store.running(folder, issuer, [*accounts.values()]) as server:
+        yield issuer, server, accounts
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "project"
+    shutil.copytree(EXAMPLE.root, folder, ignore=shutil.ignore_patterns("gen-ci-out", "cmake-out"))
+    copy_gen_ci(folder / EXAMPLE.matrix.tool)
+    return folder
+
+
+@pytest.fixture
+def push(project, cloud, run_workflow, gen_ci, need, tmp_path):
+    """Publishes the archives to a repository's bucket, and runs the workflow there."""
+    issuer, server, accounts = cloud
+
+    def run(repository):
+        variables = accounts[repository].variables
+        archives = need(vendor.TOOLS_ARCHIVE), need(vendor.CORE_ARCHIVE)
+        published = gen_ci("store", "publish", *archives, cwd=project, env=server.owner | variables)
+        assert published.returncode == 0, published.stderr
+        commit_all(project)
+        token = issuer.job(f"repo:{repository}:environment:{EXAMPLE.matrix.store.environment}")
+        tokens_before = len(issuer.tokens)
+        result = run_workflow(
+            project, tmp_path / "act", repository, variables=variables, env=server.endpoint | token
+        )
+        assert len(issuer.tokens) > tokens_before
+
+        private = [vendor.LICENSE.strip(), *issuer.tokens, token["ACTIONS_ID_TOKEN_REQUEST_TOKEN"]]
+        private.append("eyJhbGciOi")  # how the store's session tokens start
+        files = [path for path in result.artifacts.rglob("*") if path.is_file()]
+        assert files
+        for public in (result.everything.encode(), *(path.read_bytes() for path in files)):
+            assert [text for text in private if text.encode() in public] == []
+        return result
+
+    return run
+
+
+@pytest.mark.parametrize("repository", [HOME, FORK])
+def test_green_at_home_and_in_a_fork_that_swapped_the_variables(push, repository):
+    result = push(repository)
+    assert result.results == dict.fromkeys(EVERY_JOB, "success")
+    for job in LICENSED:
+        assert vendor.TOOLS_KEY in result.logs[job]
+    assert (
+        "<testcase"
+        in next(result.artifacts.glob("iss-test-lx106-vendor.reports/*.xml")).read_text()
+    )
+
+
+def test_red_when_a_kernel_is_wrong(push, project):
+    [kernel] = project.glob("backends/*/*/operators/op_add.cpp")
+    assert "] + b.at" in kernel.read_text()
+    kernel.write_text(kernel.read_text().replace("] + b.at", "] - b.at"))
+    result = push(HOME)
+    failed = dict.fromkeys(("iss-test-lx106", "iss-test-lx106-vendor", "result"), "failure")
+    assert result.results == dict.fromkeys(EVERY_JOB, "success") | failed
+    assert list(result.artifacts.glob("iss-test-lx106-vendor.reports/**/*.log"))
+
+
+def test_a_forks_pull_request_skips_licensed_jobs_with_the_reason(project, run_workflow, tmp_path):
+    commit_all(project)
+    result = run_workflow(project, tmp_path / "act", HOME, "pull_request", pull_request(FORK))
+    assert result.results == dict.fromkeys(EVERY_JOB - LICENSED, "success")
+    for job in LICENSED:
+        assert re.search(f"{job} +skipped +a pull request from a fork", result.logs["result"])
