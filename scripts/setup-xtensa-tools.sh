@@ -2,19 +2,24 @@
 # Usage: source scripts/setup-xtensa-tools.sh CORE [-f MATRIX]
 #
 # Installs the core's toolchain and leaves this shell, bash or zsh, ready for ExecuTorch's own build
-# scripts. It reads this checkout's matrix.yaml unless -f names another, and sets no shell option.
+# scripts. The matrix is ./matrix.yaml, or else this checkout's. No shell option changes.
 
 _gen_ci_fetch() {
-  local root program exports
+  unset -f _gen_ci_fetch
+  local root program matrix=matrix.yaml exports
   root=$(CDPATH='' cd -- "$(dirname -- "$1")/.." >/dev/null && pwd) || return
   shift
+  [[ -e $matrix ]] || matrix=$root/matrix.yaml
   program=$root/.venv/bin/gen-ci
   [[ -x $program ]] || program=$(command -v gen-ci) || {
     echo "gen-ci is not installed: run $root/scripts/setup" >&2
     return 3
   }
-  exports=$("$program" -f "$root/matrix.yaml" fetch "$@") || return
-  eval "$exports"
+  exports=$("$program" -f "$matrix" fetch "$@") || return
+  case $exports in
+  usage:*) echo "$exports" ;;
+  *) eval "$exports" ;;
+  esac
 }
 
 if [[ ${BASH_SOURCE[0]-} == "$0" ]]; then

@@ -114,6 +114,12 @@ def test_the_run_after_a_kill_succeeds_and_clears_up(web, matrix, start, cache, 
     assert cached() == [f"archives/{sha256(content)}"]
 
 
+def test_clearing_up_spares_the_users_own_folders(install, cache):
+    (cache / "drafts/novel").mkdir(parents=True)
+    install()
+    assert (cache / "drafts/novel").exists()
+
+
 def test_two_fetches_at_once_share_one_install(web, start, cache, cached):
     stall(web)
     first = start("fetch", "dsp")

@@ -74,8 +74,8 @@ def test_the_printed_steps_run_and_keep_text_as_text(gen_ci, matrix, tmp_path, n
 
     calls = [call.split("\0")[:-1] for call in (tmp_path / "calls").read_text().split("END\0")]
     last = {" ".join(call[:-1]): call[-1] for call in calls if call}
-    role = "--role-name gen-ci-fw"
-    trust = json.loads(last[f"aws iam create-role {role} --path / --assume-role-policy-document"])
+    role = "--role-name gen-ci-Me-fw"
+    trust = json.loads(last[f"aws iam create-role {role} --assume-role-policy-document"])
     assert list(trust["Statement"][0]["Condition"]["StringEquals"].values())[1] == [
         "repo:Me/fw:environment:a%3A $(b)'",
         "repo:Me@12/fw@345:environment:a%3A $(b)'",
@@ -84,7 +84,7 @@ def test_the_printed_steps_run_and_keep_text_as_text(gen_ci, matrix, tmp_path, n
     assert json.loads(read)["Statement"][0]["Resource"] == ["arn:aws:s3:::kit/it's `id`.tgz"]
     assert last["gh api --silent --method PUT"] == "repos/Me/fw/environments/a%3A%20%24%28b%29%27"
     assert [last[f"gh variable set {name} --repo Me/fw --body"] for name in VARIABLES] == [
-        "arn:aws:iam::777:role/gen-ci-fw",
+        "arn:aws:iam::777:role/gen-ci-Me-fw",
         "eu-west-1",
         "kit",
     ]

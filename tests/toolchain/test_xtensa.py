@@ -56,10 +56,15 @@ def test_the_script_leaves_a_shell_that_builds_and_simulates(xtensa, need, tmp_p
 
 
 def test_the_script_reports_failure_without_ending_the_shell():
-    result = shell('source "$1" hifi5; echo "still here: $?"', SCRIPT)
+    result = shell('cd /; source "$1" hifi5; echo "still here: $?"', SCRIPT)
     assert result.stdout == "still here: 2\n"
     assert "did you mean 'hifi4'" in result.stderr
     assert "must be sourced" in shell('bash "$1" hifi4', SCRIPT).stderr
+
+
+def test_the_script_prefers_the_matrix_of_the_current_folder(xtensa):
+    script = 'cd "$2" && source "$1" dsp && echo "$XTENSA_CORE"'
+    assert shell(script, SCRIPT, xtensa().parent).stdout == f"{NAME}\n"
 
 
 def test_the_registry_holds_the_relocated_params_twice(xtensa, install):
@@ -120,7 +125,7 @@ def test_the_option_flag_is_the_one_that_is_on(xtensa, install, options, flag):
     [
         ({"core": vendor.core_archive(license=None)}, "license.dat does not exist"),
         ({"core": vendor.core_archive(license="expired")}, "saying:\n.*Unable to get license"),
-        ({"core": vendor.core_archive("other")}, f"{NAME}-params in .* holds RI-2022.10-linux"),
+        ({"core": vendor.core_archive("other")}, f"{NAME}/config in .* holds RI-2022.10-linux"),
         ({"tools": tgz({"gcc/bin/gcc": ""})}, "XtensaTools in .* holds gcc"),
         ({"tools": tgz({"R/XtensaTools/bin/xt-xcc": ""})}, "cannot run .*xt-clang"),
         ({"tools": tgz({"R/XtensaTools/bin/xt-clang": File("#!/bin/sh", 0o755)})}, "nothing"),

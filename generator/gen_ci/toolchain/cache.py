@@ -19,7 +19,15 @@ class Draft(NamedTuple):
 
 def root() -> Path:
     default = Path(setting("XDG_CACHE_HOME") or "~/.cache", "gen-ci")
-    return Path(setting("GEN_CI_CACHE") or default).expanduser().resolve()
+    try:
+        return Path(setting("GEN_CI_CACHE") or default).expanduser().resolve()
+    except RuntimeError:
+        raise SurroundingsError("cannot find the cache: set GEN_CI_CACHE to a folder") from None
+
+
+def made_root() -> Path:
+    root().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return root()
 
 
 def archive_folder(sha256: str) -> Path:
@@ -40,14 +48,14 @@ def ensure(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> P
 
 
 def _make(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> None:
-    root().mkdir(mode=0o700, parents=True, exist_ok=True)
-    drafts = root() / "drafts"
+    drafts = made_root() / "drafts"
     for each in (drafts, root() / "locks", folder.parent):
         each.mkdir(exist_ok=True)
     for draft in drafts.iterdir():
-        with _lock_file(draft.name) as lock:
-            if _try_lock(lock):  # its owner was killed
-                _remove(draft)
+        if (root() / "locks" / draft.name).exists():  # or it is the user's, and not a draft at all
+            with _lock_file(draft.name) as lock:
+                if _try_lock(lock):  # its owner was killed
+                    _remove(draft)
 
     draft = drafts / folder.name
     with _lock_file(folder.name) as lock:

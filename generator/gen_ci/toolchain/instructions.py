@@ -28,8 +28,9 @@ def instructions(project: Project, repository: str | None) -> Instructions:
     slug = f"{repo.owner}/{repo.name}"
     partition = policy.partition_of(values.role)
     account = (values.role and values.role.split(":")[4]) or "${ACCOUNT}"
-    role = values.role or f"arn:{partition}:iam::{account}:role/" + f"gen-ci-{repo.name}"[:64]
-    path, _, role_name = role.partition(":role")[2].rpartition("/")
+    # Never the role in the variable: the script would replace a trust policy that others rely on.
+    role_name = f"gen-ci-{repo.owner}-{repo.name}"[:64]
+    role = f"arn:{partition}:iam::{account}:role/{role_name}"
     bucket, region = values.bucket or "${BUCKET}", values.region or "${REGION}"
     trust = policy.trust_policy(partition, account, repo.subjects(store.environment))
     read = policy.read_policy(partition, bucket, objects_of(project))
@@ -44,7 +45,11 @@ def instructions(project: Project, repository: str | None) -> Instructions:
 
     def word(text: str) -> str:
         """Quoted for a shell, but for what is still unknown."""
-        return re.sub(rf"\$\{{({'|'.join(lookups)})\}}", "'\"\\g<0>\"'", shlex.quote(text))
+        parts = re.split(rf"(\$\{{(?:{'|'.join(lookups)})\}})", text)
+        return "".join(
+            f'"{part}"' if number % 2 else part and shlex.quote(part)
+            for number, part in enumerate(parts)
+        )
 
     environment = f"repos/{slug}/environments/{quote(store.environment, safe='')}"
     steps = f"""\
@@ -60,13 +65,12 @@ aws iam get-open-id-connect-provider --open-id-connect-provider-arn "$PROVIDER" 
   aws iam create-open-id-connect-provider --url https://{policy.ISSUER} \\
     --client-id-list {policy.AUDIENCE}
 
-# 2. Make the role, or replace its trust policy.
+# 2. Make this repository's role, or bring it up to date.
 ROLE={word(role_name)}
 if aws iam get-role --role-name "$ROLE" >/dev/null 2>&1; then
   aws iam update-assume-role-policy --role-name "$ROLE" --policy-document "$TRUST_POLICY"
 else
-  aws iam create-role --role-name "$ROLE" --path {word(f"{path}/")} \\
-    --assume-role-policy-document "$TRUST_POLICY"
+  aws iam create-role --role-name "$ROLE" --assume-role-policy-document "$TRUST_POLICY"
 fi
 aws iam put-role-policy --role-name "$ROLE" --policy-name gen-ci --policy-document "$READ_POLICY"
 

@@ -128,3 +128,4 @@ def _add_xtensa(
         result.private.extend([unpacked, registry])
     result.variables.update(xtensa.variables(tools, registry, name, core.cmake))
     result.path.append(str(tools / "bin"))
+    result.private.append(tools)  # an installed folder may only link to it

@@ -27,7 +27,7 @@ def find_tools(folder: Path) -> Path:
 
 def find_core(folder: Path, name: str) -> Path:
     """The release that a core unpacks under may differ from that of the tools."""
-    return _only(folder, f"{name}/config/{name}-params").parents[1]
+    return _only(folder, f"{name}/config").parent
 
 
 def _only(folder: Path, path: str) -> Path:
