@@ -39,7 +39,7 @@ cores:
 x-executorch: &executorch # the runtime's headers and libraries, without torch
   setup: |
     test -d gen-ci-out/wheel/executorch ||
-      python3 -m pip install --quiet --no-deps --no-compile --target gen-ci-out/wheel executorch==1.5.1
+      python3 -m pip install -q --no-deps --no-compile --target gen-ci-out/wheel executorch==1.5.1
   env:
     LD_LIBRARY_PATH: $ENV{GEN_CI_ROOT}/gen-ci-out/wheel/executorch/lib
 

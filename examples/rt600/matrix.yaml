@@ -1,4 +1,4 @@
-# ExecuTorch on the HiFi 4 DSP of NXP's i.MX RT600. Paths start at the top of an ExecuTorch checkout.
+# ExecuTorch on the DSP of NXP's i.MX RT600. Paths start at the top of an ExecuTorch checkout.
 name: RT600
 tool: ./third-party/gen-ci
 repository: pytorch/executorch

@@ -121,7 +121,8 @@ function(gen_ci_check_selection)
   if(unknown)
     list(JOIN libraries " or " libraries)
     list(JOIN unknown "\n  " unknown)
-    message(FATAL_ERROR "The models need operators that have no kernel in ${libraries}:\n  ${unknown}")
+    message(FATAL_ERROR
+            "The models need operators that have no kernel in ${libraries}:\n  ${unknown}")
   endif()
 endfunction()
 

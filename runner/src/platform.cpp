@@ -1,5 +1,5 @@
-// ExecuTorch's platform layer, on the C library alone. It replaces the runtime's weak default, which
-// needs a clock and the compiled part of the C++ library.
+// ExecuTorch's platform layer, on the C library alone. It replaces the runtime's weak default,
+// which needs a clock and the compiled part of the C++ library.
 #include <executorch/runtime/platform/platform.h>
 #include <stdio.h>
 #include <stdlib.h>

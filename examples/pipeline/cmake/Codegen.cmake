@@ -1,5 +1,5 @@
 # A small likeness of ExecuTorch's code generation, under the same names: a kernel list becomes the
-# table that find_kernel() searches. As there, a listed kernel with no compiled source fails to link.
+# table that find_kernel() searches. As there, a listed kernel that is not compiled fails to link.
 
 # Chooses a library's operators: all of OPS_SCHEMA_YAML, and the comma-separated ROOT_OPS.
 function(gen_selected_ops)

@@ -61,7 +61,8 @@ static uint64_t pack(Format format, Number x) {
     return sign | infinity;
   }
   int subnormal_shift = field < 1 ? 1 - field : 0;
-  uint64_t bits = shift_right_sticky(x.significand, TOP - format.fraction_bits - 2 + subnormal_shift);
+  int surplus = TOP - format.fraction_bits - 2;  // two bits stay, to round by
+  uint64_t bits = shift_right_sticky(x.significand, surplus + subnormal_shift);
   uint64_t rounded = (bits + 1 + (bits >> 2 & 1)) >> 2;
   // The hidden bit, and any carry out of the rounding, add themselves to the exponent.
   return sign | (((uint64_t)(field + subnormal_shift - 1) << format.fraction_bits) + rounded);
@@ -100,7 +101,8 @@ static Number multiply(Number a, Number b) {
   uint64_t b_high = b.significand >> 32, b_low = (uint32_t)b.significand;
   uint64_t low = a_low * b_low, middle = a_high * b_low + a_low * b_high + (low >> 32);
   bool lost = (uint32_t)(middle | low) != 0;
-  return normalize(negative, a.exponent + b.exponent + 64, (a_high * b_high + (middle >> 32)) | lost);
+  uint64_t high = a_high * b_high + (middle >> 32);
+  return normalize(negative, a.exponent + b.exponent + 64, high | lost);
 }
 
 static Number divide(Number a, Number b) {
@@ -122,7 +124,9 @@ static Number divide(Number a, Number b) {
   return normalize(negative, a.exponent - b.exponent - TOP, quotient | (remainder != 0));
 }
 
-static Number from_integer(int64_t value) { return normalize(value < 0, 0, value < 0 ? -value : value); }
+static Number from_integer(int64_t value) {
+  return normalize(value < 0, 0, value < 0 ? -value : value);
+}
 
 // C leaves a value that does not fit undefined.
 static uint32_t to_integer(Number x) {
@@ -134,8 +138,12 @@ static uint32_t to_integer(Number x) {
 static Number from_single(uint32_t bits) { return unpack(SINGLE, bits); }
 static Number from_double(uint64_t bits) { return unpack(DOUBLE, bits); }
 
-uint32_t __addsf3(uint32_t a, uint32_t b) { return pack(SINGLE, add(from_single(a), from_single(b))); }
-uint64_t __adddf3(uint64_t a, uint64_t b) { return pack(DOUBLE, add(from_double(a), from_double(b))); }
+uint32_t __addsf3(uint32_t a, uint32_t b) {
+  return pack(SINGLE, add(from_single(a), from_single(b)));
+}
+uint64_t __adddf3(uint64_t a, uint64_t b) {
+  return pack(DOUBLE, add(from_double(a), from_double(b)));
+}
 
 uint32_t __subsf3(uint32_t a, uint32_t b) {
   return pack(SINGLE, add(from_single(a), negate(from_single(b))));

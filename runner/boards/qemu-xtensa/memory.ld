@@ -23,7 +23,7 @@ SECTIONS {
 
   .rodata : { *(.rodata .rodata.*) } > ram
 
-  /* On a page of its own: QEMU translates code again after every write to the page that holds it. */
+  /* On a page of its own: QEMU translates code again after every write to its page. */
   .data ALIGN(4K) : {
     *(.data .data.*)
     . = ALIGN(4);
@@ -45,7 +45,7 @@ SECTIONS {
   __stack = ORIGIN(ram) + LENGTH(ram);
   __heap_start = ALIGN(16);
   __heap_end = __stack - 1M;
-  ASSERT(__heap_start <= __heap_end, "region `ram' overflowed: the image leaves no 1 MiB for the stack")
+  ASSERT(__heap_start <= __heap_end, "the image leaves less than 1 MiB for the stack")
 
   /DISCARD/ : { *(.eh_frame) }
 }

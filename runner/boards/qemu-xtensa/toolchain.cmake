@@ -74,7 +74,7 @@ if(NOT _in_try_compile)
 endif()
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES QEMU_XTENSA_BOARD QEMU_XTENSA_LIBSTDCXX)
 
-# Last on the command line: the C library makes plain calls to the board, so they must be neighbours.
+# Last on the command line: the C library makes plain calls to the board, so they must lie close.
 string(JOIN " " CMAKE_C_STANDARD_LIBRARIES
        -nostdlib "-T \"${CMAKE_CURRENT_LIST_DIR}/memory.ld\"" -Wl,--gc-sections
        -Wl,--start-group "\"${QEMU_XTENSA_BOARD}\"" -lm -lc -lgcc -Wl,--end-group)

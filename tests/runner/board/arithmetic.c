@@ -27,7 +27,9 @@ static uint64_t float_bits(int fraction_bits, uint64_t all_ones) {
   return (sign | exponent) << fraction_bits | (bits() & ((1ull << fraction_bits) - 1));
 }
 
-static void note(uint64_t result) { digest = ((digest << 7 | digest >> 57) ^ result) + (digest >> 3); }
+static void note(uint64_t result) {
+  digest = ((digest << 7 | digest >> 57) ^ result) + (digest >> 3);
+}
 
 static void note_double(double value) {
   uint64_t result = 1;  // the sign and payload of a NaN differ between processors
