@@ -17,6 +17,8 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
+  # fusion_g3 is disabled: not on this board
+
   # Decides which jobs run. Its summary gives the reason for each skip.
   gate:
     name: gate
@@ -115,7 +117,7 @@ jobs:
   build-rt600:
     name: build-rt600
     needs: [gate, audit, model]
-    if: ${{ needs.gate.outputs.licensed == 'true' }}
+    if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['build-rt600'] }}
     environment: licensed
     permissions:
       contents: read
@@ -160,7 +162,7 @@ jobs:
   build-rt600-iss:
     name: build-rt600-iss
     needs: [gate, audit, model]
-    if: ${{ needs.gate.outputs.licensed == 'true' }}
+    if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['build-rt600-iss'] }}
     environment: licensed
     permissions:
       contents: read
@@ -205,7 +207,7 @@ jobs:
   iss-test-rt600-iss:
     name: iss-test-rt600-iss
     needs: [gate, audit, build-rt600-iss]
-    if: ${{ needs.gate.outputs.licensed == 'true' }}
+    if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['iss-test-rt600-iss'] }}
     environment: licensed
     permissions:
       contents: read
