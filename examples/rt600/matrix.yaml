@@ -48,7 +48,7 @@ stages:
   build:
     <<: *sources
     needs: model
-    cores: all
+    cores: [rt600, rt600-iss]
     env: {CMAKE_GENERATOR: Unix Makefiles, CXXFLAGS: -fno-exceptions -fno-rtti}
     setup: [./install_requirements.sh, backends/cadence/install_requirements.sh]
     cmake:
