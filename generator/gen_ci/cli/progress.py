@@ -1,5 +1,6 @@
 """Progress on stderr: a bar on a terminal, and a few quiet lines anywhere else."""
 
+import math
 import os
 import sys
 import time
@@ -44,6 +45,7 @@ class Console:
         try:
             yield update
         finally:
+            due = math.inf  # after a failure, a thread may still be reading
             if terminal:
                 _redraw("")
         say(f"  {megabytes(reached)} in {time.monotonic() - started:.1f} s")

@@ -3,16 +3,15 @@
 import hashlib
 from collections import deque
 from collections.abc import Callable, Iterator
-from queue import SimpleQueue
-from threading import Thread
 from typing import Protocol
 
+from gen_ci.toolchain.background import in_background
 from gen_ci.toolchain.progress import Progress, Update
 from gen_ci.toolchain.retry import TransientError, pause
 
-CHUNK = 1 << 20
+CHUNK = 1 << 18
 PART = 8 << 20
-CONNECTIONS = 6  # each holds at most one part in memory
+CONNECTIONS = 5  # each holds at most one part in memory
 
 
 class Source(Protocol):
@@ -83,25 +82,3 @@ def in_parts(read: Callable[[int, int], Iterator[bytes]], size: int) -> Iterator
             yield from window.popleft()
     while window:
         yield from window.popleft()
-
-
-def in_background(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Start reading now. Unlike an executor's thread, a stalled one here cannot delay Ctrl-C."""
-    queue: SimpleQueue[bytes | Exception | None] = SimpleQueue()
-
-    def produce() -> None:
-        try:
-            for chunk in chunks:
-                queue.put(chunk)
-            queue.put(None)
-        except Exception as error:
-            queue.put(error)
-
-    def consume() -> Iterator[bytes]:
-        while (item := queue.get()) is not None:
-            if isinstance(item, Exception):
-                raise item
-            yield item
-
-    Thread(target=produce, daemon=True).start()
-    return consume()

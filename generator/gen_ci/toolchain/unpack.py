@@ -10,17 +10,18 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from gen_ci.errors import SurroundingsError
+from gen_ci.toolchain.background import in_background
 from gen_ci.toolchain.cache import Draft
 from gen_ci.toolchain.decompress import BLOCK, BadArchiveError, decompressed, peek
-from gen_ci.toolchain.download import in_background
 
 SIZE_LIMIT = 64 << 30
+_AHEAD = 64  # blocks; decompression goes on while tar is slow with a run of small files
 
 # tar refuses "..", drops a leading "/", and makes links that could lead outside only at the end.
 # tarfile is slower, and its filters have holes in releases of Python that gen-ci supports.
@@ -37,7 +38,8 @@ def unpack(name: str, chunks: Iterator[bytes], draft: Draft) -> None:
                 file.writelines(_limited(chain([start], chunks)))
                 _unzip(file, draft.folder)
         else:
-            _untar(_limited(decompressed(start, chunks)), draft)
+            with closing(in_background(_limited(decompressed(start, chunks)), _AHEAD)) as blocks:
+                _untar(blocks, draft)
         if not any(draft.folder.iterdir()):
             raise BadArchiveError("it holds no files")
     except BadArchiveError as error:
