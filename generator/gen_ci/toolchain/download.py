@@ -41,7 +41,7 @@ def digest_of(
             yield chunk
 
     with progress.transfer(f"{verb} {source.name}") as update:
-        stream = chunks(update)
+        stream = in_background(chunks(update), ahead=16)  # hashing must not hold `consume` up
         if consume:
             consume(stream)
         for _ in stream:
