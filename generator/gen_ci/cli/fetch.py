@@ -6,8 +6,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from gen_ci.cli.output import append_variables, in_actions
+from gen_ci.cli.output import append_variables
 from gen_ci.cli.progress import Console
+from gen_ci.environment import in_actions
 from gen_ci.matrix.project import load
 from gen_ci.toolchain.provide import provide
 

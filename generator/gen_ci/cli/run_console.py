@@ -6,8 +6,9 @@ import sys
 import textwrap
 from typing import TYPE_CHECKING
 
-from gen_ci.cli.output import annotate, in_actions, report, say, show, summarise, table
+from gen_ci.cli.output import annotate, report, say, show, summarise, table
 from gen_ci.cli.progress import Console
+from gen_ci.environment import in_actions
 from gen_ci.errors import InvalidFileError
 
 if TYPE_CHECKING:

@@ -41,8 +41,6 @@ def _container(container: Container | None, path: KeyPath) -> Iterator[Problem]:
 
 def _core(matrix: Matrix, name: str) -> Iterator[Problem]:
     core, path = matrix.cores[name], ("cores", name)
-    if core.disabled:
-        return
     toolchain = matrix.toolchain_of(core)
     if (toolchain.kind == "xtensa") != bool(core.config):
         yield Problem((*path, "config"), "`config` and a toolchain of `kind: xtensa` go together")

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from gen_ci.environment import setting
 from gen_ci.errors import GenCiError, InputError, SurroundingsError
 from gen_ci.findings import unknown
 from gen_ci.matrix.graph import Graph, Node
 from gen_ci.matrix.job import Job
 from gen_ci.matrix.project import Project
-from gen_ci.toolchain.environment import setting
 
 
 class Selection(NamedTuple):

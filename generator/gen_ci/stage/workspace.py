@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from gen_ci.environment import setting, without_credentials
 from gen_ci.errors import InputError, InvalidFileError, SurroundingsError
 from gen_ci.matrix.job import WORK_FOLDER, Job
 from gen_ci.matrix.project import Project, refusal
@@ -14,7 +15,6 @@ from gen_ci.matrix.stages import BUILD_FOLDER
 from gen_ci.matrix.values import expand
 from gen_ci.resources import RUNNER
 from gen_ci.stage.secrets import Secrets
-from gen_ci.toolchain.environment import setting, without_credentials
 from gen_ci.toolchain.progress import Progress
 
 

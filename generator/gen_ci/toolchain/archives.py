@@ -5,10 +5,10 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gen_ci.errors import InputError, SurroundingsError
+from gen_ci.environment import in_actions
+from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Archive, Store
 from gen_ci.toolchain import cache
-from gen_ci.toolchain.environment import in_actions
 from gen_ci.toolchain.progress import Progress
 
 if TYPE_CHECKING:
@@ -45,8 +45,7 @@ class Installer:
     def _bucket(self) -> "Bucket":
         from gen_ci.toolchain.bucket import Bucket
 
-        if not self._store:  # the rules of a matrix leave disabled cores alone
-            raise InputError(f"the archive {self._keys[0]} is a `key`, but there is no `store`")
+        assert self._store
         return Bucket(self._store, self._keys, as_role=in_actions())
 
     def _install(self, source: "Source", sha256: str) -> Path:

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from gen_ci.environment import setting
 from gen_ci.errors import SurroundingsError
-from gen_ci.toolchain.environment import setting
 from gen_ci.toolchain.progress import Progress
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from gen_ci.environment import in_actions
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.project import Project
 from gen_ci.toolchain.bucket import Bucket, ObjectError
 from gen_ci.toolchain.download import digest_of, mismatch
-from gen_ci.toolchain.environment import in_actions
 from gen_ci.toolchain.inventory import Outcome, objects_of, store_of
 from gen_ci.toolchain.progress import Progress
 from gen_ci.toolchain.settings import Settings, read_settings

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from botocore.exceptions import ClientError
 
+from gen_ci.environment import setting
 from gen_ci.errors import InputError, SurroundingsError
 from gen_ci.toolchain import aws, web
-from gen_ci.toolchain.environment import setting
 from gen_ci.toolchain.policy import AUDIENCE, Policy
 from gen_ci.toolchain.retry import TransientError, retrying
 

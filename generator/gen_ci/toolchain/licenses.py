@@ -4,9 +4,9 @@ import hashlib
 import os
 from pathlib import Path
 
+from gen_ci.environment import required, setting
 from gen_ci.files import write_atomically
 from gen_ci.toolchain import cache
-from gen_ci.toolchain.environment import required, setting
 
 VARIABLE = "LM_LICENSE_FILE"  # every FlexNet client reads it, whoever the vendor
 

@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.errors import InputError, SurroundingsError
+from gen_ci.environment import required, setting, without_credentials
+from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Core, License, Toolchain
 from gen_ci.matrix.project import Project
 from gen_ci.matrix.values import Variable, expand
 from gen_ci.toolchain import licenses, xtensa
 from gen_ci.toolchain.archives import Installer, is_cached
-from gen_ci.toolchain.environment import required, setting, without_credentials
 from gen_ci.toolchain.progress import Progress
 
 
@@ -117,8 +117,7 @@ def _add_license(result: Installation, source: License, toolchain: Toolchain) ->
 def _add_xtensa(
     result: Installation, tools: Path, core: Core, installer: Installer, progress: Progress
 ) -> None:
-    if not core.config:  # the rules of a matrix leave disabled cores alone
-        raise InputError(f"a core of the Xtensa toolchain {core.toolchain!r} needs a `config`")
+    assert core.config
     name, registry = core.config.name, tools / "config"
     if core.config.archive:
         unpacked = installer.install(core.config.archive)
