@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tarfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from timing import GEN_CI, PEERS, REPOSITORY, Command, Row, race
@@ -97,3 +98,11 @@ def rows(scratch: Path, runs: int = 5) -> Iterator[Row]:
         )
         yield Row("warm fetch, digest in the matrix", pinned, "gen-ci --check", check)
         yield Row("warm fetch, digest in the store", recorded, "gen-ci --check", check)
+
+        checking = Command([GEN_CI, "store", "check"], scratch, job)
+        yield Row("store check", *race(checking, runs=3))
+        for name, packed in archives.items():
+            remove = partial(server.s3.delete_object, Bucket=home.bucket, Key=packed.name)
+            publish = Command([GEN_CI, "store", "publish", packed], scratch, owner, remove)
+            [timing] = race(publish, runs=1, warm_up=False)
+            yield Row(f"store publish, {name}: {packed.stat().st_size / 1e6:.0f} MB", timing)

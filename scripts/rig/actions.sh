@@ -19,7 +19,9 @@ if ! cmp -s {tests/rig,.rig}/package-lock.json || [[ ! -d .rig/node_modules ]]; 
   npm ci --silent --ignore-scripts --prefix .rig
 fi
 
-if ! cmp -s requirements/job.txt .rig/wheels/job.txt; then
-  .venv/bin/pip download --quiet --require-hashes -r requirements/job.txt --dest .rig/wheels
-  cp requirements/job.txt .rig/wheels/
-fi
+for lock in job.txt build.txt; do
+  if ! cmp -s {requirements,.rig/wheels}/$lock; then
+    .venv/bin/pip download --quiet --require-hashes -r requirements/$lock --dest .rig/wheels
+    cp requirements/$lock .rig/wheels/
+  fi
+done

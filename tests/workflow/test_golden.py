@@ -67,7 +67,7 @@ def test_jobs_install_the_uv_that_is_tested():
 
 
 def test_check_imports_nothing_heavy():
-    code = "import sys; from gen_ci.cli.main import main; main(); print(*sys.modules)"
+    code = "import sys; from gen_ci.cli.main import run; run(); print(*sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", code, "--check"], cwd=REPOSITORY)
     modules = set(output.decode().split())
     assert "jinja2" in modules

@@ -5,14 +5,23 @@ import importlib
 import os
 import signal
 import sys
+from contextlib import suppress
 from types import ModuleType
+from typing import NoReturn
 
 from gen_ci.cli.arguments import parser
 from gen_ci.cli.output import report, say
 from gen_ci.errors import GenCiError, InvalidFileError, SurroundingsError
 
 
-def main() -> int:
+def main() -> NoReturn:
+    code = run()
+    with suppress(OSError):  # what came before an error; `run` reports a failure to write
+        sys.stdout.flush()
+    os._exit(code)  # all is closed by now, and freeing each object would only take time
+
+
+def run() -> int:
     arguments = parser().parse_args()
     if arguments.command and (arguments.check or arguments.lintrunner):
         parser().error(f"--check and --lintrunner do not apply to `{arguments.command}`")
@@ -30,7 +39,6 @@ def main() -> int:
         say(f"gen-ci: {error}")
         return error.exit_code
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or exit flushes again
         return 141
     except OSError as error:
         say(f"gen-ci: {error.filename}: {error.strerror}" if error.filename else f"gen-ci: {error}")

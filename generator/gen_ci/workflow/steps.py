@@ -1,6 +1,7 @@
 """The steps of a job. They install gen-ci and call it; the logic stays in Python."""
 
 import shlex
+from functools import cache
 from typing import Any
 
 from gen_ci.matrix.job import ARTIFACTS_FOLDER, Job
@@ -22,6 +23,7 @@ def checkout(submodules: str = "false", depth: int = 1) -> Step:
     return {"uses": pins.CHECKOUT, "with": options}
 
 
+@cache
 def install(tool: str, in_container: bool = False) -> tuple[Step, ...]:
     if source := git_source(tool):
         folder = '"$RUNNER_TEMP/gen-ci-source"'

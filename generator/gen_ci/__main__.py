@@ -1,0 +1,3 @@
+from gen_ci.cli.main import main
+
+main()
