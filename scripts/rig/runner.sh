@@ -7,12 +7,13 @@ scripts/rig/apt-install build-essential git gcc-xtensa-lx106 picolibc-xtensa-lx1
   qemu-system-misc python3-pip
 
 release=1.5.1
+pip=(--quiet --no-deps --python-version 3.11) # only its C++ is used, so any Python can take it
 if ! compgen -G ".rig/wheels/executorch-$release-*.whl" >/dev/null; then
-  .venv/bin/pip download --quiet --no-deps --dest .rig/wheels "executorch==$release"
+  .venv/bin/pip download "${pip[@]}" --dest .rig/wheels "executorch==$release"
 fi
 if [[ ! -d .rig/executorch/executorch-$release.dist-info ]]; then
   rm -rf .rig/executorch
-  .venv/bin/pip install --quiet --no-deps --no-compile --target .rig/executorch \
+  .venv/bin/pip install "${pip[@]}" --no-compile --target .rig/executorch \
     .rig/wheels/executorch-"$release"-*.whl
 fi
 
