@@ -212,3 +212,22 @@ def test_a_cut_off_tar_is_refused(run, tmp_path, length):
     result = run("stages: {a: {run: 'true', artifacts: x}, b: {needs: a, run: 'true'}}", "b")
     assert result.returncode == 3
     assert "cannot restore gen-ci-out/artifacts/a.tar" in result.stderr
+
+
+@pytest.mark.parametrize(("script", "code"), [("test -e app || ", 1), ("", 0)])
+def test_one_cores_program_is_not_packed_as_anothers(write_matrix, gen_ci, tmp_path, script, code):
+    (tmp_path / "notes").write_text("the same for every core")
+    write_matrix(f"""
+        cores: {{a: {{}}, b: {{}}}}
+        stages:
+          build:
+            cores: all
+            run: {script}echo "$GEN_CI_CORE" > app
+            artifacts: [app, notes]
+    """)
+    for _ in range(2):
+        result = gen_ci("run")
+        assert result.returncode == code, result.stderr
+        assert ("app is the one that build-a made" in result.stderr) == bool(code)
+        assert (tmp_path / "gen-ci-out/artifacts/build-a.tar").exists()
+        assert (tmp_path / "gen-ci-out/artifacts/build-b.tar").exists() != bool(code)

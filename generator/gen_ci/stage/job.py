@@ -5,6 +5,7 @@ import shutil
 from gen_ci.matrix.job import Job
 from gen_ci.matrix.project import Project
 from gen_ci.stage import artifacts
+from gen_ci.stage.makers import Makers
 from gen_ci.stage.observer import Observer
 from gen_ci.stage.restore import restore
 from gen_ci.stage.shell import Shell
@@ -17,6 +18,7 @@ def run_job(project: Project, job: Job, observer: Observer, *, setup: bool) -> N
     require_secrets([*(toolchain.secrets if setup else ()), *stage.secrets])
     restore(project, job, observer)
     workspace = prepare(project, job, observer)
+    makers = Makers(project.root, job)
 
     with Shell(workspace, observer) as shell:
         if setup:
@@ -38,7 +40,9 @@ def run_job(project: Project, job: Job, observer: Observer, *, setup: bool) -> N
             run_tests(workspace, observer)
 
     if stage.artifacts:
-        artifacts.pack(workspace, artifacts.collect(workspace, stage.artifacts))
+        entries = artifacts.collect(workspace, stage.artifacts)
+        makers.claim(entries)
+        artifacts.pack(workspace, entries)
         observer.note(f"Packed {job.artifact_file}")
 
 
