@@ -36,10 +36,11 @@ cores:
       command: [xt-run, --turbo, --exit_with_target_code, "{program}", "{args}"]
     memory: *memory
 
-x-executorch: &executorch # the runtime's headers and libraries, without torch
+x-executorch: &executorch # the runtime's headers and libraries, without torch, for any Python
   setup: |
     test -d gen-ci-out/wheel/executorch ||
-      python3 -m pip install -q --no-deps --no-compile --target gen-ci-out/wheel executorch==1.5.1
+      python3 -m pip install --quiet --no-deps --no-compile --python-version 3.11 \
+        --target gen-ci-out/wheel executorch==1.5.1
   env:
     LD_LIBRARY_PATH: $ENV{GEN_CI_ROOT}/gen-ci-out/wheel/executorch/lib
 

@@ -1,3 +1,4 @@
+import re
 import struct
 
 import flatbuffers
@@ -115,7 +116,7 @@ def test_lists_every_method_with_no_matrix(tmp_path, gen_ci):
 def test_names_each_operator_that_the_core_lacks(tree, gen_ci):
     tree.kernels("relu")
     result = gen_ci("model", MODELS / "linear_relu.pte", "--core", "dsp1", cwd=tree.root)
-    lacking = [line.split()[1] for line in result.stdout.splitlines() if "has no kernel" in line]
+    lacking = re.findall(r"(\S+) has no kernel", result.stdout)
     assert (result.returncode, lacking) == (1, ["aten::addmm.out", "aten::permute_copy.out"])
 
 

@@ -37,7 +37,7 @@ def run(gen_ci):
     """run(*arguments) is `gen-ci run` with pip offline. Its result has each job's verdict."""
 
     def call(*arguments, env=None):
-        offline = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": INSTALLED / "wheels"}
+        offline = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": (INSTALLED / "wheels").as_uri()}
         result = gen_ci("run", *arguments, env=offline | (env or {}))
         result.log = result.stdout + result.stderr
         table = result.stdout.rpartition("\nJob ")[2]

@@ -19,7 +19,7 @@ OFFLINE = {
     "UV_OFFLINE": "1",
     "UV_FIND_LINKS": str(INSTALLED / "wheels"),
     "PIP_NO_INDEX": "1",
-    "PIP_FIND_LINKS": str(INSTALLED / "wheels"),
+    "PIP_FIND_LINKS": (INSTALLED / "wheels").as_uri(),
 }
 
 

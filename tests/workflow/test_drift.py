@@ -99,7 +99,7 @@ def test_a_link_out_of_the_project_is_refused(write_matrix, gen_ci, tmp_path):
 def test_a_failed_write_leaves_the_old_file(output, write_matrix, need, tmp_path, obstacle):
     before = output.read_bytes()
     write_matrix("stages: {b: {run: make}}")
-    command = ["unshare", "--mount", "--map-root-user", "sh", "-c", f"{obstacle} && exec $0"]
+    command = ["unshare", "--mount", "--map-root-user", "sh", "-c", f'{obstacle} && exec "$0"']
     result = subprocess.run(
         [*command, need("gen-ci")], cwd=tmp_path, capture_output=True, text=True
     )
