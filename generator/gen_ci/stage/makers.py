@@ -20,8 +20,11 @@ class Makers:
         self._job = job
         self._ledger = root / WORK_FOLDER / "makers" / f"{job.stage_name}.json"
         self._ledger.parent.mkdir(exist_ok=True)
-        self._ledger.touch()  # files get their times from a coarser clock than time.time()
-        self._started = self._ledger.stat().st_mtime_ns
+        # Files get their times from a coarse clock, which must have moved on since the last job.
+        self._started = last_job = self._ledger.stat().st_mtime_ns if self._ledger.exists() else 0
+        while self._started == last_job:
+            self._ledger.touch()
+            self._started = self._ledger.stat().st_mtime_ns
 
     def claim(self, entries: dict[str, Path]) -> None:
         makers = json.loads(self._ledger.read_bytes() or "{}")
@@ -29,7 +32,7 @@ class Makers:
             if not stat.S_ISREG((status := path.lstat()).st_mode):
                 continue
             maker, written = makers.get(str(path), (None, None))
-            if written != status.st_mtime_ns and status.st_mtime_ns >= self._started:
+            if status.st_mtime_ns >= self._started:
                 makers[str(path)] = self._job.id, status.st_mtime_ns
             elif written == status.st_mtime_ns and maker != self._job.id:
                 raise FailureError(
