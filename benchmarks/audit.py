@@ -2,8 +2,10 @@
 
 import subprocess
 
-import flatbuffers
 from timing import GEN_CI, Command, Row, race
+
+from gen_ci.audit.model import Method
+from rig.pte import build_model
 
 # ExecuTorch's Cadence backend lists 296 kernels. Its families compile about 1.3 MB of C++.
 FAMILIES = {"fusion_g3": 35, "generic": 96, "hifi": 113, "vision": 52}
@@ -79,28 +81,6 @@ def _tree(root, scale):
             _write(operators / f"op{n}.cpp", source)
 
 
-def _model(path, operators):
-    builder = flatbuffers.Builder()
-
-    def table(fields):
-        builder.StartObject(9)
-        for field, offset in fields.items():
-            builder.PrependUOffsetTRelativeSlot(field, offset, 0)
-        return builder.EndObject()
-
-    def vector(tables):
-        builder.StartVector(4, len(tables), 4)
-        for offset in tables:
-            builder.PrependUOffsetTRelative(offset)
-        return builder.EndVector()
-
-    text = builder.CreateString
-    tables = [table({0: text(f"dsp::op{n}"), 1: text("out")}) for n in range(operators)]
-    plan = table({0: text("forward"), 6: vector(tables)})
-    builder.Finish(table({1: vector([plan])}), file_identifier=b"ET12")
-    path.write_bytes(builder.Output())
-
-
 def _image(root, symbols):
     _write(root / "image.c", "".join(f"char table{n}[{n % 400 + 1}];\n" for n in range(symbols)))
     flags = ["-g", "-nostdlib", "-Wl,-Tbss=0x60000000,--entry=0", "-o", "image.elf"]
@@ -118,7 +98,8 @@ def rows(scratch):
             n * scale for n in (sum(FAMILIES.values()), OPERATORS, SYMBOLS)
         )
         _tree(root, scale)
-        _model(root / "model.pte", operators)
+        names = tuple(f"dsp::op{n}.out" for n in range(operators))
+        build_model(root / "model.pte", [Method("forward", names, (), ())])
         _image(root, symbols)
         commands = {
             f"audit, {kernels} kernels": [GEN_CI, "audit"],

@@ -4,15 +4,13 @@ import os
 import shlex
 import shutil
 import subprocess
-import sys
 import tarfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from timing import GEN_CI, PEERS, REPOSITORY, Command, Row, race
+from timing import GEN_CI, PEERS, Command, Row, race
 
-sys.path.insert(0, str(REPOSITORY / "tests"))
 from rig import INSTALLED, oidc, store, vendor
 
 SIZES = {"small": 10**8, "large": 2 * 10**9}  # at least so many bytes, unpacked

@@ -5,7 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import print_row
+from timing import REPOSITORY, print_row
+
+sys.path.append(str(REPOSITORY / "tests"))  # the suites use its rig
 
 SUITES = ("workflows", "install", "fetch", "stages", "audit")
 
