@@ -43,8 +43,9 @@ def find_families(backend: Path) -> list[Family]:
     ]
 
 
-def check_layout(project: Project, backend: Path, families: list[Family]) -> Iterator[Finding]:
-    checkout = Checkout(project.root)
+def check_layout(
+    project: Project, checkout: Checkout, backend: Path, families: list[Family]
+) -> Iterator[Finding]:
     names = [family.name for family in families]
     if not families:
         message = f"{checkout.name(backend)} holds no family: expected <family>/operators in it"

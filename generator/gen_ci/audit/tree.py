@@ -36,7 +36,7 @@ def audit(project: Project) -> Audit:
     layout = project.matrix.layout
     if layout and (backend := project.root / layout.backend).exists():
         families = find_families(backend) if backend.is_dir() else []
-        result.findings.extend(check_layout(project, backend, families))
+        result.findings.extend(check_layout(project, checkout, backend, families))
         _FamilyAuditor(project, checkout, families).add_to(result)
     # Families can share a finding, which is an error for one and a note for a disabled one.
     errors = {finding for finding in result.findings if finding.severity == "error"}

@@ -25,6 +25,7 @@ class Project(NamedTuple):
     document: Document
     nodes: dict[str, Node]  # jobs of stages, and raw jobs, each after those it needs
     jobs: dict[str, Job]  # jobs of stages alone, in the same order
+    stage_cores: dict[str, list[str]]  # disabled ones included
 
     def core(self, name: str) -> Core:
         """The core that a user named on the command line."""
@@ -73,7 +74,7 @@ def load(path: Path) -> Project:
         problems.append(Problem((), "rename the file: a workflow cannot hold its name as text"))
     if problems or document.duplicates:
         raise refusal(document, problems)
-    return Project(matrix, root, matrix_file, document, graph.nodes, jobs)
+    return Project(matrix, root, matrix_file, document, graph.nodes, jobs, graph.stage_cores)
 
 
 def refusal(document: Document, problems: Iterable[Problem]) -> InvalidFileError:

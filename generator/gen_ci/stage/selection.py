@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gen_ci.environment import setting
 from gen_ci.errors import GenCiError, InputError, SurroundingsError
 from gen_ci.findings import unknown
-from gen_ci.matrix.graph import Graph, Node
+from gen_ci.matrix.graph import Node
 from gen_ci.matrix.job import Job
 from gen_ci.matrix.project import Project
 
@@ -79,7 +79,7 @@ def _disabled(project: Project, stage: str | None) -> dict[Node, str]:
     reasons = {name: core.disabled for name, core in project.matrix.cores.items() if core.disabled}
     return {
         Node(f"{name}-{core}", name, core, ()): reasons[core]
-        for name, cores in Graph(project.document.data).stage_cores.items()
+        for name, cores in project.stage_cores.items()
         for core in cores
         if core in reasons and stage in (None, name)
     }
