@@ -4,7 +4,7 @@ import subprocess
 
 from timing import GEN_CI, Command, Row, race
 
-from gen_ci.audit.model import Method
+from gen_ci.executorch.model import Method
 from rig.pte import build_model
 
 # ExecuTorch's Cadence backend lists 296 kernels. Its families compile about 1.3 MB of C++.

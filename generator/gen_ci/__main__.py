@@ -1,3 +1,5 @@
+import sys
+
 from gen_ci.cli.main import main
 
-main()
+sys.exit(main())

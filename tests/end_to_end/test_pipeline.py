@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.project import load
 from rig import REPOSITORY, oidc, store, vendor
 from rig.expressions import pull_request
 from rig.git import commit_all, copy_gen_ci

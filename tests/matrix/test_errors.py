@@ -3,7 +3,7 @@
 import pytest
 
 from gen_ci.errors import InputError
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.project import load
 
 STAGE = "stages: {a: {run: make}}"
 SIMULATED = 'cores: {x: {simulator: {command: [sim, "{program}"]}}, y: {}}\n'

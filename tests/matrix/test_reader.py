@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gen_ci.errors import InvalidFileError
 from gen_ci.matrix import reader
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.project import load
 from gen_ci.workflow.render import render
 from rig import REPOSITORY
 

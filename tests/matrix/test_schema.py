@@ -5,8 +5,8 @@ import pytest
 import yaml
 
 from gen_ci.matrix import reader
-from gen_ci.matrix.project import load
 from gen_ci.matrix.schema import schema
+from gen_ci.pipeline.project import load
 from rig import REPOSITORY
 
 MATRICES = [

@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.workflow import pins
+from gen_ci.workflow.pins import actions as pins
 from rig import INSTALLED
 
 ACT = INSTALLED / "bin/act"

@@ -26,8 +26,8 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-from gen_ci.matrix.project import load
-from gen_ci.toolchain.policy import AUDIENCE, ISSUER
+from gen_ci.pipeline.project import load
+from gen_ci.store.policy import AUDIENCE, ISSUER
 from rig import INSTALLED
 
 WEED = INSTALLED / "bin/weed"

@@ -6,7 +6,7 @@ import struct
 
 import pytest
 
-from gen_ci.matrix.stages import Values
+from gen_ci.matrix.tests import Values
 from gen_ci.resources import RUNNER
 
 SUCCESS = "Model executed successfully"

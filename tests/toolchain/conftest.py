@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from gen_ci.matrix.project import load
-from gen_ci.toolchain import retry
+from gen_ci.pipeline.project import load
 from gen_ci.toolchain.provide import provide
+from gen_ci.transfer import retry
 from rig import faults, oidc, store
 from rig.archives import sha256
 
@@ -75,7 +75,8 @@ def install(tmp_path, monkeypatch):
         with monkeypatch.context() as patch:
             for name, value in (env or {}).items():
                 patch.setenv(name, value)
-            return provide(load(tmp_path / "matrix.yaml"), core, Quiet())
+            project = load(tmp_path / "matrix.yaml")
+            return provide(project, project.tools(core), Quiet())
 
     return call
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from gen_ci.errors import SurroundingsError
-from gen_ci.toolchain.retry import ATTEMPTS
+from gen_ci.transfer.retry import ATTEMPTS
 from rig.archives import Folder, sha256, tgz
 from rig.faults import Answer
 

@@ -9,7 +9,7 @@ import pytest
 
 from gen_ci.environment import without_credentials
 from gen_ci.errors import InputError, SurroundingsError
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.project import load
 from gen_ci.toolchain.provide import unconfigured
 from rig.archives import tgz
 
@@ -119,7 +119,8 @@ def test_only_a_machine_with_no_setting_is_unconfigured(
 ):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    reason = unconfigured(load(matrix(toolchain)), "dsp")
+    project = load(matrix(toolchain))
+    reason = unconfigured(project, project.tools("dsp"))
     assert reason == (named and f"its toolchain needs {named}, which this machine does not set")
 
 
@@ -128,4 +129,5 @@ def test_a_pinned_archive_in_the_cache_needs_no_setting(web, matrix, install):
     matrix({"archive": public})
     install()
     file = matrix({"archive": {"key": "a.tgz", "sha256": public["sha256"]}})
-    assert unconfigured(load(file), "dsp") is None
+    project = load(file)
+    assert unconfigured(project, project.tools("dsp")) is None

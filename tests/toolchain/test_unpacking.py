@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gen_ci.errors import SurroundingsError
-from gen_ci.toolchain import unpack
-from gen_ci.toolchain.decompress import BLOCK, decompressed, peek, zstd
+from gen_ci.transfer import unpack
+from gen_ci.transfer.decompress import BLOCK, decompressed, peek, zstd
 from rig.archives import File, Folder, HardLink, Link, sha256, tar_bytes, tgz, zip_bytes
 
 COMPRESSORS = {"gzip": gzip.compress, "xz": lzma.compress, "zstd": zstd.compress}

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from gen_ci.errors import InvalidFileError
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.project import load
 from gen_ci.workflow.render import render
 
 PIN = "a" * 40

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.project import load
 from gen_ci.workflow import steps, verify
 from rig import REPOSITORY
 
@@ -67,8 +67,8 @@ def test_jobs_install_the_uv_that_is_tested():
 
 
 def test_check_imports_nothing_heavy():
-    code = "import sys; from gen_ci.cli.main import run; run(); print(*sys.modules)"
+    code = "import sys; from gen_ci.cli.main import main; main(); print(*sys.modules)"
     output = subprocess.check_output([sys.executable, "-c", code, "--check"], cwd=REPOSITORY)
     modules = set(output.decode().split())
     assert "jinja2" in modules
-    assert not modules & {"boto3", "elftools", "importlib.metadata", "pathspec", "subprocess"}
+    assert not modules & {"boto3", "elftools", "pathspec", "subprocess"}

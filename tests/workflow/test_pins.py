@@ -2,7 +2,7 @@
 
 import pytest
 
-from gen_ci.workflow.pins import CHECKOUT
+from gen_ci.workflow.pins.actions import CHECKOUT
 from rig.git import commit_all, git
 
 A, B, C = "a" * 40, "b" * 40, "c" * 40

@@ -7,8 +7,8 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from gen_ci.matrix.project import load
 from gen_ci.matrix.schema import schema
+from gen_ci.pipeline.project import load
 from gen_ci.workflow.emit import block, scalar
 from gen_ci.workflow.render import render
 

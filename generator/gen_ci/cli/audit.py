@@ -4,10 +4,10 @@ import json
 import sys
 from argparse import Namespace
 
-from gen_ci.audit.tree import Audit, audit
 from gen_ci.cli.output import report, show
 from gen_ci.errors import FailureError
-from gen_ci.matrix.project import load
+from gen_ci.executorch.tree import Audit, audit
+from gen_ci.pipeline.project import load
 
 
 def main(arguments: Namespace) -> int:

@@ -9,12 +9,13 @@ from pathlib import Path
 from gen_ci.cli.output import append_variables
 from gen_ci.cli.progress import Console
 from gen_ci.environment import in_actions
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.project import load
 from gen_ci.toolchain.provide import provide
 
 
 def main(arguments: Namespace) -> int:
-    variables, path, _ = provide(load(arguments.file), arguments.core, Console())
+    project = load(arguments.file)
+    variables, path, _ = provide(project, project.tools(arguments.core), Console())
     if file := os.environ.get("GITHUB_ENV"):
         append_variables(file, variables)
     if file := os.environ.get("GITHUB_PATH"):

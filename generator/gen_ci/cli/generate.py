@@ -7,7 +7,7 @@ from argparse import Namespace
 from gen_ci.cli.output import report, say, show
 from gen_ci.errors import InvalidFileError
 from gen_ci.findings import Finding
-from gen_ci.matrix.project import Project, load
+from gen_ci.pipeline.project import Project, load
 from gen_ci.workflow.drift import Drift, describe, find_drift, mend
 
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from gen_ci.cli.output import say
 from gen_ci.matrix.presets import SCHEMA_FILE, VENDORED, start
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.project import load
 
 
 def main(arguments: Namespace) -> int:

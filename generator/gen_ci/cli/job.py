@@ -7,12 +7,12 @@ from pathlib import Path
 
 from gen_ci.cli.output import annotate, append_variables, show, summarise, table
 from gen_ci.errors import FailureError, InputError
-from gen_ci.matrix.graph import GATE
-from gen_ci.matrix.project import Project, load
-from gen_ci.workflow import trust
-from gen_ci.workflow.changes import changed_files
-from gen_ci.workflow.outcome import outcomes
-from gen_ci.workflow.selection import skipped_jobs
+from gen_ci.pipeline import trust
+from gen_ci.pipeline.changes import changed_files
+from gen_ci.pipeline.key import GATE
+from gen_ci.pipeline.project import Project, load
+from gen_ci.pipeline.skips import skipped_jobs
+from gen_ci.results.workflow_run import outcomes
 
 
 def main(arguments: Namespace) -> int:
@@ -26,11 +26,11 @@ def _gate(project: Project) -> None:
     append_variables(_from_job("GITHUB_OUTPUT"), {"skipped": json.dumps(skipped)})
     rows = [
         (job, "is skipped" if job in skipped else "runs", skipped.get(job, ""))
-        for job in project.nodes
+        for job in project.needs
     ]
     _report(project, "Jobs of this run", [("Job", "Plan", "Why"), *rows])
-    if (refusal := trust.refusal(project.matrix, event)) in skipped.values():
-        annotate("notice", f"Licensed jobs are skipped: {refusal}")
+    if (reason := trust.why_unlicensed(project.matrix, event)) in skipped.values():
+        annotate("notice", f"Licensed jobs are skipped: {reason}")
 
 
 def _result(project: Project) -> None:

@@ -5,13 +5,13 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gen_ci.audit.model import Method, read_model
 from gen_ci.cli.output import report, show
 from gen_ci.errors import FailureError, InvalidFileError
+from gen_ci.executorch.model import Method, read_model
 from gen_ci.findings import Finding
 
 if TYPE_CHECKING:
-    from gen_ci.audit.kernel_list import KernelList
+    from gen_ci.executorch.kernel_list import KernelList
 
 
 def main(arguments: Namespace) -> int:
@@ -52,16 +52,16 @@ def _describe(method: Method) -> str:
 
 def _kernel_list(matrix_file: Path, core: str) -> "KernelList":
     # Without --core there is no matrix, and these imports would be most of the time.
-    from gen_ci.audit.kernel_list import read_kernel_list
-    from gen_ci.audit.layout import Family
-    from gen_ci.matrix.project import load, refusal
+    from gen_ci.executorch.kernel_list import read_kernel_list
+    from gen_ci.executorch.layout import Family
     from gen_ci.matrix.reader import Problem
+    from gen_ci.pipeline.project import load
 
     project = load(matrix_file)
     family, layout = project.core(core).family, project.matrix.layout
     if not (family and layout):
         message = "needs a `family`, and the matrix a `layout`, to find its kernel list"
-        raise refusal(project.document, [Problem(("cores", core), message)])
+        raise project.document.error(Problem(("cores", core), message))
     listed = read_kernel_list(Family(project.root / layout.backend / family).kernel_list)
     if faults := [each for each in listed.findings if each.rule != "duplicate-operator"]:
         raise InvalidFileError(*faults)

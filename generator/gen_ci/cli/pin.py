@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from gen_ci.cli.output import say, show
-from gen_ci.matrix.project import load
-from gen_ci.workflow.pinning import pin
+from gen_ci.pipeline.project import load
+from gen_ci.workflow.pins.record import pin
 
 
 def main(arguments: Namespace) -> int:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from gen_ci.cli.output import show, table
 from gen_ci.errors import InputError
-from gen_ci.matrix.graph import RESULT
-from gen_ci.matrix.project import load
+from gen_ci.pipeline.key import RESULT
+from gen_ci.pipeline.project import load
+from gen_ci.pipeline.skips import skipped_jobs
+from gen_ci.pipeline.trust import Event, licensed_jobs
 from gen_ci.workflow.emit import comment
 from gen_ci.workflow.plan import plan
-from gen_ci.workflow.selection import skipped_jobs
-from gen_ci.workflow.trust import Event, licensed_jobs
 
 _EVENTS = {
     "push": Event("push"),

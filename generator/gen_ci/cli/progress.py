@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gen_ci.cli.output import say
-from gen_ci.toolchain.progress import Update
+from gen_ci.progress import Update
 
 BAR_WIDTH = 24
 BAR_SECONDS = 0.1
@@ -16,7 +16,7 @@ LINE_SECONDS = 15
 
 
 class Console:
-    """The command line's `toolchain.progress.Progress`."""
+    """The command line's `Progress`."""
 
     def note(self, text: str) -> None:
         say(text)

@@ -5,10 +5,10 @@ from argparse import Namespace
 
 from gen_ci.cli.output import say, show, table
 from gen_ci.cli.run_console import RunConsole, duration
-from gen_ci.matrix.project import load
-from gen_ci.stage.pipeline import Outcome, exit_code, run_pipeline
-from gen_ci.stage.selection import select
-from gen_ci.stage.text import printable
+from gen_ci.execution.text import printable
+from gen_ci.pipeline.project import load
+from gen_ci.running.pipeline import Outcome, exit_code, run_pipeline
+from gen_ci.running.selection import select
 
 
 def main(arguments: Namespace) -> int:

@@ -12,10 +12,10 @@ from gen_ci.environment import in_actions
 from gen_ci.errors import InvalidFileError
 
 if TYPE_CHECKING:
-    from gen_ci.audit.memory import Usage
-    from gen_ci.matrix.job import Job
-    from gen_ci.stage.pipeline import Outcome
-    from gen_ci.stage.reports import Verdict
+    from gen_ci.image.memory import Usage
+    from gen_ci.pipeline.job import Job
+    from gen_ci.running.pipeline import Outcome
+    from gen_ci.testing.log import Verdict
 
 
 class RunConsole(Console):
@@ -30,7 +30,7 @@ class RunConsole(Console):
     def image_measured(self, job: Job, image: str, usage: Usage) -> None:
         from gen_ci.cli.size import show_usage
 
-        show_usage(usage, image, str(job.core_name))
+        show_usage(usage, image, str(job.key.core))
 
     def test_ended(self, verdict: Verdict, done: int, total: int) -> None:
         say(f"[{done}/{total}] {verdict.name} {_result(verdict)}")

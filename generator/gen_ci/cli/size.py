@@ -4,12 +4,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
-from gen_ci.audit.memory import RegionUse, Usage, measure
 from gen_ci.cli.output import report, show, summarise, table
 from gen_ci.errors import FailureError
 from gen_ci.findings import Finding
-from gen_ci.matrix.project import load, refusal
+from gen_ci.image.memory import RegionUse, Usage, measure
 from gen_ci.matrix.reader import Problem
+from gen_ci.pipeline.project import load
 
 BAR_WIDTH = 20
 
@@ -19,7 +19,7 @@ def main(arguments: Namespace) -> int:
     regions = project.core(arguments.core).memory
     if not regions:
         problem = Problem(("cores", arguments.core), "has no `memory` to compare an image with")
-        raise refusal(project.document, [problem])
+        raise project.document.error(problem)
     fits = show_usage(measure(arguments.image, regions), str(arguments.image), arguments.core)
     return 0 if fits else FailureError.exit_code
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from gen_ci.cli.output import say, show
 from gen_ci.cli.progress import Console
 from gen_ci.errors import SurroundingsError
-from gen_ci.matrix.project import Project, load
-from gen_ci.toolchain.instructions import instructions
-from gen_ci.toolchain.inventory import Outcome
+from gen_ci.pipeline.project import Project, load
+from gen_ci.store.instructions import instructions
+from gen_ci.store.inventory import Outcome
 
 _MARKS = {True: "ok", False: "FAILED", None: "not tried"}
 
@@ -19,7 +19,7 @@ def main(arguments: Namespace) -> int:
     if arguments.action == "policy":
         return _policy(project, arguments)
 
-    from gen_ci.toolchain import check, publish  # boto3 is slow to import
+    from gen_ci.store import check, publish
 
     if arguments.action == "check":
         return _report(check.check(project, Console()))

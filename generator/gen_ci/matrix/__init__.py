@@ -1,1 +1,1 @@
-"""matrix.yaml: its models, its reader and its job graph."""
+"""matrix.yaml: reading it, its models, and errors with positions."""

@@ -17,7 +17,7 @@ from gen_ci.matrix.values import (
     Reason,
     Script,
     SettingName,
-    Swappable,
+    TextOrVariable,
     matching,
 )
 
@@ -92,7 +92,7 @@ class Toolchain(Model):
     """`xtensa` builds the core registry and exports Cadence's variables."""
     archive: Archive | None = None
     """Where to download it from."""
-    installed: Swappable | None = None
+    installed: TextOrVariable | None = None
     """The folder where it already is, on the runner or in the container."""
     path: OneOrMore[ProjectPath] = []
     """Its folders to put on PATH."""
@@ -175,7 +175,3 @@ class Core(Model):
     """Its memory regions. Every image built for the core must fit them."""
     disabled: Reason | None = None
     """Why it gets no jobs for now. The workflow shows the reason."""
-
-    def all_archives(self, toolchain: Toolchain) -> list[Archive]:
-        archives = toolchain.archive, self.config and self.config.archive, *self.archives.values()
-        return [archive for archive in archives if archive]

@@ -12,13 +12,14 @@ from gen_ci.matrix.triggers import Triggers
 from gen_ci.matrix.values import (
     Commit,
     CoreName,
+    IgnorePattern,
     JobName,
     Line,
     Model,
     Name,
     OneOrMore,
     ProjectPath,
-    Swappable,
+    TextOrVariable,
     matching,
     project_path,
 )
@@ -51,17 +52,6 @@ def _tool(text: str) -> str:
     return project_path(text)
 
 
-def _ignore_pattern(text: str) -> str:
-    if text.strip() == "!" or "\\" in text or "[" in text:  # nothing else can be malformed
-        from pathspec import GitIgnoreSpec
-
-        try:
-            GitIgnoreSpec.from_lines([text])
-        except (ValueError, re.error):
-            raise ValueError(f"{text!r} is not a .gitignore pattern") from None
-    return text
-
-
 class Layout(Model):
     """Where the sources are. With it, `gen-ci audit` is a job that licensed jobs wait for."""
 
@@ -84,7 +74,7 @@ class Matrix(Model):
     """The file to generate. Default: `.github/workflows/<name>.yml`."""
     repository: Annotated[str, matching(r"[\w-]+/[\w.-]+", "OWNER/NAME")] | None = None
     """The home repository. Needed with `store`, and whenever a job is licensed."""
-    runner: Swappable | None = None
+    runner: TextOrVariable | None = None
     """The label of every job's runner. Default: `ubuntu-24.04`."""
     triggers: Triggers = Field(default_factory=Triggers.model_construct)
     """When the workflow starts."""
@@ -92,7 +82,7 @@ class Matrix(Model):
     """The private bucket of licensed archives."""
     layout: Layout | None = None
     """Where the sources are."""
-    ignore: OneOrMore[Annotated[Line, AfterValidator(_ignore_pattern)]] = []
+    ignore: OneOrMore[IgnorePattern] = []
     """Files that no core's job reads, as .gitignore patterns. A pull request that changes only
     these, and other families' folders, skips that core's jobs."""
     toolchains: dict[Name, Toolchain] = {}
@@ -112,7 +102,3 @@ class Matrix(Model):
     def workflow_file(self) -> str:
         slug = "-".join(re.findall(r"[a-z0-9_]+", self.name.lower())) or "gen-ci"
         return self.output or f"{WORKFLOWS}/{slug}.yml"
-
-    def toolchain_of(self, core: Core) -> Toolchain:
-        """A core that names no toolchain uses what is on PATH."""
-        return self.toolchains[core.toolchain] if core.toolchain else Toolchain.model_construct()

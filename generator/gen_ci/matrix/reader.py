@@ -62,6 +62,11 @@ class Document(NamedTuple):
         message = f"{where.removeprefix('.')}: {problem.message}" if where else problem.message
         return Finding(rule, message, self.file, line + 1, column + 1)
 
+    def error(self, *problems: Problem) -> InvalidFileError:
+        """The error that reports these problems, and any duplicate keys, in the file's order."""
+        findings = {*self.duplicates, *map(self.locate, problems)}
+        return InvalidFileError(*sorted(findings, key=lambda f: (f.line, f.column, f.message)))
+
 
 def read(path: Path) -> Document:
     try:

@@ -1,41 +1,52 @@
-"""Models of the work: stages, their builds and their tests."""
+"""Models of the work: stages and their builds."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     Field,
-    NonNegativeFloat,
-    PositiveFloat,
+    PlainValidator,
     PositiveInt,
     model_validator,
 )
 
 from gen_ci.matrix.raw import RawStep
+from gen_ci.matrix.tests import Test
 from gen_ci.matrix.values import (
     EnvName,
+    EnvText,
     Expression,
-    Filled,
+    IgnorePattern,
     Image,
     Line,
     Model,
     Name,
-    NumberPattern,
     OneOrMore,
     OptionName,
     ProjectPath,
     Script,
     SettingName,
-    Swappable,
+    TextOrVariable,
+    as_list,
     matching,
+    project_path,
 )
 
 DEFAULT_TIMEOUT_MINUTES = 60
 BUILD_FOLDER = "cmake-out"  # in a CMake stage's paths, this stands for the job's own build folder
 
-Submodules = Annotated[
-    str, matching("(?i)true|false|recursive", "true, false or recursive"), AfterValidator(str.lower)
-]
+Submodules = bool | Literal["recursive"] | tuple[str, ...]
+
+
+def _submodules(value: Any) -> Submodules:
+    words: dict[str, Submodules] = {"true": True, "false": False, "recursive": "recursive"}
+    if isinstance(value, str) and value.lower() in words:
+        return words[value.lower()]
+    paths = as_list(value)
+    if not (value != "" and isinstance(paths, list) and all(isinstance(p, str) for p in paths)):
+        raise ValueError("expected true, false, recursive, or a list of the submodules' paths")
+    if isinstance(value, str) and value.lower() in ("yes", "no", "on", "off", "all", "none"):
+        raise ValueError(f"expected true, false or recursive; for a submodule, write [{value}]")
+    return tuple(dict.fromkeys(map(project_path, paths))) or False
 
 
 class CMake(Model):
@@ -49,70 +60,10 @@ class CMake(Model):
     """What to build. Default: everything."""
     options: dict[OptionName, str] = {}
     """Cache variables, passed exactly as typed."""
+    env: dict[EnvName, EnvText] = {}
+    """Environment variables for CMake and its build alone, not for `setup` or `run`."""
     models: OneOrMore[ProjectPath] = []
     """.pte files. Only their operators are registered."""
-
-
-class Values(Model):
-    """Numbers that the output must hold: these, in order, and no more."""
-
-    equal: Annotated[OneOrMore[float], Field(min_length=1)]
-    """The numbers."""
-    pattern: NumberPattern = r"^\s*\[\d+\] (\S+)$"
-    """Captures each number from a line. The default reads the output of gen-ci's runner."""
-    tolerance: NonNegativeFloat = 1e-5
-    """The largest absolute difference that counts as equal."""
-
-
-class Cycles(Model):
-    """A cycle count to report."""
-
-    pattern: NumberPattern
-    """Captures the count from a line."""
-    budget: PositiveInt | None = None
-    """The most cycles that pass."""
-
-
-class Expect(Model):
-    """The evidence on which a test passes."""
-
-    exit_code: int = 0
-    """The exit code."""
-    contains: OneOrMore[Filled] = []
-    """Text that must appear."""
-    excludes: OneOrMore[Filled] = []
-    """Text that must not appear."""
-    values: Values | None = None
-    """Numbers that must appear."""
-    gtest: PositiveInt | None = None
-    """At least this many gtest tests pass, and none fails."""
-    cycles: Cycles | None = None
-    """A cycle count that must appear."""
-
-    @property
-    def reads_output(self) -> bool:
-        return bool(self.contains or self.values or self.gtest)
-
-    @model_validator(mode="after")
-    def _asks_for_evidence(self) -> Self:
-        if not self.reads_output and "exit_code" not in self.model_fields_set:
-            raise ValueError("give `contains`, `values`, `gtest` or `exit_code`")
-        return self
-
-
-class Test(Model):
-    """One run of a program: on the core's simulator, or directly in a stage with no cores."""
-
-    program: ProjectPath
-    """The program."""
-    args: OneOrMore[str] = []
-    """Its arguments."""
-    cores: OneOrMore[str] | None = None
-    """Only on these of the stage's cores."""
-    timeout: Annotated[PositiveFloat, Field(le=432_000)] = 300
-    """Its time limit in seconds."""
-    expect: Expect
-    """What makes it pass."""
 
 
 class Stage(Model):
@@ -124,14 +75,19 @@ class Stage(Model):
     """One job for each of these cores, or for `all`. Default: the cores of the stages it needs."""
     nightly: bool = False
     """Run only on the schedule and on manual runs."""
-    runner: Swappable | None = None
+    ignore: OneOrMore[IgnorePattern] | None = None
+    """Files that its jobs do not read, in place of the matrix's `ignore`. With this key, a pull
+    request can skip a stage that has no cores."""
+    runner: TextOrVariable | None = None
     """The runner's label. Default: the matrix's `runner`."""
     container: Image | None = None
     """The image to run in. Default: the toolchain's."""
     python: Annotated[str, matching(r"[\w.*+-]+", "a Python version")] | None = None
-    """The Python version that its commands get in a job."""
-    submodules: Submodules = "false"
-    """Whether to check out submodules: `true`, `false` or `recursive`."""
+    """The Python version of the virtual environment that its commands get."""
+    submodules: Annotated[
+        Submodules, PlainValidator(_submodules, json_schema_input_type=OneOrMore[str])
+    ] = False
+    """The paths of the submodules that it needs, or `true` for all, or `recursive`."""
     env: dict[EnvName, Expression] = {}
     """Environment variables. Values may hold `${{ }}` expressions, which only a job fills in."""
     secrets: OneOrMore[SettingName] = []

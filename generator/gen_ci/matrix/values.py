@@ -85,6 +85,12 @@ def _expression(text: str) -> str:
     return text
 
 
+def _without_expression(text: str) -> str:
+    if "${{" in text:
+        raise ValueError("put the `${{ }}` expression under the stage's `env`, and use $ENV{NAME}")
+    return text
+
+
 def project_path(text: str) -> str:
     path = posixpath.normpath(_line(text))
     if "\\" in path:
@@ -115,6 +121,17 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _ignore_pattern(text: str) -> str:
+    if text.strip() == "!" or "\\" in text or "[" in text:  # nothing else can be malformed
+        from pathspec import GitIgnoreSpec
+
+        try:
+            GitIgnoreSpec.from_lines([text])
+        except (ValueError, re.error):
+            raise ValueError(f"{text!r} is not a .gitignore pattern") from None
+    return text
+
+
 def parse_bytes(value: Any) -> int:
     match = isinstance(value, str) and re.fullmatch(
         r"(?:0[xX]([0-9a-fA-F_]{1,20})|([0-9][0-9_]{0,19})) ?(?:([KMG])(?:iB)?)?", value
@@ -132,9 +149,11 @@ Reason = Annotated[str, AfterValidator(_reason)]
 Line = Annotated[str, AfterValidator(_line)]
 Script = Annotated[str, AfterValidator(_script)]
 Expression = Annotated[str, AfterValidator(_expression)]
+EnvText = Annotated[str, AfterValidator(_without_expression)]
 ProjectPath = Annotated[str, AfterValidator(project_path)]
 SettingName = Annotated[str, AfterValidator(_setting_name)]
 NumberPattern = Annotated[str, AfterValidator(_pattern)]
+IgnorePattern = Annotated[Line, AfterValidator(_ignore_pattern)]
 Bytes = Annotated[int, BeforeValidator(parse_bytes)]
 
 Name = Annotated[str, matching(r"\w[\w.+-]{0,99}", "a name of letters, digits and _ . + -")]
@@ -167,5 +186,5 @@ class Container(Model):
     """Further options for `docker create`."""
 
 
-Swappable = Annotated[Variable, shorthand("default")]
+TextOrVariable = Annotated[Variable, shorthand("default")]
 Image = Annotated[Container, shorthand("image")]

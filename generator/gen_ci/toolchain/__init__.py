@@ -1,1 +1,1 @@
-"""From a core's name to a working toolchain: credentials, download, unpacking, cache, registry."""
+"""From a toolchain's description to working tools: the cache, licences, the Xtensa registry."""

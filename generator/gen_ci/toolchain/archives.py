@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from gen_ci.environment import in_actions
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Archive, Store
+from gen_ci.progress import Progress
 from gen_ci.toolchain import cache
-from gen_ci.toolchain.progress import Progress
 
 if TYPE_CHECKING:
-    from gen_ci.toolchain.bucket import Bucket
-    from gen_ci.toolchain.download import Source
+    from gen_ci.store.bucket import Bucket
+    from gen_ci.transfer.download import Source
 
 
 def is_cached(archive: Archive) -> bool:
@@ -35,7 +35,7 @@ class Installer:
         if archive.key:
             stored = self._bucket.open(archive.key)
             return self._install(stored, stored.trusted_digest(archive.sha256))
-        from gen_ci.toolchain.web import WebFile
+        from gen_ci.transfer.web import WebFile
 
         assert archive.url
         assert archive.sha256
@@ -43,17 +43,17 @@ class Installer:
 
     @cached_property
     def _bucket(self) -> "Bucket":
-        from gen_ci.toolchain.bucket import Bucket
+        from gen_ci.store.bucket import Bucket
 
         assert self._store
         return Bucket(self._store, self._keys, as_role=in_actions())
 
     def _install(self, source: "Source", sha256: str) -> Path:
         def fill(draft: cache.Draft) -> None:
-            from gen_ci.toolchain.download import digest_of, mismatch
-            from gen_ci.toolchain.unpack import unpack
+            from gen_ci.transfer.download import digest_of, mismatch
+            from gen_ci.transfer.unpack import unpack
 
-            into_draft = partial(unpack, source.name, draft=draft)
+            into_draft = partial(unpack, source.name, folder=draft.folder, lock=draft.lock)
             if (digest := digest_of(source, "fetching", self._progress, into_draft)) != sha256:
                 raise SurroundingsError(mismatch(source.name, digest, sha256))
 

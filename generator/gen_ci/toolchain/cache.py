@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 
 from gen_ci.environment import setting
 from gen_ci.errors import SurroundingsError
-from gen_ci.toolchain.progress import Progress
+from gen_ci.progress import Progress
 
 
 class Draft(NamedTuple):

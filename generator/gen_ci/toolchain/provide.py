@@ -1,17 +1,19 @@
 """Everything that a core's builds and tests need, installed and described."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from gen_ci.environment import required, setting, without_credentials
 from gen_ci.errors import SurroundingsError
-from gen_ci.matrix.cores import Core, License, Toolchain
-from gen_ci.matrix.project import Project
+from gen_ci.matrix.cores import License, Toolchain
 from gen_ci.matrix.values import Variable, expand
+from gen_ci.pipeline.project import Project
+from gen_ci.pipeline.tools import Tools
+from gen_ci.progress import Progress
 from gen_ci.toolchain import licenses, xtensa
 from gen_ci.toolchain.archives import Installer, is_cached
-from gen_ci.toolchain.progress import Progress
 
 
 class Installation(NamedTuple):
@@ -19,23 +21,22 @@ class Installation(NamedTuple):
     path: list[str]  # folders to put in front of PATH
     private: list[Path]  # every folder or file that holds the toolchain or its licence
 
-    def environment(self) -> dict[str, str]:
-        """For a child that uses the toolchain."""
-        environment = without_credentials(os.environ) | self.variables
-        environment["PATH"] = os.pathsep.join([*self.path, environment.get("PATH", os.defpath)])
-        return environment
+    def applied_to(self, environment: Mapping[str, str]) -> dict[str, str]:
+        """The environment of a child that uses the toolchain."""
+        applied = {**environment, **self.variables}
+        applied["PATH"] = os.pathsep.join([*self.path, applied.get("PATH", os.defpath)])
+        return applied
 
 
-def unconfigured(project: Project, core_name: str) -> str | None:
-    """Why to skip the core, if this machine has none of the settings that its toolchain needs.
+def unconfigured(project: Project, tools: Tools) -> str | None:
+    """Why to skip a job, if this machine has none of the settings that its tools need.
 
     With only some of them, the user means to run it, and `provide` names what is missing.
     """
-    core = project.core(core_name)
-    toolchain, store = project.matrix.toolchain_of(core), project.matrix.store
+    toolchain, store = tools.toolchain, project.matrix.store
     needed: list[str | None] = [*toolchain.secrets]
     optional: tuple[str, ...] = ()
-    if store and any(each.key and not is_cached(each) for each in core.all_archives(toolchain)):
+    if store and any(each.key and not is_cached(each) for each in tools.archives):
         needed.append(store.variables.bucket)
         optional = (store.variables.role,)
     if toolchain.installed and not toolchain.installed.default:
@@ -47,17 +48,16 @@ def unconfigured(project: Project, core_name: str) -> str | None:
     return f"its toolchain needs {' and '.join(map(str, needed))}, which this machine does not set"
 
 
-def provide(project: Project, core_name: str, progress: Progress) -> Installation:
-    """Install what is missing. A later variable overrides an earlier one, and may use it."""
-    core = project.core(core_name)
-    toolchain = project.matrix.toolchain_of(core)
-    installer = Installer(project.matrix.store, core.all_archives(toolchain), progress)
+def provide(
+    project: Project, tools: Tools, progress: Progress, given: Mapping[str, str] | None = None
+) -> Installation:
+    """Install what is missing. `given` holds the variables of the job that will use the tools."""
+    toolchain = tools.toolchain
+    installer = Installer(project.matrix.store, tools.archives, progress)
     result = Installation({}, [], [])
-
-    def expanded(text: str) -> str:
-        known = {name: value for name, value in without_credentials(os.environ).items() if value}
-        known |= {"GEN_CI_ROOT": str(project.root), "GEN_CI_CORE": core_name}
-        return expand(text, known | result.variables)
+    own = {"GEN_CI_ROOT": str(project.root), "GEN_CI_CORE": tools.core or ""}
+    environment = without_credentials(os.environ) | own | dict(given or {})
+    known = {name: value for name, value in environment.items() if value}
 
     def export(name: str, folder: Path) -> Path:
         result.variables[name] = str(folder)
@@ -66,29 +66,30 @@ def provide(project: Project, core_name: str, progress: Progress) -> Installatio
 
     if toolchain.license:  # first, so that a missing one costs no download
         _add_license(result, toolchain.license, toolchain)
-    for name, archive in core.archives.items():
+    for name, archive in tools.further_archives.items():
         export(name, installer.install(archive))
 
-    folder = tools = None
+    folder = xtensa_tools = None
     if toolchain.archive:
         folder = export("GEN_CI_TOOLCHAIN", installer.install(toolchain.archive))
     elif toolchain.installed:
-        place = os.path.expanduser(expanded(_place(toolchain.installed)))  # noqa: PTH111
-        folder = export("GEN_CI_TOOLCHAIN", _existing(project.root / place, core, "installed"))
+        place = expand(_place(toolchain.installed), known | result.variables)
+        place = os.path.expanduser(place)  # noqa: PTH111
+        folder = export("GEN_CI_TOOLCHAIN", _existing(project.root / place, tools, "installed"))
     if folder:
-        result.path.extend(str(_existing(folder / each, core, "path")) for each in toolchain.path)
+        result.path.extend(str(_existing(folder / each, tools, "path")) for each in toolchain.path)
         if toolchain.kind == "xtensa":
-            tools = xtensa.find_tools(folder)
-            _add_xtensa(result, tools, core, installer, progress)
+            xtensa_tools = xtensa.find_tools(folder)
+            _add_xtensa(result, xtensa_tools, tools, installer, progress)
 
-    for name, text in (*toolchain.env.items(), *core.env.items()):
-        result.variables[name] = expanded(text)
+    for name, text, _ in tools.environment:
+        result.variables[name] = expand(text, known | result.variables)
     for each in result.path:
         if os.pathsep in each or "\n" in each:
             raise SurroundingsError(f"{each!r} cannot go on PATH: it holds a colon or line break")
-    if tools:
+    if xtensa_tools:
         xtensa.check_license(result.variables)
-        xtensa.prove(tools, result.environment(), progress)
+        xtensa.prove(xtensa_tools, result.applied_to(environment), progress)
     return result
 
 
@@ -97,9 +98,9 @@ def _place(installed: Variable) -> str:
     return chosen or required(str(installed.variable), "the toolchain's folder")
 
 
-def _existing(folder: Path, core: Core, key: str) -> Path:
+def _existing(folder: Path, tools: Tools, key: str) -> Path:
     if not folder.is_dir():
-        raise SurroundingsError(f"toolchains.{core.toolchain}.{key}: there is no folder {folder}")
+        raise SurroundingsError(f"toolchains.{tools.name}.{key}: there is no folder {folder}")
     return folder.resolve()
 
 
@@ -115,16 +116,18 @@ def _add_license(result: Installation, source: License, toolchain: Toolchain) ->
 
 
 def _add_xtensa(
-    result: Installation, tools: Path, core: Core, installer: Installer, progress: Progress
+    result: Installation, home: Path, tools: Tools, installer: Installer, progress: Progress
 ) -> None:
-    assert core.config
-    name, registry = core.config.name, tools / "config"
-    if core.config.archive:
-        unpacked = installer.install(core.config.archive)
+    """`home` is the XtensaTools folder."""
+    assert tools.config
+    name, registry = tools.config.name, home / "config"
+    if tools.config.archive:
+        unpacked = installer.install(tools.config.archive)
         folder = xtensa.find_core(unpacked, name)
-        registry = xtensa.build_registry(tools, folder, name, progress)
+        registry = xtensa.build_registry(home, folder, name, progress)
         result.variables.setdefault(xtensa.LICENSE_VARIABLE, str(folder / "misc/license.dat"))
         result.private.extend([unpacked, registry])
-    result.variables.update(xtensa.variables(tools, registry, name, core.cmake))
-    result.path.append(str(tools / "bin"))
-    result.private.append(tools)  # an installed folder may only link to it
+    options = {option.name: option.text for option in tools.cmake}
+    result.variables.update(xtensa.variables(home, registry, name, options))
+    result.path.append(str(home / "bin"))
+    result.private.append(home)  # an installed folder may only link to it

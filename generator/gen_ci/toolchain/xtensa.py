@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
+from gen_ci.progress import Progress
 from gen_ci.toolchain import cache
 from gen_ci.toolchain.params import relocate
-from gen_ci.toolchain.progress import Progress
 
 LICENSE_VARIABLE = "XTENSAD_LICENSE_FILE"
 ANSWER_SECONDS = 60

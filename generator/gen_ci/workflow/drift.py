@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 from gen_ci.errors import InputError
 from gen_ci.files import write_atomically
 from gen_ci.matrix.model import WORKFLOWS
-from gen_ci.matrix.project import Project, refusal
 from gen_ci.matrix.reader import Problem
-from gen_ci.workflow.bumps import keep_bumps
+from gen_ci.pipeline.project import Project
+from gen_ci.workflow.pins.bumps import keep_bumps
 from gen_ci.workflow.plan import signature
 from gen_ci.workflow.render import MAX_WORKFLOW_BYTES, render
 
@@ -25,7 +25,7 @@ def find_drift(project: Project) -> list[Drift]:
     output = project.root / file
     if not output.resolve().is_relative_to(project.root):
         message = f"{file} leaves the repository through a link"
-        raise refusal(project.document, [Problem(("output",), message)])
+        raise project.document.error(Problem(("output",), message))
     wanted = render(project)
     drift = _orphans(project, output)
     if not output.exists():

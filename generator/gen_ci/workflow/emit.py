@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from gen_ci.workflow.pins import Pin
+from gen_ci.workflow.pins.actions import Pin
 
 # Stricter than YAML, because versions 1.1 and 1.2 disagree on what is a number or a boolean.
 _PLAIN = re.compile(

@@ -10,8 +10,8 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from gen_ci.errors import InvalidFileError
 from gen_ci.findings import Finding, unknown
-from gen_ci.matrix.project import Project, refusal
 from gen_ci.matrix.reader import Problem
+from gen_ci.pipeline.project import Project
 from gen_ci.resources import TEMPLATES
 from gen_ci.workflow.render import JOB_TEMPLATE, environment
 
@@ -20,7 +20,7 @@ def overridden(project: Project, folder: str) -> Callable[..., str]:
     """A function that renders one job, with the overrides of `folder`."""
     files = sorted((project.root / folder).glob("*.j2"))
     if not files:
-        raise refusal(project.document, [Problem(("templates",), f"{folder} has no .j2 file")])
+        raise project.document.error(Problem(("templates",), f"{folder} has no .j2 file"))
 
     sources = {JOB_TEMPLATE: (TEMPLATES / JOB_TEMPLATE).read_text("utf-8")}
     loader = jinja2.FunctionLoader(lambda name: (sources[name], name, None))

@@ -4,15 +4,19 @@ import re
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-from gen_ci.matrix.graph import AUDIT, DRIFT, GATE, RESULT
-from gen_ci.matrix.job import Job
-from gen_ci.matrix.project import Project, refusal
 from gen_ci.matrix.reader import Problem
 from gen_ci.matrix.stages import DEFAULT_TIMEOUT_MINUTES
 from gen_ci.matrix.triggers import Triggers
 from gen_ci.matrix.values import Container, Variable
-from gen_ci.workflow import bumps, pins, selection, steps, trust
+from gen_ci.pipeline import skips as selection
+from gen_ci.pipeline import trust
+from gen_ci.pipeline.job import Job
+from gen_ci.pipeline.key import AUDIT, DRIFT, GATE, RESULT
+from gen_ci.pipeline.project import Project
+from gen_ci.workflow import steps
 from gen_ci.workflow.emit import Commented
+from gen_ci.workflow.pins import actions as pins
+from gen_ci.workflow.pins import bumps
 from gen_ci.workflow.steps import Step
 
 DEFAULT_RUNNER = "ubuntu-24.04"
@@ -81,16 +85,16 @@ class _Planner:
             message = f"missing key 'repository', which the licensed job {min(self.licensed)} needs"
             problems.append(Problem((), message))
         if problems:
-            raise refusal(project.document, problems)
+            raise project.document.error(*problems)
 
     def jobs(self) -> tuple[PlannedJob, ...]:
         jobs = [self._gate()] if self.licensed or self.optional else []
         jobs.append(self._own(DRIFT, {"run": self.project.command("--check")}))
         if self.matrix.layout:
             jobs.append(self._own(AUDIT, {"run": self.project.command("audit")}))
-        for node in self.project.nodes.values():
-            job = self.project.jobs.get(node.id)
-            jobs.append(self._stage(job) if job else self._raw(node.id, node.needs))
+        for job_id, needs in self.project.needs.items():
+            job = self.project.jobs.get(job_id)
+            jobs.append(self._stage(job) if job else self._raw(job_id, needs))
         return (*jobs, self._result(tuple(job.id for job in jobs)))
 
     def _own(self, job_id: str, step: Step) -> PlannedJob:
@@ -144,7 +148,7 @@ class _Planner:
         head = dict(start.head)
         if job.licensed:
             head["environment"] = trust.environment(self.matrix)
-        if job.uses_store:
+        if job.tools.uses_store:
             id_token = Commented("write", "to read the toolchain from the store")
             head["permissions"] = {"contents": "read", "id-token": id_token}
         # Only `gen-ci run` can fill in `$ENV{}`; unfilled, a PATH would break every step.
@@ -169,14 +173,14 @@ class _Planner:
             checkout=(steps.checkout(stage.submodules),),
             install=steps.install(self.matrix.tool, in_container=bool(job.container)),
             steps=work,
-            stage=job.stage_name,
-            core=job.core_name,
+            stage=job.key.stage,
+            core=job.key.core,
         )
 
     def _variables(self, job: Job) -> dict[str, str]:
-        store, toolchain = self.matrix.store, job.toolchain
+        store, toolchain = self.matrix.store, job.tools.toolchain
         names = (
-            *(store.variables.names if store and job.uses_store else ()),
+            *(store.variables.names if store and job.tools.uses_store else ()),
             toolchain.installed and toolchain.installed.variable,
             toolchain.license and toolchain.license.server,
         )

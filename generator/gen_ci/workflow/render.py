@@ -5,8 +5,8 @@ from typing import Any
 
 import jinja2
 
-from gen_ci.matrix.project import Project, refusal
 from gen_ci.matrix.reader import Problem
+from gen_ci.pipeline.project import Project
 from gen_ci.resources import TEMPLATES
 from gen_ci.workflow import emit
 from gen_ci.workflow.plan import plan
@@ -36,7 +36,7 @@ def render(project: Project) -> str:
         from gen_ci.workflow.verify import problems
 
         if found := list(problems(project, text)):
-            raise refusal(project.document, found)
+            raise project.document.error(*found)
     return text
 
 
@@ -57,7 +57,7 @@ def _nest(lines: str, indent: int) -> str:
 def _check_size(project: Project, size: int) -> None:
     if size > MAX_WORKFLOW_BYTES:
         message = f"the workflow is over GitHub's {MAX_WORKFLOW_BYTES:,} bytes; split the matrix"
-        raise refusal(project.document, [Problem(("stages",), message)])
+        raise project.document.error(Problem(("stages",), message))
 
 
 def _has_users_syntax(project: Project) -> bool:

@@ -4,20 +4,20 @@ import shlex
 from functools import cache
 from typing import Any
 
-from gen_ci.matrix.job import ARTIFACTS_FOLDER, Job
 from gen_ci.matrix.model import git_source
-from gen_ci.matrix.project import Project
-from gen_ci.workflow import pins
+from gen_ci.pipeline.job import ARTIFACTS_FOLDER, Job
+from gen_ci.pipeline.project import Project
+from gen_ci.workflow.pins import actions as pins
 
 Step = dict[str, Any]
 
 UV_VERSION = "0.14.0"
 
 
-def checkout(submodules: str = "false", depth: int = 1) -> Step:
+def checkout(submodules: object = False, depth: int = 1) -> Step:
     options: dict[str, Any] = {"persist-credentials": False}
-    if submodules != "false":
-        options["submodules"] = submodules == "true" or submodules
+    if submodules:
+        options["submodules"] = submodules if submodules == "recursive" else True
     if depth != 1:
         options["fetch-depth"] = depth
     return {"uses": pins.CHECKOUT, "with": options}
@@ -56,9 +56,9 @@ def work(project: Project, job: Job) -> list[Step]:
         for need in job.needs
         if need in project.jobs and project.jobs[need].stage.artifacts
     ]
-    if job.core_name and (job.toolchain.installed or job.core.all_archives(job.toolchain)):
-        secrets = [job.license_secret] if job.license_secret else []
-        steps.append({"run": project.command("fetch", job.core_name), **_with_secrets(secrets)})
+    if job.key.core and (job.tools.toolchain.installed or job.tools.archives):
+        secrets = [job.tools.license_secret] if job.tools.license_secret else []
+        steps.append({"run": project.command("fetch", job.key.core), **_with_secrets(secrets)})
     steps.append({"run": project.run_command(job), **_with_secrets(job.secrets)})
     if job.stage.artifacts:
         steps.append(_upload(job.id, job.artifact_file, if_missing="error"))

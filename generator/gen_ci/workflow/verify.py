@@ -6,10 +6,11 @@ from typing import Any
 
 from gen_ci.errors import InvalidFileError
 from gen_ci.matrix import reader
-from gen_ci.matrix.job import Job
-from gen_ci.matrix.project import Project
 from gen_ci.matrix.reader import KeyPath, Problem
-from gen_ci.workflow import pins, trust
+from gen_ci.pipeline import trust
+from gen_ci.pipeline.job import Job
+from gen_ci.pipeline.project import Project
+from gen_ci.workflow.pins import actions as pins
 
 MAX_EXPRESSION_LENGTH = 21_000  # GitHub's limit
 
@@ -29,10 +30,10 @@ def problems(project: Project, text: str) -> Iterator[Problem]:
         return
 
     licensed = trust.licensed_jobs(project)
-    for node in project.nodes.values():
-        path: KeyPath = ("stages", node.stage) if node.stage else ("jobs", node.id)
-        job = document.data["jobs"][node.id]
-        for message in _job(project, node.id, job, is_licensed=node.id in licensed):
+    for job_id in project.needs:
+        path: KeyPath = project.jobs[job_id].place() if job_id in project.jobs else ("jobs", job_id)
+        job = document.data["jobs"][job_id]
+        for message in _job(project, job_id, job, is_licensed=job_id in licensed):
             yield Problem(path, message)
 
 

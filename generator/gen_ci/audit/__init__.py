@@ -1,1 +1,0 @@
-"""What can be checked without a licence: the source tree, models and images."""

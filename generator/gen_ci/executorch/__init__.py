@@ -1,0 +1,1 @@
+"""What can be checked in an ExecuTorch tree without a licence: kernel lists and models."""

@@ -1,0 +1,194 @@
+"""What a family's CMake code compiles, and what is wrong with it."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from gen_ci.executorch.checkout import Checkout, note_if, read_text, shown
+from gen_ci.executorch.cmake import LISTS, Evaluation, Fault, Record
+from gen_ci.executorch.layout import Family
+from gen_ci.findings import Finding
+
+CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C")
+PORTABLE_FOLDER = "kernels/portable/cpu"
+
+_SOURCE_SUFFIXES = (*CPP_SUFFIXES, ".c", ".S", ".s", ".h", ".hpp")
+_PORTABLE_LIBRARIES = {"portable_kernels", "portable_ops_lib"}
+
+
+class Build:
+    """The meaning of the probe's records."""
+
+    def __init__(
+        self, evaluation: Evaluation, family: Family, others: list[Path], checkout: Checkout
+    ) -> None:
+        self.sources: dict[Path, None] = {}  # C++ files that exist, in order
+        self.include_folders: dict[Path, None] = {}
+        self.definitions: list[str] = []  # NAME or NAME=VALUE
+        self.findings: list[Finding] = []
+        self.kernel_list: Path | None = None  # the one that the code generator is given
+        self.has_unread_sources = False
+        self.selects_instead: Path | None = None
+        self._family, self._others, self._checkout = family, others, checkout
+        self._build_folder = evaluation.build_folder
+        self._words: dict[Path, dict[str, int]] = {}
+
+        records = self._own_records(evaluation.records)
+        self._generated = {
+            path for each in records if each.kind == "generated" for path in _outputs(each)
+        }
+        self._included = [
+            _path(each, each.arguments[-1])
+            for each in records
+            if each.kind == "included" and "NOTFOUND" not in each.arguments
+        ]
+        finished = bool(records) and records[-1].kind == "end"
+        self.findings += [self._fault(fault, finished) for fault in evaluation.faults]
+        if not (finished or evaluation.faults):
+            self.findings.append(self._fault(Fault("it stopped with no message", []), finished))
+        self.is_complete = all(finding.severity == "note" for finding in self.findings)
+        for record in records if self.is_complete else []:
+            self._take(record)
+
+    def _own_records(self, records: list[Record]) -> list[Record]:
+        """Without another family's, if the backend chose that one in this one's place."""
+        end = next((at for at, each in enumerate(records) if each.kind == "outer-end"), 0)
+        entered = [Path(each.arguments[0]) for each in records[:end] if each.kind == "entered"]
+        if any(folder.is_relative_to(self._family.folder) for folder in entered):
+            return records
+        self.selects_instead = next(filter(None, map(self._other_family, entered)), None)
+        if self.selects_instead is None:
+            return records
+        shared = [each for each in records[:end] if not self._other_family(each.folder)]
+        return shared + records[end:]
+
+    def _other_family(self, folder: Path) -> Path | None:
+        return next((other for other in self._others if folder.is_relative_to(other)), None)
+
+    def _is_own(self, path: Path) -> bool:
+        return path.is_relative_to(self._family.folder)
+
+    def _fault(self, fault: Fault, finished: bool) -> Finding:
+        # Code above the family may need the programs and packages that the probe leaves out.
+        is_syntax = any(word in fault.message for word in ("Parse error", "Flow control"))
+        matters = is_syntax or not finished or any(self._is_own(file) for file, _ in fault.places)
+        file, line = fault.places[0] if fault.places else (self._family.folder, None)
+        finding = Finding("cmake", f"CMake fails: {fault.message}", shown(file), line)
+        return note_if(not matters, finding)
+
+    def _take(self, record: Record) -> None:
+        arguments = record.arguments
+        match record.kind:
+            case "sources":
+                for path in _sources(record, _taken(arguments)):
+                    self._add_source(record, path)
+            case "unknown":
+                self._unknown_command(record)
+            case "includes":
+                folders = (_path(record, word) for word in _taken(arguments[1:]))
+                self.include_folders.update(dict.fromkeys(filter(os.path.isdir, folders)))
+            case "definitions":
+                self.definitions += [word.removeprefix("-D") for word in arguments if "=" in word]
+            case "bindings" if self._is_own(record.folder):
+                for keyword, value in pairwise(arguments):
+                    path = _path(record, value)
+                    if keyword == "FUNCTIONS_YAML" and path.is_relative_to(self._family.backend):
+                        self.kernel_list = path
+            case "links" if _PORTABLE_LIBRARIES.intersection(arguments):
+                portable = sorted((self._checkout.root / PORTABLE_FOLDER).glob("*.cpp"))
+                self.sources.update(dict.fromkeys(portable))
+                self.has_unread_sources |= not portable
+            case "included" if arguments[1:] == ["NOTFOUND"] and self._is_own(record.folder):
+                path = _path(record, arguments[0])
+                self._absent(record, path, is_gone=bool(path.suffix) and self._is_gone(path))
+            case "skipped" if self._is_own(record.folder):
+                folder = Path(arguments[0])
+                is_gone = self._is_gone(folder / LISTS)
+                self.has_unread_sources |= not is_gone
+                self._absent(record, folder / LISTS, is_gone, word=folder.name)
+
+    def _add_source(self, record: Record, path: Path) -> None:
+        if path.is_relative_to(self._build_folder) or path in self._generated:
+            return
+        if path.is_relative_to(self._checkout.root) and path.is_file():
+            if path.suffix in CPP_SUFFIXES:
+                self.sources[path] = None
+        elif self._is_own(record.folder) or (
+            # Another family's own audit reports its sources, with that family's severity.
+            path.is_relative_to(self._family.backend) and not self._other_family(record.folder)
+        ):
+            is_gone = self._is_gone(path)
+            self.has_unread_sources |= path.suffix in CPP_SUFFIXES and not is_gone
+            self._absent(record, path, is_gone)
+
+    def _is_gone(self, path: Path) -> bool:
+        """Whether a path is lost, and not one that a job's set-up may bring."""
+        checkout = self._checkout
+        if not path.is_relative_to(checkout.root) or path.exists() or checkout.is_fetched(path):
+            return False
+        gap = checkout.first_missing(path)
+        is_in_new_top_folder = gap != path and gap.parent == checkout.root
+        return not is_in_new_top_folder or bool(checkout.new_place(path))
+
+    def _absent(self, record: Record, path: Path, is_gone: bool, word: str = "") -> None:
+        place = self._place(record, word or path.name)
+        if is_gone:
+            message = self._checkout.absence(path, unlikely=self._others)
+            self.findings.append(Finding("missing-source", message, *place))
+        else:
+            name = self._checkout.name(path) if path.is_relative_to(self._checkout.root) else path
+            message = f"{name} is out of the audit's reach, so it is not read"
+            self.findings.append(Finding("unread", message, *place, severity="note"))
+
+    def _unknown_command(self, record: Record) -> None:
+        command, *arguments = record.arguments
+        named = [path for path in _sources(record, _taken(arguments)) if path.is_file()]
+        self.sources.update({path: None for path in named if path.suffix in CPP_SUFFIXES})
+        if named or self._is_own(record.folder):
+            message = f"{command}() is not defined here; any source it names counts as compiled"
+            place = self._place(record, command)
+            self.findings.append(Finding("unread", message, *place, severity="note"))
+
+    def _place(self, record: Record, word: str) -> tuple[str, int | None]:
+        """A value reaches a command through variables, so look for where it was typed."""
+        for file in (record.file, record.folder / LISTS, *self._included):
+            if file not in self._words:
+                self._words[file] = _first_lines(file) if file.is_file() else {}
+            if word in self._words[file]:
+                return shown(file), self._words[file][word]
+        return shown(record.file), None
+
+
+def _first_lines(file: Path) -> dict[str, int]:
+    first: dict[str, int] = {}
+    for number, line in enumerate(read_text(file).split("\n"), 1):
+        code = line.partition("#")[0]
+        for word in re.findall(r'[^\s"();/]+', code) + re.findall(r'[/"]([^"/]+)(?=")', code):
+            first.setdefault(word, number)
+    return first
+
+
+def _taken(arguments: Iterable[str]) -> Iterator[str]:
+    """Takes the value of each generator expression, unless its condition is plainly false."""
+    for word in arguments:
+        if not re.match(r"\$<(0|\$<BOOL:(|0|OFF|NO|FALSE|N)>|INSTALL_INTERFACE):", word, re.I):
+            yield word.rpartition(":")[2].rstrip(">") if "$<" in word else word.rstrip(">")
+
+
+def _path(record: Record, word: str) -> Path:
+    return Path(os.path.normpath(record.folder / word))
+
+
+def _sources(record: Record, words: Iterable[str]) -> list[Path]:
+    return [_path(record, word) for word in words if word.endswith(_SOURCE_SUFFIXES)]
+
+
+def _outputs(record: Record) -> Iterator[Path]:
+    is_output = False
+    for word in record.arguments:
+        if word.isupper() and word.isidentifier():
+            is_output = word in ("OUTPUT", "BYPRODUCTS")
+        elif is_output:
+            yield _path(record, word)

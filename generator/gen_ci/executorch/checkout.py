@@ -1,0 +1,99 @@
+"""Questions about the checkout that several rules ask."""
+
+import difflib
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+
+from gen_ci.errors import InvalidFileError
+from gen_ci.findings import Finding
+from gen_ci.matrix.stages import BUILD_FOLDER
+from gen_ci.pipeline.job import WORK_FOLDER
+
+MAX_SOURCE_BYTES = 16 << 20
+THIRD_PARTY = ("third-party", "third_party")
+OUTPUT_FOLDERS = (BUILD_FOLDER, WORK_FOLDER)
+
+
+def shown(path: Path) -> str:
+    """A finding's file, from the current folder, so that terminals and editors can open it."""
+    return os.path.relpath(path)
+
+
+def note_if(condition: object, finding: Finding) -> Finding:
+    return finding._replace(severity="note") if condition else finding
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            content = stream.read(min(path.stat().st_size, MAX_SOURCE_BYTES) + 1)
+    except OSError as error:
+        raise unreadable(path, error.strerror) from None
+    if len(content) > MAX_SOURCE_BYTES:
+        raise unreadable(path, f"larger than {MAX_SOURCE_BYTES:,} bytes")
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise unreadable(path, "it is UTF-16; save it as UTF-8")
+    return content.decode("utf-8-sig", errors="replace")
+
+
+def unreadable(path: Path, cause: object) -> InvalidFileError:
+    return InvalidFileError(Finding("unreadable", f"cannot be read: {cause}", shown(path)))
+
+
+def walk(top: Path, leave_out: tuple[str, ...]) -> Iterator[tuple[str, list[str], list[str]]]:
+    """`os.walk` in a steady order, without hidden folders."""
+    for folder, folders, files in os.walk(top):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in leave_out)
+        yield folder, folders, sorted(files)
+
+
+class Checkout:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def name(self, path: Path) -> str:
+        """A path as the matrix spells it."""
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def first_missing(self, path: Path) -> Path:
+        """The highest part of a missing path that is missing too."""
+        return next((part for part in reversed(path.parents) if not os.path.lexists(part)), path)
+
+    def is_fetched(self, path: Path) -> bool:
+        """Whether a missing path is in a submodule or a clone, which this checkout lacks."""
+        gap = self.first_missing(path)
+        if gap.parent != self.root and gap.parent.is_dir() and not any(gap.parent.iterdir()):
+            return True  # how git leaves a submodule that it has not checked out
+        return gap != path and any(part in THIRD_PARTY for part in self.name(gap).split("/"))
+
+    def new_place(self, path: Path, unlikely: Sequence[Path] = ()) -> str | None:
+        """Where a missing path has most likely gone."""
+        old = self.name(path)
+
+        def likeness(new: str) -> tuple[int, float]:
+            matches = map(str.__eq__, old.split("/")[::-1], new.split("/")[::-1])
+            return sum(takewhile(bool, matches)), difflib.SequenceMatcher(None, old, new).ratio()
+
+        # Every folder has a CMakeLists.txt, so only its folder's name tells where it went.
+        if path.name == "CMakeLists.txt":
+            return None if path.parent.exists() else self.new_place(path.parent, unlikely)
+        places = (Path(folder, path.name) for folder in self._homes.get(path.name, []))
+        likely = (place for place in places if not any(map(place.is_relative_to, unlikely)))
+        return max(map(self.name, likely), key=likeness, default=None)
+
+    def absence(self, path: Path, unlikely: Sequence[Path] = ()) -> str:
+        place = self.new_place(path, unlikely)
+        return f"{self.name(path)} does not exist" + (f" (moved to {place}?)" if place else "")
+
+    @cached_property
+    def _homes(self) -> dict[str, list[str]]:
+        """For each name of a file or folder, the folders that have one."""
+        homes = defaultdict(list)
+        for folder, folders, files in walk(self.root, leave_out=OUTPUT_FOLDERS):
+            for name in (*folders, *files):
+                homes[name].append(folder)
+        return homes

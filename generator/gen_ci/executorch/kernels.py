@@ -1,0 +1,129 @@
+"""The rule that every listed kernel is defined in a source that its family compiles."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from gen_ci.executorch.build import CPP_SUFFIXES, PORTABLE_FOLDER, Build
+from gen_ci.executorch.checkout import (
+    OUTPUT_FOLDERS,
+    THIRD_PARTY,
+    Checkout,
+    note_if,
+    unreadable,
+    walk,
+)
+from gen_ci.executorch.cmake import LISTS
+from gen_ci.executorch.cpp.definitions import Definition, parse
+from gen_ci.executorch.cpp.macros import LimitError
+from gen_ci.executorch.cpp.outline import Piece
+from gen_ci.executorch.cpp.preprocessor import Preprocessor
+from gen_ci.executorch.kernel_list import Kernel, KernelList
+from gen_ci.executorch.layout import Family
+from gen_ci.findings import Finding
+
+_PORTABLE = "torch::executor::native"
+_NOT_FOUND = ("undefined-kernel", "wrong-namespace")
+
+
+class Index:
+    """The functions that some sources define."""
+
+    def __init__(self, preprocessor: Preprocessor) -> None:
+        self.callable: dict[str, Path] = {}
+        self.namesakes: dict[str, list[tuple[Definition, Path]]] = defaultdict(list)
+        self.doubts: dict[str, tuple[str, Path]] = {}  # by each word of code that cannot be read
+        self.headers: set[str] = set()
+        self._preprocessor = preprocessor
+
+    def read(self, sources: Iterable[Path], wanted: set[str]) -> set[str]:
+        """Read until the wanted functions are found. Returns those that were not."""
+        wanted = wanted - self.callable.keys()
+        for source in sources:
+            if not wanted:
+                break
+            unit = self._preprocessor.run(source)
+            self.headers |= unit.headers
+            try:
+                contents = parse(unit.code)
+            except LimitError as error:
+                raise unreadable(source, error) from None
+            for definition in contents.definitions:
+                self.namesakes[_last_part(definition.name)].append((definition, source))
+                if not definition.obstacle:
+                    self.callable.setdefault(definition.name, source)
+                    wanted.discard(definition.name)
+            for cause, words in contents.doubts:
+                self.doubts.update(dict.fromkeys(words, (cause, source)))
+        return wanted
+
+
+def check_kernels(
+    listed: KernelList,
+    build: Build,
+    family: Family,
+    checkout: Checkout,
+    outline_of: Callable[[str], list[Piece]],
+) -> Iterator[Finding]:
+    preprocessor = Preprocessor(outline_of, checkout.root, build.include_folders, build.definitions)
+    compiled, unlisted = Index(preprocessor), Index(preprocessor)
+    missing = compiled.read(build.sources, {kernel.function for kernel in listed.kernels})
+    headers = (Path(header) for header in sorted(compiled.headers))
+    missing = compiled.read((h for h in headers if h.is_relative_to(family.backend)), missing)
+    undoubled = {name for name in missing if "::native::native::" not in name}
+    unlisted.read(_other_sources(build, family, checkout.root), undoubled)
+    # Sources that the checkout lacks may hold ExecuTorch's kernels or a vendor's, not the family's.
+    own_namespaces = {name.rpartition("::")[0] for name in compiled.callable} - {_PORTABLE}
+    for kernel in listed.kernels:
+        if kernel.function in missing:
+            rule, message = _diagnose(kernel, compiled, unlisted, family, checkout)
+            is_foreign = kernel.function.rpartition("::")[0] not in own_namespaces
+            if rule in _NOT_FOUND and is_foreign and build.has_unread_sources:
+                rule, message = "unread", f"{kernel.function} is in no source that could be read"
+            yield note_if(rule == "unread", Finding(rule, message, listed.file, kernel.line))
+
+
+def _other_sources(build: Build, family: Family, root: Path) -> Iterator[Path]:
+    """Where a forgotten source may be, likeliest first."""
+    seen = set(build.sources)
+    beside = sorted({source.parent for source in build.sources} - {root})
+    for top in (family.folder, root / PORTABLE_FOLDER, family.backend, *beside):
+        for folder, _, files in walk(top, (*THIRD_PARTY, *OUTPUT_FOLDERS, "test", "tests")):
+            paths = [Path(folder, name) for name in files if name.endswith(CPP_SUFFIXES)]
+            yield from (path for path in paths if path not in seen and path.is_file())
+            seen.update(paths)
+
+
+def _diagnose(
+    kernel: Kernel, compiled: Index, unlisted: Index, family: Family, checkout: Checkout
+) -> tuple[str, str]:
+    function, name = kernel.function, _last_part(kernel.name)
+    if "::native::native::" in function:
+        mended = kernel.name.replace(f"::native::{name}", f"::{name}")
+        return "doubled-namespace", f"{kernel.name} means {function}: write {mended}"
+    if source := unlisted.callable.get(function):
+        lists = family.folder / "operators" / LISTS
+        where = checkout.name(lists) if lists.exists() else "its CMake sources"
+        fault = f"is defined in a source that {family.name} does not compile"
+        return "unlisted-source", f"{function} {fault}: add {checkout.name(source)} to {where}"
+    for definition, source in compiled.namesakes[name] + unlisted.namesakes[name]:
+        if definition.name == function:
+            fault = f"is {definition.obstacle} in {checkout.name(source)}"
+            return "hidden-kernel", f"{function} {fault}, so the generated code cannot call it"
+    if doubt := next(filter(None, map(compiled.doubts.get, _stems(name))), None):
+        cause, source = doubt
+        return "unread", f"{function} may be in {checkout.name(source)}, but {cause}"
+    own = [each for each in unlisted.namesakes[name] if each[1].is_relative_to(family.folder)]
+    for definition, source in compiled.namesakes[name] + own:
+        found = f"{checkout.name(source)} defines {definition.name}"
+        return "wrong-namespace", f"{kernel.name} means {function}, but {found}"
+    return "undefined-kernel", f"{function} is defined nowhere"
+
+
+def _last_part(name: str) -> str:
+    return name.rpartition("::")[2]
+
+
+def _stems(name: str) -> list[str]:
+    """What a macro may make the name from: `add_out` from `add_out`, or from `add`."""
+    return [name.rsplit("_", cuts)[0] for cuts in range(min(name.count("_"), 3) + 1)]

@@ -1,0 +1,1 @@
+"""Linked ELF images, and the memory that they take."""

@@ -1,0 +1,63 @@
+"""A toolchain together with what one core adds to it."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+from gen_ci.matrix.cores import Archive, CoreConfig, Toolchain
+from gen_ci.matrix.model import Matrix
+from gen_ci.matrix.reader import KeyPath
+
+
+class Setting(NamedTuple):
+    """A variable or a CMake option, with the place in the matrix to name in an error."""
+
+    name: str
+    text: str
+    place: KeyPath
+
+
+def settings(values: Mapping[str, str], *place: str) -> list[Setting]:
+    return [Setting(name, text, (*place, name)) for name, text in values.items()]
+
+
+class Tools(NamedTuple):
+    """All that `gen-ci fetch` installs. With no toolchain, the tools are those on PATH."""
+
+    core: str | None
+    name: str | None  # of the toolchain
+    toolchain: Toolchain
+    config: CoreConfig | None
+    further_archives: Mapping[str, Archive]  # by the variable that gets each one's folder
+    environment: tuple[Setting, ...]  # a later one overrides an earlier one, and may use it
+    cmake: tuple[Setting, ...]  # the core's options
+
+    @classmethod
+    def of(cls, matrix: Matrix, core_name: str | None) -> Self:
+        if core_name is None:
+            return cls(None, None, _ON_PATH, None, {}, (), ())
+        core = matrix.cores[core_name]
+        name = core.toolchain
+        toolchain = matrix.toolchains[name] if name else _ON_PATH
+        environment = (
+            *settings(toolchain.env, "toolchains", str(name), "env"),
+            *settings(core.env, "cores", core_name, "env"),
+        )
+        options = tuple(settings(core.cmake, "cores", core_name, "cmake"))
+        return cls(core_name, name, toolchain, core.config, core.archives, environment, options)
+
+    @property
+    def archives(self) -> list[Archive]:
+        of_config = self.config and self.config.archive
+        every = self.toolchain.archive, of_config, *self.further_archives.values()
+        return [archive for archive in every if archive]
+
+    @property
+    def uses_store(self) -> bool:
+        return any(archive.key for archive in self.archives)
+
+    @property
+    def license_secret(self) -> str | None:
+        return self.toolchain.license.secret if self.toolchain.license else None
+
+
+_ON_PATH = Toolchain.model_construct()

@@ -1,0 +1,88 @@
+"""Who may start a licensed job: once as the workflow's expression, once as a reason for people.
+
+Any code in a licensed job can copy the toolchain, so the rule is about whose code it is.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from gen_ci.matrix.model import Matrix
+from gen_ci.pipeline.key import GATE
+from gen_ci.pipeline.project import Project
+
+DEPENDABOT = "dependabot[bot]"
+OPT_IN_VARIABLE = "GEN_CI_LICENSED"  # what a fork sets when the matrix has no store
+IS_LICENSED = f"needs.{GATE}.outputs.licensed == 'true'"
+
+
+class Event(NamedTuple):
+    name: str  # as in github.event_name
+    outsider: Literal["fork", "dependabot"] | None = None  # who opened the pull request
+    in_home_repository: bool = True
+    has_variables: bool = True
+    changed: tuple[str, ...] | None = None  # None when unknown
+
+
+def environment(matrix: Matrix) -> str:
+    return matrix.store.environment if matrix.store else "licensed"
+
+
+def _variables(matrix: Matrix) -> tuple[str, ...]:
+    return matrix.store.variables.names if matrix.store else (OPT_IN_VARIABLE,)
+
+
+def expression(matrix: Matrix) -> str:
+    # Any one variable counts: the job then runs, fails, and names those that are missing.
+    configured = " || ".join(f"vars.{name} != ''" for name in _variables(matrix))
+    return (
+        "${{ (github.event_name != 'pull_request' ||\n"
+        "  (github.event.pull_request.head.repo.full_name == github.repository &&\n"
+        f"  github.event.pull_request.user.login != '{DEPENDABOT}')) &&\n"
+        f"  (github.repository == '{matrix.repository}' ||\n"
+        f"  {configured}) }}}}"
+    )
+
+
+def why_unlicensed(matrix: Matrix, event: Event) -> str | None:
+    """Why licensed jobs do not run for this event, and how to get them."""
+    if event.outsider:
+        who = "a fork" if event.outsider == "fork" else "Dependabot"
+        tags = matrix.triggers.reviewed_tags
+        place = f"a tag that matches {tags[0]}" if tags else "a branch here, for a new pull request"
+        return (
+            f"a pull request from {who} gets no licence; "
+            f"to run it, a maintainer pushes the reviewed commit to {place}"
+        )
+    if not (event.in_home_repository or event.has_variables):
+        names = ", ".join(_variables(matrix))
+        return f"this fork has no licence set up; to run it, set the repository variables {names}"
+    return None
+
+
+def licensed_jobs(project: Project) -> set[str]:
+    raw = {job_id for job_id, job in project.matrix.jobs.items() if privilege(job)}
+    return raw | {job.id for job in project.jobs.values() if job.licensed}
+
+
+def privilege(job: dict[str, Any]) -> str | None:
+    """What a job in GitHub's syntax asks for that only a licensed job may have."""
+    permissions = job.get("permissions")
+    if permissions == "write-all" or (
+        isinstance(permissions, dict) and permissions.get("id-token") == "write"
+    ):
+        return "`id-token: write`"
+    if "environment" in job:
+        return "an environment"
+    secret = re.compile(r"(?<![\w.'-])secrets(?![\w'-]|\.GITHUB_TOKEN\b)", re.IGNORECASE)
+    if "secrets" in job or any(map(secret.search, expressions(job))):
+        return "a secret"
+    return None
+
+
+def expressions(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield from re.findall(r"\$\{\{((?:'[^']*'|[^'])*?)(?:\}\}|$)", value)
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from expressions(item)

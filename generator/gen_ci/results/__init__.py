@@ -1,0 +1,1 @@
+"""What a job found, and every report that renders from it."""

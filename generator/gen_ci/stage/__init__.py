@@ -1,1 +1,0 @@
-"""Running a stage: commands, CMake, tests on a simulator, verdicts, reports and artifacts."""

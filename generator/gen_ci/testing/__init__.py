@@ -1,0 +1,1 @@
+"""Running tests on a simulator, and reading the evidence in their output."""

@@ -1,0 +1,92 @@
+"""Resolves tags with git, and records them in the matrix without touching its other bytes."""
+
+import os
+import re
+import subprocess
+from typing import Any
+
+import yaml
+
+from gen_ci.errors import InputError, SurroundingsError
+from gen_ci.files import write_atomically
+from gen_ci.matrix import reader
+from gen_ci.pipeline.project import Project
+from gen_ci.workflow.emit import scalar
+from gen_ci.workflow.pins import actions as pins
+from gen_ci.workflow.pins.actions import Reference
+
+GIT_TIMEOUT_SECONDS = 60
+
+
+def pin(project: Project) -> dict[str, str]:
+    """Add a commit for each tag that has none, and return what was added."""
+    uses = dict(pins.raw_uses(project))
+    found: dict[str, str] = {}
+    problems = []
+    for problem in pins.resolve(project)[1]:
+        if not (reference := Reference.parse(uses[problem.path])):
+            problems.append(problem)
+        elif commit := found.get(reference.key) or _commit_of(reference):
+            found[reference.key] = commit
+        else:
+            message = f"{reference.repository} has no tag or branch {reference.tag!r}"
+            problems.append(problem._replace(message=message))
+    if problems:
+        raise project.document.error(*problems)
+    if found:
+        _record(project, found)
+    return found
+
+
+def _commit_of(reference: Reference) -> str | None:
+    url = f"{os.environ.get('GITHUB_SERVER_URL', 'https://github.com')}/{reference.repository}"
+    tag = f"refs/tags/{reference.tag}"
+    names = f"{tag}^{{}}", tag, f"refs/heads/{reference.tag}"  # ^{} is an annotated tag's commit
+    try:
+        listing = subprocess.run(
+            ["git", "ls-remote", "--", url, *names],
+            env=os.environ | {"GIT_TERMINAL_PROMPT": "0"},
+            capture_output=True,
+            text=True,
+            timeout=GIT_TIMEOUT_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise SurroundingsError(f"{url} did not answer in {GIT_TIMEOUT_SECONDS} s") from None
+    if listing.returncode:
+        raise SurroundingsError(f"cannot list the tags of {url}: {listing.stderr.strip()}")
+    commits = {name: commit for commit, name in map(str.split, listing.stdout.splitlines())}
+    return next((commits[name] for name in names if name in commits), None)
+
+
+def _record(project: Project, found: dict[str, str]) -> None:
+    path = project.root / project.matrix_file
+    entries = [f"{scalar(key)}: {scalar(commit)}" for key, commit in sorted(found.items())]
+    expected = project.document.data | {"pins": project.matrix.pins | found}
+    try:
+        edited = _with_entries(path.read_bytes().decode(), entries).encode()
+        is_faithful = reader.parse(edited, str(path)).data == expected
+    except (InputError, UnicodeError):
+        is_faithful = False
+    if not is_faithful:
+        lines = "".join(f"\n  {entry}" for entry in entries)
+        raise InputError(f"cannot edit {path} safely; add these under `pins:` yourself:{lines}")
+    write_atomically(path, edited)
+
+
+def _with_entries(text: str, entries: list[str]) -> str:
+    newline = "\r\n" if "\r\n" in text else "\n"
+    top: Any = yaml.compose(text, yaml.BaseLoader)  # the C loader's marks skip a BOM
+    block = next((value for key, value in top.value if key.value == "pins"), None)
+    if block is None:
+        indent = " " * top.value[0][0].start_mark.column
+        lines = ["", f"{indent}pins:", *(f"{indent}  {entry}" for entry in entries)]
+        end = top.end_mark.index
+        above = text[:end] if text[:end].endswith("\n") else text[:end] + newline
+        return above + "".join(line + newline for line in lines) + text[end:]
+    if block.flow_style:
+        at = text.index("{", block.start_mark.index) + 1
+        return text[:at] + ", ".join(entries) + (", " if block.value else "") + text[at:]
+    key, value = block.value[-1]
+    at = value.end_mark.index + len(re.split("[\r\n]", text[value.end_mark.index :], maxsplit=1)[0])
+    added = "".join(f"{newline}{' ' * key.start_mark.column}{entry}" for entry in entries)
+    return text[:at] + added + text[at:]

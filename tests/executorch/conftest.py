@@ -1,0 +1,97 @@
+import re
+import subprocess
+import textwrap
+
+import pytest
+
+from gen_ci.executorch.tree import audit
+from gen_ci.pipeline.project import load
+
+MATRIX = """
+layout: {backend: backend}
+cores:
+  dsp1: {family: dsp}
+stages:
+  build: {cores: all, run: make}
+"""
+
+
+class Tree:
+    """A project with one family, `dsp`, whose one kernel is in order."""
+
+    def __init__(self, root):
+        self.root = root
+        self.matrix(MATRIX)
+        self.family("dsp")
+
+    def write(self, name, text):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    def matrix(self, text):
+        self.write("matrix.yaml", f"{textwrap.dedent(text)}\nname: Demo\ntool: .\n")
+
+    def family(self, family):
+        self.kernels("add", family=family)
+        self.source("add", family=family)
+        self.cmake("add_library(ops op_add.cpp)", family=family)
+
+    def kernels(self, *names, family="dsp"):
+        """Three lines for each."""
+        entry = "- op: {0}.out\n  kernels:\n    - kernel_name: impl::{1}::{0}_out\n"
+        file = "functions.yaml" if family == "generic" else f"functions_{family}.yaml"
+        return self.write(f"backend/aot/{file}", "".join(entry.format(n, family) for n in names))
+
+    def source(self, name, family="dsp", folder=None):
+        code = f"namespace impl::{family}::native {{\nint& {name}_out(int& x) {{ return x; }}\n}}\n"
+        return self.write(f"{folder or f'backend/{family}/operators'}/op_{name}.cpp", code)
+
+    def cmake(self, text, family="dsp"):
+        return self.write(f"backend/{family}/operators/CMakeLists.txt", text)
+
+    def findings(self):
+        return audit(load(self.root / "matrix.yaml")).findings
+
+    def rules(self):
+        """The rule of each finding, in brackets for a note."""
+        return [f"({f.rule})" if f.severity == "note" else f.rule for f in self.findings()]
+
+
+@pytest.fixture
+def tree(tmp_path, monkeypatch):
+    root = tmp_path / "mon dépôt"
+    root.mkdir()
+    monkeypatch.chdir(root)
+    return Tree(root)
+
+
+PROGRAM = """
+const char weights[5000] = {1};
+int counters[300] = {1};
+char arena[20000] __attribute__((aligned(256)));
+int _start(int i) { return weights[i] + counters[i] + arena[i]; }
+"""
+LINKER_SCRIPT = """
+MEMORY { rom : ORIGIN = 0x40200000, LENGTH = 1M  ram : ORIGIN = 0x3ffe0000, LENGTH = 128K }
+SECTIONS {
+  .text : { *(.literal*) *(.text*) } > rom
+  .rodata : { *(.rodata*) } > rom
+  .data : { *(.data*) } > ram AT> rom
+  .bss (NOLOAD) : { *(.bss*) *(COMMON) } > ram AT> ram
+}
+"""
+
+
+@pytest.fixture(scope="session")
+def xtensa_image(tmp_path_factory, need):
+    """An image with debug sections and copied data, and the linker's count for each region."""
+    folder = tmp_path_factory.mktemp("image")
+    (folder / "main.c").write_text(PROGRAM)
+    (folder / "link.ld").write_text(LINKER_SCRIPT)
+    flags = ["-g", "-nostdlib", "-Tlink.ld", "-Wl,--print-memory-usage", "-o", "image é.elf"]
+    command = [need("xtensa-lx106-elf-gcc"), "main.c", *flags]
+    report = subprocess.check_output(command, cwd=folder, text=True)
+    used = {name: int(size) for name, size in re.findall(r"(\w+): +(\d+) B", report)}
+    return folder / "image é.elf", used
