@@ -9,6 +9,7 @@ from gen_ci.matrix.reader import KeyPath
 from gen_ci.matrix.stages import Stage
 from gen_ci.matrix.tests import Test
 from gen_ci.matrix.values import Container
+from gen_ci.pipeline.inputs import Inputs
 from gen_ci.pipeline.key import JobKey
 from gen_ci.pipeline.tools import Setting, Tools, settings
 
@@ -30,12 +31,25 @@ class Job(NamedTuple):
     family: str | None
     simulator: Simulator | None
     memory: Mapping[str, Region]
+    inputs: tuple[Inputs, ...]  # the paths that its own settings name
 
     @classmethod
-    def resolve(cls, matrix: Matrix, key: JobKey, needs: tuple[str, ...], tools: Tools) -> Self:
+    def resolve(
+        cls,
+        matrix: Matrix,
+        key: JobKey,
+        needs: tuple[str, ...],
+        tools: Tools,
+        shared_inputs: tuple[Inputs, ...],
+    ) -> Self:
         stage, place = matrix.stages[key.stage], ("stages", key.stage)
         core = matrix.cores[key.core] if key.core else None
         options = settings(stage.cmake.options, *place, "cmake", "options") if stage.cmake else []
+        tests = {
+            name: test
+            for name, test in stage.tests.items()
+            if test.cores is None or key.core in test.cores
+        }
         return cls(
             key=key,
             id=key.id,
@@ -44,14 +58,11 @@ class Job(NamedTuple):
             tools=tools,
             environment=tuple(settings(stage.env, *place, "env")),
             cmake_options=_last_of_each_variable([*options, *tools.cmake]),
-            tests={
-                name: test
-                for name, test in stage.tests.items()
-                if test.cores is None or key.core in test.cores
-            },
+            tests=tests,
             family=core.family if core else None,
             simulator=core.simulator if core else None,
             memory=core.memory if core else {},
+            inputs=(*shared_inputs, Inputs.of_core_tests(tests.values())),
         )
 
     def place(self, *keys: str | int) -> KeyPath:
@@ -60,7 +71,7 @@ class Job(NamedTuple):
 
     @property
     def artifact_file(self) -> str:
-        """A tar file, because Actions artifacts lose modes and links."""
+        """It is a tar file, because an artifact of Actions loses modes and links."""
         return f"{ARTIFACTS_FOLDER}/{self.id}.tar"
 
     @property

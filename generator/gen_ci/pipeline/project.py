@@ -12,6 +12,7 @@ from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.reader import Document, Problem
 from gen_ci.pipeline import rules
 from gen_ci.pipeline.graph import Graph
+from gen_ci.pipeline.inputs import Inputs
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import JobKey
 from gen_ci.pipeline.tools import Tools
@@ -54,8 +55,14 @@ def load(path: Path) -> Project:
 
     tools = {core: Tools.of(matrix, core) for core in (None, *matrix.cores)}
     needs = {key.id: ids for key, ids in graph.needs.items()}
+    stage_inputs = {name: Inputs.of_stage(stage) for name, stage in matrix.stages.items()}
+    core_inputs = {
+        core: Inputs.of_core(matrix.cores.get(core or ""), tools[core]) for core in tools
+    }
     jobs = {
-        key.id: Job.resolve(matrix, key, ids, tools[key.core])
+        key.id: Job.resolve(
+            matrix, key, ids, tools[key.core], (stage_inputs[key.stage], core_inputs[key.core])
+        )
         for key, ids in graph.needs.items()
         if key.stage in matrix.stages
     }

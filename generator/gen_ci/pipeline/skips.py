@@ -1,6 +1,7 @@
 """Which jobs an event skips, and why. `gen-ci plan` and the gate job both ask here."""
 
 from gen_ci.pipeline import trust
+from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.trust import Event
 
@@ -11,10 +12,15 @@ def optional_jobs(project: Project) -> set[str]:
     """The jobs that an event can skip for a reason other than trust."""
     matrix = project.matrix
     families = {core.family for core in matrix.cores.values()} - {None}
-    by_path = matrix.ignore or (matrix.layout and len(families) > 1)
-    return {
-        job.id for job in project.jobs.values() if job.stage.nightly or (by_path and job.key.core)
-    }
+    has_other_families = bool(matrix.layout) and len(families) > 1
+
+    def is_optional(job: Job) -> bool:
+        if job.stage.nightly or job.stage.ignore:
+            return True
+        ignores_files = job.stage.ignore is None and bool(matrix.ignore)
+        return bool(job.key.core) and (ignores_files or has_other_families)
+
+    return {job.id for job in project.jobs.values() if is_optional(job)}
 
 
 def skipped_jobs(project: Project, event: Event) -> dict[str, str]:
@@ -38,17 +44,17 @@ def skipped_jobs(project: Project, event: Event) -> dict[str, str]:
 def _unaffected(
     project: Project, changed: tuple[str, ...], skipped: dict[str, str]
 ) -> dict[str, str]:
-    from gen_ci.pipeline.changes import unaffected_cores
+    from gen_ci.pipeline.impact import affected_jobs  # `--check` has no use for its imports
 
-    cores, optional = unaffected_cores(project, changed), optional_jobs(project)
+    candidates = optional_jobs(project) - skipped.keys()
+    if not candidates:
+        return {}
+    candidates -= affected_jobs(project, changed)
     reasons: dict[str, str] = {}
     needed: set[str] = set()
     for job_id, needs in reversed(project.needs.items()):
-        core = project.jobs[job_id].key.core if job_id in project.jobs else None
-        if job_id in skipped:
-            continue
-        if core in cores and job_id in optional and job_id not in needed:
-            reasons[job_id] = f"no changed file can affect {core}"
-        else:
+        if job_id in candidates and job_id not in needed:
+            reasons[job_id] = "no changed file can affect it"
+        elif job_id not in skipped:
             needed.update(needs)
     return reasons
