@@ -18,7 +18,7 @@ layout:
   backend: backends/cadence
   examples: examples/cadence
 
-ignore: [ # a pull request that changes only these needs no licensed job
+ignore: &unread [ # a pull request that changes only these needs no licensed job
   /backends/*/, "!/backends/cadence/",
   /examples/*/, "!/examples/portable/", "!/examples/models/*.py", "!/examples/models/toy_model/",
   /.github/, /docs/, /website/, /zephyr/, /extension/android/, /extension/apple/, "*.md",
@@ -54,42 +54,67 @@ cores:
     cmake: {EXECUTORCH_FUSION_G3_OPT: ON}
     simulator: *xt-run
 
-x-sources: &sources {python: 3.12, submodules: recursive, timeout: 90}
-x-install: &install ./install_requirements.sh && pip install -e . --no-build-isolation
-x-nnlib: &nnlib # cloned, not vendored; vision does without
-  test "$GEN_CI_CORE" = vision || backends/cadence/install_requirements.sh
+x-torch: &torch | # the checkout's pin and index; install_requirements.sh would also build tokenizers
+  version=$(python -c 'import torch_pin; print(torch_pin.TORCH_VERSION)')
+  index=$(python -c 'import install_requirements; print(install_requirements.TORCH_URL_BASE)')
+  pip install pyyaml "torch==$version" --extra-index-url "$index/cpu"
+x-host: &host
+  python: 3.12
+  timeout: 90
+  ignore: [/.github/, /docs/, /website/, /zephyr/, "*.md", "!/README-wheel.md"]
+x-cross: &cross
+  python: 3.12
+  timeout: 90
+  submodules: [
+    third-party/flatbuffers, third-party/flatcc, third-party/gflags, third-party/json,
+    third-party/googletest, backends/xnnpack/third-party/FXdiv, backends/cadence/utils/FACTO,
+  ]
+  setup: # the script clones nnlib, which vision does without, and installs FACTO
+    - *torch
+    - test "$GEN_CI_CORE" = vision || backends/cadence/install_requirements.sh
 
 stages:
   cpu-build:
-    <<: *sources
-    setup: ./install_requirements.sh
+    <<: *host
+    submodules: [
+      third-party/flatbuffers, third-party/flatcc, third-party/gflags, third-party/json,
+      backends/xnnpack/third-party/FXdiv, backends/xnnpack/third-party/cpuinfo,
+      backends/xnnpack/third-party/pthreadpool,
+    ]
+    setup: [*torch, "pip install 'cmake>=3.24,<4'"]
     run: backends/cadence/build_cadence_runner.sh
     artifacts: [cmake-out/backends/cadence/cadence_runner]
 
-  cpu-test:
-    <<: *sources
+  cpu-test: # the only stage that builds the whole Python package, for its quantized kernels
+    <<: *host
     needs: cpu-build
-    env:
-      PYTHONPATH: $ENV{GEN_CI_ROOT}/backends/cadence/utils/FACTO
+    timeout: 180
+    submodules: recursive
     setup:
-      - *install
-      - pip install beartype later pyre_extensions pytest-rerunfailures==15.1 pytest-xdist
+      - ./install_requirements.sh
+      - pip install -e . --no-build-isolation
+      - pip install beartype later pyre_extensions
     run:
       - python -m pytest backends/cadence/aot/tests -v -n auto --reruns 2 --reruns-delay 1
-      - python -m pytest examples/cadence/operators -v -n auto --reruns 2 --reruns-delay 1
+      - PYTHONPATH=$PWD/backends/cadence/utils/FACTO
+        python -m pytest examples/cadence/operators -v -n auto --reruns 2 --reruns-delay 1
 
   add-model: # apart from the builds, so that it takes no licensed minutes
-    <<: *sources
-    setup: *install
+    python: 3.12
+    ignore: *unread
+    env: {PYTHONPATH: ..} # imports the checkout as `executorch`; exporting needs no C++ build
+    setup:
+      - *torch
+      - pip install flatbuffers numpy ruamel.yaml tabulate
+      - cp schema/program.fbs schema/scalar_type.fbs exir/_serialize
     run: python -m examples.portable.scripts.export --model_name=add
     artifacts: [add.pte]
 
   xtensa-build:
-    <<: *sources
+    <<: *cross
     cores: all
-    env: {CMAKE_GENERATOR: Unix Makefiles, CXXFLAGS: -fno-exceptions -fno-rtti}
-    setup: [./install_requirements.sh, *nnlib]
     cmake:
+      env: {CMAKE_GENERATOR: Unix Makefiles, CXXFLAGS: -fno-exceptions -fno-rtti}
       toolchain_file: backends/cadence/cadence.cmake
       targets: [cadence_executor_runner]
       options:
@@ -112,11 +137,10 @@ stages:
     artifacts: [cmake-out/backends/cadence/cadence_executor_runner]
 
   op-tests-build: # a second configuration, because gtest needs exceptions and RTTI
-    <<: *sources
+    <<: *cross
     cores: [hifi4]
-    env: {CMAKE_GENERATOR: Unix Makefiles}
-    setup: [./install_requirements.sh, *nnlib]
     cmake:
+      env: {CMAKE_GENERATOR: Unix Makefiles}
       toolchain_file: backends/cadence/cadence.cmake
       targets: [cadence_hifi_op_tests]
       options: {<<: *cross-options, EXECUTORCH_BUILD_CADENCE_OP_TESTS: ON}

@@ -36,22 +36,34 @@ cores:
       command: [xt-run, --exit_with_target_code, "{program}"]
   fusion_g3: {family: fusion_g3, disabled: not on this board} # so its faults do not fail the audit
 
-x-sources: &sources {python: 3.12, submodules: recursive, timeout: 90}
+x-torch: &torch | # the checkout's pin and index; install_requirements.sh would also build tokenizers
+  version=$(python -c 'import torch_pin; print(torch_pin.TORCH_VERSION)')
+  index=$(python -c 'import install_requirements; print(install_requirements.TORCH_URL_BASE)')
+  pip install pyyaml "torch==$version" --extra-index-url "$index/cpu"
 
 stages:
   model:
-    <<: *sources
-    setup: ./install_executorch.sh
+    python: 3.12
+    env: {PYTHONPATH: ..} # imports the checkout as `executorch`; exporting needs no C++ build
+    setup:
+      - *torch
+      - pip install flatbuffers numpy ruamel.yaml tabulate
+      - cp schema/program.fbs schema/scalar_type.fbs exir/_serialize
     run: python -m examples.portable.scripts.export --model_name=add
     artifacts: add.pte
 
   build:
-    <<: *sources
     needs: model
     cores: [rt600, rt600-iss]
-    env: {CMAKE_GENERATOR: Unix Makefiles, CXXFLAGS: -fno-exceptions -fno-rtti}
-    setup: [./install_requirements.sh, backends/cadence/install_requirements.sh]
+    python: 3.12
+    timeout: 90
+    submodules: [
+      third-party/flatbuffers, third-party/flatcc, third-party/gflags, third-party/json,
+      backends/xnnpack/third-party/FXdiv, backends/cadence/utils/FACTO,
+    ]
+    setup: [*torch, backends/cadence/install_requirements.sh] # clones nnlib and installs FACTO
     cmake:
+      env: {CMAKE_GENERATOR: Unix Makefiles, CXXFLAGS: -fno-exceptions -fno-rtti}
       source: $ENV{GEN_CI_RUNNER}
       toolchain_file: backends/cadence/cadence.cmake
       models: add.pte # the whole kernel library does not fit, so register only what this needs
