@@ -176,7 +176,7 @@ def test_links_to_a_changed_or_deleted_file(write_matrix, tmp_path, links):
         {"be/vision/CMakeLists.txt": "file(GLOB sources ../*/a.c)"},
         {"be/vision/a.c": '#include "util.h"', "be/common/util.h": '#include "../hifi/k.h"'},
         {"be/vision/a.c": '#include "../../ex/u.h"', "ex/u.h": '#include "be/hifi/k.h"'},
-        {"be/CMakeLists.txt": "if(V)\nadd_subdirectory(vision)\nadd_subdirectory(hifi)\nendif()"},
+        {"be/CMakeLists.txt": "if(VISION)\nadd_subdirectory(hifi)\nendif()"},
     ],
 )
 def test_a_family_that_uses_another(write_matrix, tmp_path, files):
@@ -193,6 +193,7 @@ def test_a_family_that_uses_another(write_matrix, tmp_path, files):
         {"be/vision/a.c": '#include "../hifi/k.h"', "be/fusion/a.c": '#include "../vision/v.h"'},
         {"be/common/a.c": '#include "../hifi/k.h"'},
         {"be/CMakeLists.txt": "add_library(all hifi/a.c)"},
+        {"be/CMakeLists.txt": "if(FAST)\nadd_library(all hifi/a.c)\nendif()"},
         {"src/main.c": "#include <be/hifi/k.h>"},
     ],
 )
@@ -202,8 +203,9 @@ def test_a_family_that_all_use(write_matrix, tmp_path, files):
 
 
 def test_what_does_not_make_one_family_use_another(write_matrix, tmp_path):
-    choice = "if(H)\nset(DIR hifi)\nelseif(V)\nset(DIR vision)\nendif()\nadd_subdirectory(${DIR})"
+    choice = "if(H)\nset(DIR hifi)\nelseif(V)\nset(DIR vision)\nelse()\nset(DIR fusion)\nendif()"
     files = {
+        "CMakeLists.txt": "if(USE_HIFI)\nif(X)\nadd_subdirectory(be/hifi)\nendif()\nendif()",
         "be/CMakeLists.txt": choice,
         "be/vision/CMakeLists.txt": "# Modelled on ../hifi",
         "be/vision/README.md": "See ../hifi/README.md",

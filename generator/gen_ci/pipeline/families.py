@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
+from gen_ci.pipeline.cmake_branches import without_branches_of_others
 from gen_ci.pipeline.source_tree import SourceTree, is_within
 
 SHARED_FAMILY = "generic"  # every family falls back on its kernels
@@ -20,7 +21,6 @@ _PROSE = (".md", ".rst")
 
 _INCLUDE = re.compile(r'(?:#[ \t]*include\w*|\.include|\.incbin)[ \t]*["<]([^">\n]+)')
 _CMAKE_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|#.*')
-_CMAKE_BRANCH = re.compile(r"\b(if|elseif|else|endif)\s*\(", re.IGNORECASE)
 
 
 class Families:
@@ -102,7 +102,7 @@ class Families:
         if path.endswith(_CMAKE):
             text = _CMAKE_COMMENT.sub(lambda match: match[1] or "", text)
             if self._selects_family(path):
-                text = "\n".join(_branches_for(family, text))
+                text = without_branches_of_others(text, family, self._names)
             # A variable can carry a bare name into a path, and a wildcard can match any family.
             words = set(re.findall(r"[\w.+-]+", text))
             backend = re.escape(posixpath.basename(self._backend))
@@ -147,23 +147,3 @@ class Families:
         for path in set().union(*self._files_of.values()):
             files[posixpath.basename(path)].append(path)
         return files
-
-
-def _branches_for(family: str, code: str) -> Iterator[str]:
-    """The CMake code outside any `if`, and in the branches that mention the family."""
-    outside, *pieces = _CMAKE_BRANCH.split(code)
-    branches: list[tuple[int, list[str]]] = [(0, [outside])]  # each with its parent's index
-    current = 0
-    for keyword, text in zip(pieces[::2], pieces[1::2], strict=True):
-        if keyword.lower() != "if":
-            current = branches[current][0]
-        if keyword.lower() != "endif":
-            branches.append((current, []))
-            current = len(branches) - 1
-        branches[current][1].append(text)
-    own = set()
-    for index, (parent, texts) in enumerate(branches):
-        if index and (parent in own or family.lower() in "".join(texts).lower()):
-            own.add(index)
-        if index in own or not index:
-            yield from texts

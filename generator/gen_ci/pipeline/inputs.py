@@ -1,11 +1,11 @@
 """The paths that a job's settings name."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 from gen_ci.matrix.cores import Core
-from gen_ci.matrix.raw import RawJob
+from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.matrix.stages import Stage
 from gen_ci.matrix.tests import Test
 from gen_ci.matrix.values import Model
@@ -43,7 +43,7 @@ class Inputs:
         return cls(test for test in tests if test.cores is not None)
 
     @classmethod
-    def of_raw_job(cls, job: RawJob) -> Self:
+    def of_raw_job(cls, job: WorkflowJob) -> Self:
         return cls(_raw_settings([job]))
 
     @cached_property
@@ -74,13 +74,14 @@ def _core_settings(core: Core, tools: Tools) -> Iterator[object]:
         yield folder, [f"{folder}/{below}" for below in toolchain.path]
 
 
-def _raw_settings(entries: Iterable[Mapping[str, Any]]) -> Iterator[object]:
+def _raw_settings(entries: Iterable[Step | WorkflowJob]) -> Iterator[object]:
     """Of raw steps, or of raw jobs and their steps."""
     for entry in entries:
-        yield from _raw_settings(entry.get("steps", ()))
+        if isinstance(entry, WorkflowJob):
+            yield from _raw_settings(entry.steps)
         left_out = ("steps", *_RAW_KEYS_WITHOUT_PATHS)
-        yield {key: value for key, value in entry.items() if key not in left_out}
-        if entry.get("uses") == "./":  # an action whose folder is the root
+        yield {key: value for key, value in entry.as_mapping().items() if key not in left_out}
+        if entry.uses == "./":  # an action whose folder is the root
             yield "action.yml", "action.yaml"
 
 
