@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from gen_ci.cli.output import report, show
 from gen_ci.errors import FailureError, InvalidFileError
 from gen_ci.executorch.model import Method, read_model
-from gen_ci.findings import Finding
+from gen_ci.executorch.rules import Rule
 
 if TYPE_CHECKING:
     from gen_ci.executorch.kernel_list import KernelList
@@ -22,7 +22,7 @@ def main(arguments: Namespace) -> int:
         return 0
     fault = f"has no kernel on {arguments.core}: {listed.file} does not list it"
     lacking = [
-        Finding("missing-operator", f"{operator} {fault}", str(arguments.model))
+        Rule.MISSING_OPERATOR.finding(f"{operator} {fault}", str(arguments.model))
         for operator in program.operators
         if not listed.registers(operator)
     ]
@@ -63,6 +63,6 @@ def _kernel_list(matrix_file: Path, core: str) -> "KernelList":
         message = "needs a `family`, and the matrix a `layout`, to find its kernel list"
         raise project.document.error(Problem(("cores", core), message))
     listed = read_kernel_list(Family(project.root / layout.backend / family).kernel_list)
-    if faults := [each for each in listed.findings if each.rule != "duplicate-operator"]:
+    if faults := [each for each in listed.findings if each.rule != Rule.DUPLICATE_OPERATOR.id]:
         raise InvalidFileError(*faults)
     return listed

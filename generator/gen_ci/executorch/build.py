@@ -9,6 +9,7 @@ from pathlib import Path
 from gen_ci.executorch.checkout import Checkout, note_if, read_text, shown
 from gen_ci.executorch.cmake import LISTS, Evaluation, Fault, Record
 from gen_ci.executorch.layout import Family
+from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C")
@@ -19,7 +20,7 @@ _PORTABLE_LIBRARIES = {"portable_kernels", "portable_ops_lib"}
 
 
 class Build:
-    """The meaning of the probe's records."""
+    """A family's sources, include folders and definitions, from what the CMake probe recorded."""
 
     def __init__(
         self, evaluation: Evaluation, family: Family, others: list[Path], checkout: Checkout
@@ -30,7 +31,7 @@ class Build:
         self.findings: list[Finding] = []
         self.kernel_list: Path | None = None  # the one that the code generator is given
         self.has_unread_sources = False
-        self.selects_instead: Path | None = None
+        self.family_built_instead: Path | None = None
         self._family, self._others, self._checkout = family, others, checkout
         self._build_folder = evaluation.build_folder
         self._words: dict[Path, dict[str, int]] = {}
@@ -53,13 +54,17 @@ class Build:
             self._take(record)
 
     def _own_records(self, records: list[Record]) -> list[Record]:
-        """Without another family's, if the backend chose that one in this one's place."""
+        """The records that describe this family's build.
+
+        With this core's options, the backend's CMake code may enter another family's folder and
+        not this one's. That other family's records are then left out.
+        """
         end = next((at for at, each in enumerate(records) if each.kind == "outer-end"), 0)
         entered = [Path(each.arguments[0]) for each in records[:end] if each.kind == "entered"]
         if any(folder.is_relative_to(self._family.folder) for folder in entered):
             return records
-        self.selects_instead = next(filter(None, map(self._other_family, entered)), None)
-        if self.selects_instead is None:
+        self.family_built_instead = next(filter(None, map(self._other_family, entered)), None)
+        if self.family_built_instead is None:
             return records
         shared = [each for each in records[:end] if not self._other_family(each.folder)]
         return shared + records[end:]
@@ -75,19 +80,21 @@ class Build:
         is_syntax = any(word in fault.message for word in ("Parse error", "Flow control"))
         matters = is_syntax or not finished or any(self._is_own(file) for file, _ in fault.places)
         file, line = fault.places[0] if fault.places else (self._family.folder, None)
-        finding = Finding("cmake", f"CMake fails: {fault.message}", shown(file), line)
+        finding = Rule.CMAKE.finding(f"CMake fails: {fault.message}", shown(file), line)
         return note_if(not matters, finding)
 
     def _take(self, record: Record) -> None:
         arguments = record.arguments
         match record.kind:
             case "sources":
-                for path in _sources(record, _taken(arguments)):
+                for path in _sources(record, _without_generator_expressions(arguments)):
                     self._add_source(record, path)
             case "unknown":
                 self._unknown_command(record)
             case "includes":
-                folders = (_path(record, word) for word in _taken(arguments[1:]))
+                folders = (
+                    _path(record, word) for word in _without_generator_expressions(arguments[1:])
+                )
                 self.include_folders.update(dict.fromkeys(filter(os.path.isdir, folders)))
             case "definitions":
                 self.definitions += [word.removeprefix("-D") for word in arguments if "=" in word]
@@ -124,9 +131,13 @@ class Build:
             self._absent(record, path, is_gone)
 
     def _is_gone(self, path: Path) -> bool:
-        """Whether a path is lost, and not one that a job's set-up may bring."""
+        """Whether a path is missing for good, unlike one that a job's `setup` may fetch."""
         checkout = self._checkout
-        if not path.is_relative_to(checkout.root) or path.exists() or checkout.is_fetched(path):
+        if (
+            not path.is_relative_to(checkout.root)
+            or path.exists()
+            or checkout.is_fetched_later(path)
+        ):
             return False
         gap = checkout.first_missing(path)
         is_in_new_top_folder = gap != path and gap.parent == checkout.root
@@ -136,23 +147,27 @@ class Build:
         place = self._place(record, word or path.name)
         if is_gone:
             message = self._checkout.absence(path, unlikely=self._others)
-            self.findings.append(Finding("missing-source", message, *place))
+            self.findings.append(Rule.MISSING_SOURCE.finding(message, *place))
         else:
             name = self._checkout.name(path) if path.is_relative_to(self._checkout.root) else path
             message = f"{name} is out of the audit's reach, so it is not read"
-            self.findings.append(Finding("unread", message, *place, severity="note"))
+            self.findings.append(Rule.UNREAD.finding(message, *place))
 
     def _unknown_command(self, record: Record) -> None:
         command, *arguments = record.arguments
-        named = [path for path in _sources(record, _taken(arguments)) if path.is_file()]
+        named = [
+            path
+            for path in _sources(record, _without_generator_expressions(arguments))
+            if path.is_file()
+        ]
         self.sources.update({path: None for path in named if path.suffix in CPP_SUFFIXES})
         if named or self._is_own(record.folder):
             message = f"{command}() is not defined here; any source it names counts as compiled"
             place = self._place(record, command)
-            self.findings.append(Finding("unread", message, *place, severity="note"))
+            self.findings.append(Rule.UNREAD.finding(message, *place))
 
     def _place(self, record: Record, word: str) -> tuple[str, int | None]:
-        """A value reaches a command through variables, so look for where it was typed."""
+        """The file and line where the word was typed. Variables may carry it far from there."""
         for file in (record.file, record.folder / LISTS, *self._included):
             if file not in self._words:
                 self._words[file] = _first_lines(file) if file.is_file() else {}
@@ -170,7 +185,7 @@ def _first_lines(file: Path) -> dict[str, int]:
     return first
 
 
-def _taken(arguments: Iterable[str]) -> Iterator[str]:
+def _without_generator_expressions(arguments: Iterable[str]) -> Iterator[str]:
     """Takes the value of each generator expression, unless its condition is plainly false."""
     for word in arguments:
         if not re.match(r"\$<(0|\$<BOOL:(|0|OFF|NO|FALSE|N)>|INSTALL_INTERFACE):", word, re.I):

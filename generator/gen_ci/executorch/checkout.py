@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from gen_ci.errors import InvalidFileError
+from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 from gen_ci.matrix.stages import BUILD_FOLDER
 from gen_ci.pipeline.job import WORK_FOLDER
@@ -41,7 +42,7 @@ def read_text(path: Path) -> str:
 
 
 def unreadable(path: Path, cause: object) -> InvalidFileError:
-    return InvalidFileError(Finding("unreadable", f"cannot be read: {cause}", shown(path)))
+    return InvalidFileError(Rule.UNREADABLE.finding(f"cannot be read: {cause}", shown(path)))
 
 
 def walk(top: Path, leave_out: tuple[str, ...]) -> Iterator[tuple[str, list[str], list[str]]]:
@@ -60,10 +61,10 @@ class Checkout:
         return Path(os.path.relpath(path, self.root)).as_posix()
 
     def first_missing(self, path: Path) -> Path:
-        """The highest part of a missing path that is missing too."""
+        """The topmost folder of a missing path that does not exist, or else the path itself."""
         return next((part for part in reversed(path.parents) if not os.path.lexists(part)), path)
 
-    def is_fetched(self, path: Path) -> bool:
+    def is_fetched_later(self, path: Path) -> bool:
         """Whether a missing path is in a submodule or a clone, which this checkout lacks."""
         gap = self.first_missing(path)
         if gap.parent != self.root and gap.parent.is_dir() and not any(gap.parent.iterdir()):
@@ -81,7 +82,7 @@ class Checkout:
         # Every folder has a CMakeLists.txt, so only its folder's name tells where it went.
         if path.name == "CMakeLists.txt":
             return None if path.parent.exists() else self.new_place(path.parent, unlikely)
-        places = (Path(folder, path.name) for folder in self._homes.get(path.name, []))
+        places = (Path(folder, path.name) for folder in self._folders_holding.get(path.name, []))
         likely = (place for place in places if not any(map(place.is_relative_to, unlikely)))
         return max(map(self.name, likely), key=likeness, default=None)
 
@@ -90,7 +91,7 @@ class Checkout:
         return f"{self.name(path)} does not exist" + (f" (moved to {place}?)" if place else "")
 
     @cached_property
-    def _homes(self) -> dict[str, list[str]]:
+    def _folders_holding(self) -> dict[str, list[str]]:
         """For each name of a file or folder, the folders that have one."""
         homes = defaultdict(list)
         for folder, folders, files in walk(self.root, leave_out=OUTPUT_FOLDERS):

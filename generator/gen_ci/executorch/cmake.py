@@ -61,7 +61,8 @@ def evaluate(family: Family, configuration: Configuration, root: Path) -> Evalua
     above = (folder for folder in family.folder.parents if folder.is_relative_to(root))
     variables = {
         **{
-            # A path from the job's environment lies outside the checkout, unless it is the root.
+            # Other variables than GEN_CI_ROOT have no value here. A leading slash puts a path that
+            # starts with one outside the checkout, where it is not reported as missing.
             name: value.replace("$ENV{GEN_CI_ROOT}", str(root)).replace("$ENV{", "/$ENV{")
             for name, value in configuration.options.items()
             if not name.startswith(_TOOLCHAIN_OPTIONS)
@@ -90,7 +91,7 @@ def _run(variables: Mapping[str, object]) -> Evaluation:
         build = Path(scratch).resolve()
         records = build / "records"
         records.touch()
-        # Nothing is built, but every generator insists on a program.
+        # Nothing is built, but CMake insists on a build program, so it is given itself.
         own = {
             "GEN_CI_RECORDS": records,
             "CMAKE_MAKE_PROGRAM": _CMAKE,

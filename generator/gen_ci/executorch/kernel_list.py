@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from gen_ci.errors import InputError, InvalidFileError
 from gen_ci.executorch.checkout import shown
+from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 from gen_ci.matrix import reader
 
@@ -51,29 +52,29 @@ def read_kernel_list(path: Path) -> KernelList:
     except InvalidFileError as error:
         return listed._replace(findings=_as_malformed(error.findings))
     except InputError as error:
-        return listed._replace(findings=[Finding("unreadable", str(error), listed.file)])
+        return listed._replace(findings=[Rule.UNREADABLE.finding(str(error), listed.file)])
     listed.findings.extend(_as_malformed(document.duplicates))
     if not isinstance(document.data, reader.Sequence):
         message = "expected a list of `- op:` and `- func:` entries"
-        return listed._replace(findings=[Finding("malformed-list", message, listed.file, 1)])
+        return listed._replace(findings=[Rule.MALFORMED_LIST.finding(message, listed.file, 1)])
     for index, entry in enumerate(document.data):
         line = document.data.marks[index].line + 1
         try:
             _add(listed, entry, line)
         except _MalformedError as error:
-            listed.findings.append(Finding("malformed-list", str(error), listed.file, line))
+            listed.findings.append(Rule.MALFORMED_LIST.finding(str(error), listed.file, line))
     return listed
 
 
 def _as_malformed(findings: tuple[Finding, ...]) -> list[Finding]:
-    return [finding._replace(rule="malformed-list") for finding in findings]
+    return [Rule.MALFORMED_LIST.adopt(finding) for finding in findings]
 
 
 def _add(listed: KernelList, entry: Any, line: int) -> None:
     operator = _operator(entry)
     if operator in listed.operators:
         message = f"{operator} is listed twice (first on line {listed.operators[operator]})"
-        listed.findings.append(Finding("duplicate-operator", message, listed.file, line))
+        listed.findings.append(Rule.DUPLICATE_OPERATOR.finding(message, listed.file, line))
     listed.operators.setdefault(operator, line)
     listed.kernels.extend(_kernels(entry, operator))
 
@@ -106,6 +107,6 @@ def _kernels(entry: reader.Mapping, operator: str) -> Iterator[Kernel]:
         parts = name.split("::")
         if not all(part.isidentifier() for part in parts):
             raise _MalformedError(f"the kernel name {name!r} is not the name of a C++ function")
-        if len(parts) > _MAX_NAMESPACES + 1 and parts[-2] != "native":  # that has its own rule
+        if len(parts) > _MAX_NAMESPACES + 1 and parts[-2] != "native":  # see DOUBLED_NAMESPACE
             raise _MalformedError(f"{name} has more than {_MAX_NAMESPACES} namespaces")
         yield Kernel(str(name), mapping.marks[key].line + 1)

@@ -9,7 +9,6 @@ from gen_ci.executorch.checkout import (
     OUTPUT_FOLDERS,
     THIRD_PARTY,
     Checkout,
-    note_if,
     unreadable,
     walk,
 )
@@ -20,19 +19,20 @@ from gen_ci.executorch.cpp.outline import Piece
 from gen_ci.executorch.cpp.preprocessor import Preprocessor
 from gen_ci.executorch.kernel_list import Kernel, KernelList
 from gen_ci.executorch.layout import Family
+from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 
 _PORTABLE = "torch::executor::native"
-_NOT_FOUND = ("undefined-kernel", "wrong-namespace")
+_NOT_FOUND = (Rule.UNDEFINED_KERNEL, Rule.WRONG_NAMESPACE)
 
 
-class Index:
+class FunctionIndex:
     """The functions that some sources define."""
 
     def __init__(self, preprocessor: Preprocessor) -> None:
         self.callable: dict[str, Path] = {}
         self.namesakes: dict[str, list[tuple[Definition, Path]]] = defaultdict(list)
-        self.doubts: dict[str, tuple[str, Path]] = {}  # by each word of code that cannot be read
+        self.unparsed: dict[str, tuple[str, Path]] = {}  # the cause and file, by each word in it
         self.headers: set[str] = set()
         self._preprocessor = preprocessor
 
@@ -53,8 +53,8 @@ class Index:
                 if not definition.obstacle:
                     self.callable.setdefault(definition.name, source)
                     wanted.discard(definition.name)
-            for cause, words in contents.doubts:
-                self.doubts.update(dict.fromkeys(words, (cause, source)))
+            for cause, words in contents.unparsed:
+                self.unparsed.update(dict.fromkeys(words, (cause, source)))
         return wanted
 
 
@@ -66,21 +66,23 @@ def check_kernels(
     outline_of: Callable[[str], list[Piece]],
 ) -> Iterator[Finding]:
     preprocessor = Preprocessor(outline_of, checkout.root, build.include_folders, build.definitions)
-    compiled, unlisted = Index(preprocessor), Index(preprocessor)
+    compiled, unlisted = FunctionIndex(preprocessor), FunctionIndex(preprocessor)
     missing = compiled.read(build.sources, {kernel.function for kernel in listed.kernels})
     headers = (Path(header) for header in sorted(compiled.headers))
     missing = compiled.read((h for h in headers if h.is_relative_to(family.backend)), missing)
-    undoubled = {name for name in missing if "::native::native::" not in name}
-    unlisted.read(_other_sources(build, family, checkout.root), undoubled)
-    # Sources that the checkout lacks may hold ExecuTorch's kernels or a vendor's, not the family's.
+    well_formed = {name for name in missing if "::native::native::" not in name}
+    unlisted.read(_other_sources(build, family, checkout.root), well_formed)
+    # A source that the checkout lacks may define ExecuTorch's kernels or a vendor's, but is not
+    # expected to define a kernel in one of the family's own namespaces.
     own_namespaces = {name.rpartition("::")[0] for name in compiled.callable} - {_PORTABLE}
     for kernel in listed.kernels:
         if kernel.function in missing:
             rule, message = _diagnose(kernel, compiled, unlisted, family, checkout)
             is_foreign = kernel.function.rpartition("::")[0] not in own_namespaces
             if rule in _NOT_FOUND and is_foreign and build.has_unread_sources:
-                rule, message = "unread", f"{kernel.function} is in no source that could be read"
-            yield note_if(rule == "unread", Finding(rule, message, listed.file, kernel.line))
+                rule = Rule.UNREAD
+                message = f"{kernel.function} is in no source that could be read"
+            yield rule.finding(message, listed.file, kernel.line)
 
 
 def _other_sources(build: Build, family: Family, root: Path) -> Iterator[Path]:
@@ -95,35 +97,39 @@ def _other_sources(build: Build, family: Family, root: Path) -> Iterator[Path]:
 
 
 def _diagnose(
-    kernel: Kernel, compiled: Index, unlisted: Index, family: Family, checkout: Checkout
-) -> tuple[str, str]:
+    kernel: Kernel,
+    compiled: FunctionIndex,
+    unlisted: FunctionIndex,
+    family: Family,
+    checkout: Checkout,
+) -> tuple[Rule, str]:
     function, name = kernel.function, _last_part(kernel.name)
     if "::native::native::" in function:
         mended = kernel.name.replace(f"::native::{name}", f"::{name}")
-        return "doubled-namespace", f"{kernel.name} means {function}: write {mended}"
+        return Rule.DOUBLED_NAMESPACE, f"{kernel.name} means {function}: write {mended}"
     if source := unlisted.callable.get(function):
         lists = family.folder / "operators" / LISTS
         where = checkout.name(lists) if lists.exists() else "its CMake sources"
         fault = f"is defined in a source that {family.name} does not compile"
-        return "unlisted-source", f"{function} {fault}: add {checkout.name(source)} to {where}"
+        return Rule.UNLISTED_SOURCE, f"{function} {fault}: add {checkout.name(source)} to {where}"
     for definition, source in compiled.namesakes[name] + unlisted.namesakes[name]:
         if definition.name == function:
             fault = f"is {definition.obstacle} in {checkout.name(source)}"
-            return "hidden-kernel", f"{function} {fault}, so the generated code cannot call it"
-    if doubt := next(filter(None, map(compiled.doubts.get, _stems(name))), None):
-        cause, source = doubt
-        return "unread", f"{function} may be in {checkout.name(source)}, but {cause}"
+            return Rule.HIDDEN_KERNEL, f"{function} {fault}, so the generated code cannot call it"
+    if unparsed := next(filter(None, map(compiled.unparsed.get, _macro_arguments(name))), None):
+        cause, source = unparsed
+        return Rule.UNREAD, f"{function} may be in {checkout.name(source)}, but {cause}"
     own = [each for each in unlisted.namesakes[name] if each[1].is_relative_to(family.folder)]
     for definition, source in compiled.namesakes[name] + own:
         found = f"{checkout.name(source)} defines {definition.name}"
-        return "wrong-namespace", f"{kernel.name} means {function}, but {found}"
-    return "undefined-kernel", f"{function} is defined nowhere"
+        return Rule.WRONG_NAMESPACE, f"{kernel.name} means {function}, but {found}"
+    return Rule.UNDEFINED_KERNEL, f"{function} is defined nowhere"
 
 
 def _last_part(name: str) -> str:
     return name.rpartition("::")[2]
 
 
-def _stems(name: str) -> list[str]:
-    """What a macro may make the name from: `add_out` from `add_out`, or from `add`."""
+def _macro_arguments(name: str) -> list[str]:
+    """The words from which a macro may build the name: for `add_out`, itself or `add`."""
     return [name.rsplit("_", cuts)[0] for cuts in range(min(name.count("_"), 3) + 1)]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gen_ci.executorch.checkout import THIRD_PARTY, Checkout, note_if, shown
+from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding, unknown
 from gen_ci.matrix.reader import Problem
 from gen_ci.pipeline.project import Project
@@ -49,32 +50,36 @@ def check_layout(
     names = [family.name for family in families]
     if not families:
         message = f"{checkout.name(backend)} holds no family: expected <family>/operators in it"
-        yield project.document.locate(Problem(("layout", "backend"), message), "missing-family")
+        yield Rule.MISSING_FAMILY.adopt(
+            project.document.locate(Problem(("layout", "backend"), message))
+        )
     for name, core in project.matrix.cores.items():
         if core.family and core.family not in names:
             gone = checkout.name(backend / core.family / "operators")
             message = f"{unknown('family', core.family, names)}: {gone} does not exist"
             problem = Problem(("cores", name, "family"), message)
-            yield note_if(core.disabled, project.document.locate(problem, "missing-family"))
+            yield note_if(
+                core.disabled, Rule.MISSING_FAMILY.adopt(project.document.locate(problem))
+            )
     for family in families:
         if not family.cores(project) and family.name not in PORTABLE_FAMILIES:
             message = f"no core has `family: {family.name}`; a disabled one would excuse errors"
-            yield _note("unbuilt-family", family.folder, message)
+            yield Rule.UNBUILT_FAMILY.finding(message, shown(family.folder))
         yield from _stray_folders(family)
     for path in sorted(backend.glob("aot/functions_*.yaml")):
         if (name := path.stem.removeprefix("functions_")) not in names:
-            yield _note("stray", path, f"is not audited, because there is no family {name!r}")
+            yield _stray(path, f"is not audited, because there is no family {name!r}")
     for folder in (backend / "examples", *(family.folder / "examples" for family in families)):
         if folder.is_dir():
-            yield _note("stray", folder, "examples belong outside the backend, in their own root")
+            yield _stray(folder, "examples belong outside the backend, in their own root")
 
 
 def _stray_folders(family: Family) -> Iterator[Finding]:
     expected = (*SOURCE_FOLDERS, *THIRD_PARTY, "examples", "tests")
     for folder in sorted(family.folder.iterdir()):
         if folder.name not in expected and any(folder.glob("*.c*")):
-            yield _note("stray", folder, "sources belong in kernels, operators or third-party")
+            yield _stray(folder, "sources belong in kernels, operators or third-party")
 
 
-def _note(rule: str, path: Path, message: str) -> Finding:
-    return Finding(rule, message, shown(path), severity="note")
+def _stray(path: Path, message: str) -> Finding:
+    return Rule.STRAY.finding(message, shown(path))

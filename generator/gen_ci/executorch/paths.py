@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gen_ci.executorch.checkout import OUTPUT_FOLDERS, Checkout, note_if
+from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 from gen_ci.matrix.model import git_source
 from gen_ci.matrix.reader import KeyPath, Problem
@@ -34,15 +35,19 @@ def check_paths(project: Project, checkout: Checkout) -> Iterator[Finding]:
             continue
         if checkout.first_missing(path).name in earlier and not checkout.new_place(path):
             continue
-        excuse = _excuse(path, earlier, checkout) if key[0] in ("stages", "toolchains") else ""
-        problem = Problem(key, checkout.absence(path) + excuse)
-        yield note_if(excuse, project.document.locate(problem, "missing-path"))
+        caveat = (
+            _why_it_may_appear(path, earlier, checkout)
+            if key[0] in ("stages", "toolchains")
+            else ""
+        )
+        problem = Problem(key, checkout.absence(path) + caveat)
+        yield note_if(caveat, Rule.MISSING_PATH.adopt(project.document.locate(problem)))
 
 
-def _excuse(path: Path, earlier: frozenset[str], checkout: Checkout) -> str:
-    """Why a job may yet find a path that this checkout lacks."""
+def _why_it_may_appear(path: Path, earlier: frozenset[str], checkout: Checkout) -> str:
+    """The end of the message, if a job may find the path although this checkout lacks it."""
     gap, has_moved = checkout.first_missing(path), checkout.new_place(path)
-    if checkout.is_fetched(path) and not has_moved:
+    if checkout.is_fetched_later(path) and not has_moved:
         return " here; it seems to be in a submodule"
     if gap.name in earlier or (earlier and gap != path and not has_moved):
         return ", unless an earlier command makes it"
@@ -63,9 +68,9 @@ def _mentions(project: Project) -> Iterator[Mention]:
 
 
 def _job_mentions(job: Job) -> Iterator[Mention]:
-    """In the order of the job's work, since each command may make what a later one needs."""
+    """They come in the order of the job's work, since a command may create a later one's path."""
     stage, key = job.stage, ("stages", job.key.stage)
-    earlier = _names(str(value) for step in stage.before for value in step.values())
+    earlier = _names(text for step in stage.before for text in step.texts())
     toolchain_key = ("toolchains", job.tools.name or "", "setup")
     yield from _script_mentions(toolchain_key, job.tools.toolchain.setup, earlier)
     yield from _script_mentions((*key, "setup"), stage.setup, earlier)
@@ -83,9 +88,10 @@ def _script_mentions(key: KeyPath, scripts: list[str], earlier: set[str]) -> Ite
             if path:
                 place = (*key, index) if len(scripts) > 1 else key
                 yield Mention(place, posixpath.normpath(path), frozenset(earlier))
-            # Running a script does not make it, but counts as a command.
+            # Running a script does not create it, so its name is left out. "sh" takes its place,
+            # to record that a command has run, which may have created other paths.
             earlier |= _names("sh" if word == path else word for word in words)
-        earlier |= _names([script]) if _is_opaque(script) else set()
+        earlier |= _names([script]) if _has_unparsed_commands(script) else set()
 
 
 def _names(texts: Iterable[str]) -> set[str]:
@@ -93,7 +99,7 @@ def _names(texts: Iterable[str]) -> set[str]:
     return words | {word.partition(".")[0] for word in words}  # sdk.git and sdk.tgz make sdk
 
 
-def _is_opaque(script: str) -> bool:
+def _has_unparsed_commands(script: str) -> bool:
     return bool(re.search(r"<<|\b(cd|pushd)\b", script))
 
 
@@ -113,7 +119,7 @@ def _commands(script: str) -> Iterator[list[str]]:
             elif words:
                 yield words
                 words = []
-    except ValueError:  # quoting that only bash can follow
+    except ValueError:  # shlex cannot follow all of bash's quoting
         return
 
 

@@ -16,6 +16,7 @@ from gen_ci.executorch.kernel_list import KernelList, read_kernel_list
 from gen_ci.executorch.kernels import check_kernels
 from gen_ci.executorch.layout import Family, check_layout, find_families
 from gen_ci.executorch.paths import check_paths
+from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 from gen_ci.matrix.reader import Problem
 from gen_ci.pipeline.project import Project
@@ -38,7 +39,8 @@ def audit(project: Project) -> Audit:
         families = find_families(backend) if backend.is_dir() else []
         result.findings.extend(check_layout(project, checkout, backend, families))
         _FamilyAuditor(project, checkout, families).add_to(result)
-    # Families can share a finding, which is an error for one and a note for a disabled one.
+    # A finding in shared code can be an error for one family and a note for a disabled one.
+    # Only the error is kept.
     errors = {finding for finding in result.findings if finding.severity == "error"}
     distinct = (
         finding
@@ -72,7 +74,7 @@ class _FamilyAuditor:
                     result.findings.extend(note_if(is_disabled, finding) for finding in findings)
 
     def _configurations(self, family: Family) -> dict[str | None, Configuration]:
-        """How the first CMake stage configures each core. Of cores that agree, only one."""
+        """How its first CMake stage configures each core. Cores configured alike count once."""
         project = self._project
         names = family.cores(project)
         found: dict[str | None, Configuration] = {}
@@ -108,20 +110,20 @@ class _FamilyAuditor:
     def _kernel_list(self, family: Family, path: Path) -> KernelList:
         if path.exists():
             return read_kernel_list(path)
-        absent = Finding("missing-list", self._checkout.absence(path), shown(family.folder))
+        absent = Rule.MISSING_LIST.finding(self._checkout.absence(path), shown(family.folder))
         return KernelList("", {}, [], [note_if(not family.cores(self._project), absent)])
 
     def _check_build(
         self, family: Family, core: str | None, build: Build, listed: KernelList
     ) -> Iterator[Finding]:
-        if core and build.selects_instead and not self._project.matrix.cores[core].disabled:
-            chosen = build.selects_instead.name
+        if core and build.family_built_instead and not self._project.matrix.cores[core].disabled:
+            chosen = build.family_built_instead.name
             message = f"with its CMake options, the backend builds {chosen}, not {family.name}"
             problem = Problem(("cores", core), message)
-            yield self._project.document.locate(problem, "other-family")._replace(severity="note")
+            yield Rule.OTHER_FAMILY.adopt(self._project.document.locate(problem))
         is_reached = any(source.is_relative_to(family.folder) for source in build.sources)
         if is_reached or cmake.entries(family):
             yield from check_kernels(listed, build, family, self._checkout, self._outline_of)
         elif listed.kernels:
             message = f"no {cmake.LISTS} in or above this folder compiles any of its sources"
-            yield note_if(not core, Finding("cmake", message, shown(family.folder)))
+            yield note_if(not core, Rule.CMAKE.finding(message, shown(family.folder)))

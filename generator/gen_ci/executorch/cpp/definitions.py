@@ -1,6 +1,7 @@
 """Finds the functions that preprocessed code defines.
 
-Each one's head is parsed alone, so a construct that the grammar lacks costs that head only.
+A function's head is the text before its body. Each head is parsed alone, so a construct that the
+grammar lacks hides only that one function.
 """
 
 import re
@@ -33,7 +34,7 @@ class Definition(NamedTuple):
     obstacle: str | None  # why another source cannot call it
 
 
-class Doubt(NamedTuple):
+class UnparsedCode(NamedTuple):
     """Code that may stand for definitions, and cannot be read."""
 
     cause: str
@@ -42,7 +43,7 @@ class Doubt(NamedTuple):
 
 class Contents(NamedTuple):
     definitions: list[Definition]
-    doubts: list[Doubt]
+    unparsed: list[UnparsedCode]
 
 
 class _Scope(NamedTuple):
@@ -83,14 +84,16 @@ def _up_to_closing(stream: Iterator[str], opening: str, closing: str) -> list[st
 
 
 def _take_parentheses(head: list[str], inside: list[str], contents: Contents) -> None:
-    """Leaves out where unknown macros would mislead the parser: parameters, and their calls."""
+    """Drops parameters and calls of unknown macros, since either could mislead the parser."""
     if head and head[-1] in _ATTRIBUTES:
         head.pop()
     elif head and head[-1] == "decltype":
         head[-1] = "auto"
     elif head and head[-1].isupper():
         macro = head.pop()
-        contents.doubts.append(Doubt(f"the checkout does not define {macro}", [macro, *inside]))
+        contents.unparsed.append(
+            UnparsedCode(f"the checkout does not define {macro}", [macro, *inside])
+        )
     else:
         head.append("()")
 
@@ -116,12 +119,13 @@ def _take_head(head: list[str], scope: _Scope, contents: Contents) -> None:
     if parts:
         contents.definitions.append(Definition(_qualify(scope.namespace, parts), obstacle))
     elif not obstacle:
-        contents.doubts.append(Doubt("its definition cannot be parsed", head))
+        contents.unparsed.append(UnparsedCode("its definition cannot be parsed", head))
 
 
 @cache
 def _function_name(head: str) -> list[str]:
-    # A word that spoils the head is mostly an attribute macro from the toolchain's headers.
+    # If the head does not parse, try again without the words that look like macros. They are
+    # mostly attributes, which the toolchain's own headers define.
     roots = map(_parse_head, (head, _LIKELY_MACRO.sub("", head)))
     node = next((root for root in roots if not root.has_error), None)
     while node and node.type != "function_declarator":  # past the return type's & and *

@@ -16,7 +16,7 @@ _UNMARKED: frozenset[str] = frozenset()
 
 
 class LimitError(Exception):
-    """A source that expands without measure."""
+    """A source exceeds the limit on tokens or on nesting."""
 
 
 class Macro(NamedTuple):

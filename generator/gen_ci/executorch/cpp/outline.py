@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-# Every form ends at the end of the text or line too, so that none is ever scanned twice.
+# A comment or literal that is never closed still matches, up to the end of the text or line.
+# Otherwise the search would start again inside it, and take quadratic time.
 _COMMENT_OR_LITERAL = re.compile(
     r"""//.*
       | /\*(?s:.*?)(?:\*/|\Z)
@@ -67,7 +68,7 @@ def _possible_branches(pieces: Iterator[Piece]) -> list[Piece]:
             open_conditionals.append(_Conditional())
         elif piece.kind.startswith(("el", "endif")) and open_conditionals:
             ended = open_conditionals[-1]
-            # Alternatives that each open or close a brace would do so twice.
+            # If two branches that each open or close a brace were both kept, it would count twice.
             if ended.is_dead or (depth != ended.depth and ended.has_opened):
                 del kept[ended.start :]
                 depth = ended.depth

@@ -19,7 +19,7 @@ class Unit(NamedTuple):
 
 
 class Preprocessor:
-    """One for each build. Paths are strings here: this is the audit's hottest loop."""
+    """Each build has its own. Paths are strings here, because `Path` would slow the audit."""
 
     def __init__(
         self,

@@ -1,0 +1,14 @@
+"""A damaged image gives a result or a clear error."""
+
+from gen_ci.image.memory import measure
+from gen_ci.matrix.cores import Region
+from rig.fuzz import NUMBERS, fuzz
+
+
+def _image(path):
+    measure(path, {"ram": Region(origin="0x3ffe0000", size="1000")})  # over, so symbols are read
+
+
+def test_images(xtensa_image, tmp_path):
+    content = xtensa_image[0].read_bytes()
+    assert fuzz(_image, tmp_path / "a.elf", content, NUMBERS, 400) == {"read", "refused"}
