@@ -1,6 +1,7 @@
 """The registry, the licence, and a shell that is ready for ExecuTorch's scripts."""
 
 import contextlib
+import os
 import subprocess
 from pathlib import Path
 
@@ -89,7 +90,7 @@ def test_the_registry_holds_the_relocated_params_twice(xtensa, install):
 )
 def test_the_stand_ins_refuse_a_wrong_registry_or_licence(xtensa, install, wrong, message):
     xtensa()
-    environment = install().environment()
+    environment = install().applied_to(os.environ)
     core = Path(environment["XTENSAD_LICENSE_FILE"]).parents[1]
     environment |= {name: value.format(core=core) for name, value in wrong.items()}
     for program in ("xt-clang", "xt-clang++", "xt-run"):

@@ -9,7 +9,7 @@ from gen_ci.cli.progress import Console
 from gen_ci.errors import SurroundingsError
 from gen_ci.pipeline.project import Project, load
 from gen_ci.store.instructions import instructions
-from gen_ci.store.inventory import Outcome
+from gen_ci.store.inventory import ReportLine
 
 _MARKS = {True: "ok", False: "FAILED", None: "not tried"}
 
@@ -42,9 +42,9 @@ def _policy(project: Project, arguments: Namespace) -> int:
     return 0
 
 
-def _report(outcomes: Iterable[Outcome]) -> int:
+def _report(lines: Iterable[ReportLine]) -> int:
     failed = False
-    for subject, good, detail in outcomes:
-        show(f"{_MARKS[good]:<9}  {subject}: {detail}".replace("\n", "\n" + " " * 11))
-        failed |= good is False
+    for subject, is_ok, detail in lines:
+        show(f"{_MARKS[is_ok]:<9}  {subject}: {detail}".replace("\n", "\n" + " " * 11))
+        failed |= is_ok is False
     return SurroundingsError.exit_code if failed else 0

@@ -45,7 +45,7 @@ class Symbol(NamedTuple):
 
 
 def spans(path: Path) -> list[Span]:
-    """In the order of their addresses."""
+    """The address ranges of the image's sections, in ascending order."""
     with _image(path) as image:
         if image["e_type"] not in ("ET_EXEC", "ET_DYN"):
             raise InputError(f"{path} is not a linked program, so it has no addresses yet")
@@ -58,7 +58,7 @@ def spans(path: Path) -> list[Span]:
 
 
 def symbols(path: Path) -> list[Symbol]:
-    """Those that have a size. Of several names for one object, only one."""
+    """The symbols that have a size. An object with several names is listed once."""
     with _image(path) as image:
         table = next(image.iter_sections("SHT_SYMTAB"), None)
         if not isinstance(table, SymbolTableSection):

@@ -17,8 +17,8 @@ class RegionUse(NamedTuple):
     size: int
     used: int
     reserved: int
-    over: int  # 0 if it fits
-    largest: tuple[Symbol, ...]  # only if it does not
+    over: int  # in bytes; 0 if the image fits
+    largest: tuple[Symbol, ...]  # empty if the image fits
 
 
 class Usage(NamedTuple):

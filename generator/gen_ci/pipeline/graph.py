@@ -1,7 +1,7 @@
 """Expands stages and cores into jobs.
 
-This works on names in the data as it was read, so that its problems are reported together with
-the models' and not after them.
+This works on names in the data as it was read, before validation, so that one run reports both
+its problems and those that the models find.
 """
 
 from collections.abc import Iterator

@@ -21,7 +21,7 @@ def settings(values: Mapping[str, str], *place: str) -> list[Setting]:
 
 
 class Tools(NamedTuple):
-    """All that `gen-ci fetch` installs. With no toolchain, the tools are those on PATH."""
+    """What `gen-ci fetch` installs for a core. With no toolchain, the tools are those on PATH."""
 
     core: str | None
     name: str | None  # of the toolchain

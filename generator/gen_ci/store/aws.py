@@ -17,8 +17,14 @@ CONFIG = Config(
     response_checksum_validation="when_required",  # SHA-256 covers every byte already
 )
 
-_BUSY = {"RequestLimitExceeded", "RequestTimeout", "SlowDown", "Throttling", "ThrottlingException"}
-_DROPPED = (
+_RETRYABLE_CODES = {
+    "RequestLimitExceeded",
+    "RequestTimeout",
+    "SlowDown",
+    "Throttling",
+    "ThrottlingException",
+}
+_CONNECTION_ERRORS = (
     exceptions.ConnectionError,
     exceptions.HTTPClientError,
     exceptions.IncompleteReadError,
@@ -34,14 +40,14 @@ def status(error: exceptions.ClientError) -> int:
     return error.response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0)
 
 
-def said(error: exceptions.ClientError) -> str:
+def summary(error: exceptions.ClientError) -> str:
     """The code and message alone: other fields of an answer may repeat the session's token."""
     message = error.response.get("Error", {}).get("Message")
     return ": ".join(filter(None, [code(error) or f"HTTP {status(error)}", message]))
 
 
-def may_pass(error: exceptions.ClientError) -> bool:
-    return is_transient(status(error)) or code(error) in _BUSY
+def is_retryable(error: exceptions.ClientError) -> bool:
+    return is_transient(status(error)) or code(error) in _RETRYABLE_CODES
 
 
 @contextmanager
@@ -50,9 +56,9 @@ def explained(purpose: str) -> Iterator[None]:
     try:
         yield
     except exceptions.ClientError as error:
-        kind = TransientError if may_pass(error) else SurroundingsError
-        raise kind(f"cannot {purpose}: {said(error)}") from None
-    except _DROPPED as error:
+        kind = TransientError if is_retryable(error) else SurroundingsError
+        raise kind(f"cannot {purpose}: {summary(error)}") from None
+    except _CONNECTION_ERRORS as error:
         raise TransientError(f"cannot {purpose}: {error}") from None
     except exceptions.NoCredentialsError:
         raise SurroundingsError(

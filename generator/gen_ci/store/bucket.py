@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 # Published objects outlive releases, so this never changes: x-amz-meta-sha256, in lower-case hex.
 DIGEST_FIELD = "sha256"
 
-_SESSION_OVER = {"ExpiredToken", "InvalidAccessKeyId", "TokenRefreshRequired"}
+_EXPIRED_SESSION_CODES = {"ExpiredToken", "InvalidAccessKeyId", "TokenRefreshRequired"}
 
 
 class ObjectError(SurroundingsError):
@@ -35,7 +35,7 @@ class ObjectError(SurroundingsError):
 
 
 class Bucket:
-    """As the role, its session can read `keys` and nothing else."""
+    """With `as_role`, it assumes the store's role, in a session that can read only `keys`."""
 
     def __init__(self, store: Store, keys: Sequence[str], *, as_role: bool) -> None:
         self._as_role = as_role
@@ -68,9 +68,9 @@ class Bucket:
             try:
                 answer = client.get_object(Bucket=self.name, Key=key, **conditions)  # type: ignore[arg-type]
             except ClientError as error:
-                if self._as_role and aws.code(error) in _SESSION_OVER:
+                if self._as_role and aws.code(error) in _EXPIRED_SESSION_CODES:
                     self._renew(client)
-                    raise TransientError(f"cannot {purpose}: {aws.said(error)}") from None
+                    raise TransientError(f"cannot {purpose}: {aws.summary(error)}") from None
                 if reason := self._reason(error):
                     raise ObjectError(f"cannot {purpose}: {reason}") from None
                 raise
@@ -90,13 +90,14 @@ class Bucket:
 
     def _renew(self, expired: "S3Client") -> None:
         with self._renewal:
-            if self._client is expired:  # or another connection has renewed it already
+            if self._client is expired:  # otherwise another thread has renewed it already
                 self._client = self._connect()
 
     def _connect(self) -> "S3Client":
         if not self._as_role:
             return self.session.client("s3", config=aws.CONFIG)
-        # Unsigned, and then with explicit keys: boto3 never looks for the machine's identity.
+        # The STS client is unsigned and the S3 client gets explicit keys, so boto3 never looks for
+        # the machine's own identity.
         role = str(self._settings.role)
         granted = assume_role(
             self.session.client("sts", config=aws.CONFIG.merge(Config(signature_version=UNSIGNED))),

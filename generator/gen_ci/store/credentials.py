@@ -46,20 +46,20 @@ def assume_role(sts: "STSClient", role: str, variable: str, policy: Policy) -> "
                     Policy=text,
                 )["Credentials"]
             except ClientError as error:
-                if aws.may_pass(error) or aws.code(error) in _NOT_ABOUT_TRUST:
+                if aws.is_retryable(error) or aws.code(error) in _NOT_ABOUT_TRUST:
                     raise
-                raise _refusal(purpose, error, token) from None
+                raise _trust_error(purpose, error, token) from None
 
     return retrying(attempt)
 
 
-def _refusal(purpose: str, error: ClientError, token: str) -> SurroundingsError:
+def _trust_error(purpose: str, error: ClientError, token: str) -> SurroundingsError:
     kind = TransientError if aws.code(error) in _CURED_BY_A_NEW_TOKEN else SurroundingsError
     return kind(
         f"cannot {purpose}: its trust policy must allow the subject\n"
         f"  {_subject(token)} and the audience {AUDIENCE};\n"
         "  `gen-ci store policy` prints one that does\n"
-        f"  STS said {aws.said(error).replace(token, '***')}"
+        f"  STS said {aws.summary(error).replace(token, '***')}"
     )
 
 
@@ -79,7 +79,7 @@ def _id_token() -> str:
 
 
 def _subject(token: str) -> str:
-    """For a message only: STS is the one to check the signature."""
+    """The token's subject, unverified. It only goes into a message; STS checks the signature."""
     try:
         return str(json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))["sub"])
     except (ValueError, LookupError, TypeError):

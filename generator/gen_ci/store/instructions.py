@@ -28,7 +28,8 @@ def instructions(project: Project, repository: str | None) -> Instructions:
     slug = f"{repo.owner}/{repo.name}"
     partition = policy.partition_of(values.role)
     account = (values.role and values.role.split(":")[4]) or "${ACCOUNT}"
-    # Never the role in the variable: the script would replace a trust policy that others rely on.
+    # The role gets a name of its own. If the script took the role that the variable names, it
+    # would replace a trust policy that others may rely on.
     role_name = f"gen-ci-{repo.owner}-{repo.name}"[:64]
     role = f"arn:{partition}:iam::{account}:role/{role_name}"
     bucket, region = values.bucket or "${BUCKET}", values.region or "${REGION}"
@@ -44,7 +45,7 @@ def instructions(project: Project, repository: str | None) -> Instructions:
     }
 
     def word(text: str) -> str:
-        """Quoted for a shell, but for what is still unknown."""
+        """Quoted for a shell, except that the shell expands each ${NAME} that is still unknown."""
         parts = re.split(rf"(\$\{{(?:{'|'.join(lookups)})\}})", text)
         return "".join(
             f'"{part}"' if number % 2 else part and shlex.quote(part)

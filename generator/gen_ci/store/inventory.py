@@ -1,4 +1,4 @@
-"""What a matrix expects of its store, and how each part of that turns out."""
+"""The objects that a matrix expects in its store, and the report on each."""
 
 from typing import NamedTuple
 
@@ -7,9 +7,11 @@ from gen_ci.matrix.cores import Store
 from gen_ci.pipeline.project import Project
 
 
-class Outcome(NamedTuple):
+class ReportLine(NamedTuple):
+    """What `store check` or `store publish` says of the variables, the role or one object."""
+
     subject: str
-    good: bool | None  # None: it cannot be tried here
+    is_ok: bool | None  # None if it cannot be tried on this machine
     detail: str
 
 

@@ -15,11 +15,11 @@ from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
 from gen_ci.store import aws
 from gen_ci.store.bucket import DIGEST_FIELD, Bucket, ObjectError, StoredObject
-from gen_ci.store.inventory import Outcome, objects_of, store_of
+from gen_ci.store.inventory import ReportLine, objects_of, store_of
 from gen_ci.transfer.download import digest_of, mismatch
 
 # S3 changes metadata only by copying an object onto itself, which resets all of these.
-_KEPT = (
+_HEADERS_TO_KEEP = (
     "CacheControl",
     "ContentDisposition",
     "ContentEncoding",
@@ -29,8 +29,8 @@ _KEPT = (
     "ServerSideEncryption",
     "StorageClass",
 )
-_ONE_COPY = TransferConfig(multipart_threshold=5 * 10**9)  # a copy in parts drops the tags too
-_WRITING = Config(retries={"mode": "standard", "total_max_attempts": 5})
+_SINGLE_PART = TransferConfig(multipart_threshold=5 * 10**9)  # a multipart copy drops the tags
+_WRITE_CONFIG = Config(retries={"mode": "standard", "total_max_attempts": 5})
 
 
 class _Upload(NamedTuple):
@@ -39,17 +39,17 @@ class _Upload(NamedTuple):
     digest: str
 
 
-def upload(project: Project, files: Sequence[Path], progress: Progress) -> Iterator[Outcome]:
+def upload(project: Project, files: Sequence[Path], progress: Progress) -> Iterator[ReportLine]:
     """Upload each file under the key that ends with its name. All are checked before any goes."""
     store, objects = store_of(project), objects_of(project, disabled_too=True)
     uploads = [_prepare(file, objects) for file in files]
     bucket = Bucket(store, [], as_role=False)
     for each in uploads:
         _send(bucket, each, progress)
-        yield Outcome(each.key, True, f"uploaded, sha256 {each.digest}")
+        yield ReportLine(each.key, True, f"uploaded, sha256 {each.digest}")
 
 
-def record(project: Project, progress: Progress) -> Iterator[Outcome]:
+def record(project: Project, progress: Progress) -> Iterator[ReportLine]:
     """Give a digest to each object that has none."""
     bucket = Bucket(store_of(project), [], as_role=False)
     for key, pinned in objects_of(project).items():
@@ -59,11 +59,11 @@ def record(project: Project, progress: Progress) -> Iterator[Outcome]:
             if pinned and digest != pinned:
                 raise ObjectError(mismatch(stored.name, digest, pinned))
             if not stored.recorded:
-                _label(bucket, stored, digest)
+                _record_digest(bucket, stored, digest)
             done = "already recorded" if stored.recorded else "recorded"
-            yield Outcome(key, True, f"{done}, sha256 {digest}")
+            yield ReportLine(key, True, f"{done}, sha256 {digest}")
         except ObjectError as error:
-            yield Outcome(key, False, str(error))
+            yield ReportLine(key, False, str(error))
 
 
 def _prepare(file: Path, objects: Mapping[str, str | None]) -> _Upload:
@@ -100,22 +100,24 @@ def _send(bucket: Bucket, upload: _Upload, progress: Progress) -> None:
                 sent += more
                 update(sent, size)
 
-        bucket.session.client("s3", config=_WRITING).upload_fileobj(
+        bucket.session.client("s3", config=_WRITE_CONFIG).upload_fileobj(
             stream, bucket.name, upload.key, {"Metadata": {DIGEST_FIELD: upload.digest}}, count
         )
 
 
-def _label(bucket: Bucket, stored: StoredObject, digest: str) -> None:
-    arguments = {name: value for name, value in stored.headers.items() if name in _KEPT} | {
+def _record_digest(bucket: Bucket, stored: StoredObject, digest: str) -> None:
+    arguments = {
+        name: value for name, value in stored.headers.items() if name in _HEADERS_TO_KEEP
+    } | {
         "CopySourceIfMatch": stored.headers["ETag"],  # the bytes that were just hashed
         "Metadata": stored.metadata | {DIGEST_FIELD: digest},
         "MetadataDirective": "REPLACE",
     }
     with aws.explained(f"record the digest of {stored.name}"):
-        bucket.session.client("s3", config=_WRITING).copy(
+        bucket.session.client("s3", config=_WRITE_CONFIG).copy(
             {"Bucket": bucket.name, "Key": stored.key},
             bucket.name,
             stored.key,
             arguments,
-            Config=_ONE_COPY,
+            Config=_SINGLE_PART,
         )

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def is_cached(archive: Archive) -> bool:
-    """Only a digest identifies an archive: a key may be another bucket's, or published anew."""
+    """False without a digest, since a key's content can differ between buckets and over time."""
     return archive.sha256 is not None and cache.archive_folder(archive.sha256).is_dir()
 
 

@@ -13,8 +13,10 @@ from gen_ci.progress import Progress
 
 
 class Draft(NamedTuple):
+    """A folder that is being filled, and takes its place in the cache once it is complete."""
+
     folder: Path
-    lock: int  # a child that writes here inherits it, so that it is held even if we are killed
+    lock: int  # a child that writes here inherits it, and so holds it even if gen-ci is killed
 
 
 def root() -> Path:
@@ -25,7 +27,7 @@ def root() -> Path:
         raise SurroundingsError("cannot find the cache: set GEN_CI_CACHE to a folder") from None
 
 
-def made_root() -> Path:
+def create_root() -> Path:
     root().mkdir(mode=0o700, parents=True, exist_ok=True)
     return root()
 
@@ -48,13 +50,14 @@ def ensure(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> P
 
 
 def _make(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> None:
-    drafts = made_root() / "drafts"
+    drafts = create_root() / "drafts"
     for each in (drafts, root() / "locks", folder.parent):
         each.mkdir(exist_ok=True)
     for draft in drafts.iterdir():
-        if (root() / "locks" / draft.name).exists():  # or it is the user's, and not a draft at all
+        # Every draft has a lock file. A folder without one is the user's, and must stay.
+        if (root() / "locks" / draft.name).exists():
             with _lock_file(draft.name) as lock:
-                if _try_lock(lock):  # its owner was killed
+                if _try_lock(lock):  # the process that was filling it has been killed
                     _remove(draft)
 
     draft = drafts / folder.name

@@ -18,7 +18,7 @@ def server(variable: str) -> str:
 def file_from_secret(secret: str) -> Path:
     """In a job the file goes in RUNNER_TEMP, which the runner empties when the job ends."""
     text = os.fsencode(required(secret, "the text of the licence file")) + b"\n"
-    folder = Path(setting("RUNNER_TEMP") or cache.made_root()).resolve() / "gen-ci-licenses"
+    folder = Path(setting("RUNNER_TEMP") or cache.create_root()).resolve() / "gen-ci-licenses"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     file = folder / f"{hashlib.sha256(text).hexdigest()[:16]}.dat"
     if not file.exists():

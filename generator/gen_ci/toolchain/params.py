@@ -13,7 +13,8 @@ def relocate(params: bytes, file: Path, tools: Path, core: Path) -> bytes:
     moves: dict[bytes, bytes] = {}
     for key, folder in folders.items():
         moves.setdefault(_prefix(params, key, file), os.fsencode(folder))
-    # One pass, longest first: a prefix may start with another, or occur in a folder here.
+    # The longest prefix is tried first, since it may start with another. All are replaced in one
+    # pass, since a new path may itself contain an old prefix.
     pattern = b"|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
     return re.sub(pattern, lambda match: moves[match[0]], params)
 

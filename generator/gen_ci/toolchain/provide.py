@@ -89,7 +89,7 @@ def provide(
             raise SurroundingsError(f"{each!r} cannot go on PATH: it holds a colon or line break")
     if xtensa_tools:
         xtensa.check_license(result.variables)
-        xtensa.prove(xtensa_tools, result.applied_to(environment), progress)
+        xtensa.check_compiler(xtensa_tools, result.applied_to(environment), progress)
     return result
 
 
@@ -130,4 +130,4 @@ def _add_xtensa(
     options = {option.name: option.text for option in tools.cmake}
     result.variables.update(xtensa.variables(home, registry, name, options))
     result.path.append(str(home / "bin"))
-    result.private.append(home)  # an installed folder may only link to it
+    result.private.append(home)  # `installed` may hold only a link to it, and so not cover it

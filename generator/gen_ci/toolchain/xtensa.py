@@ -22,15 +22,15 @@ def find_tools(folder: Path) -> Path:
     """The XtensaTools folder, which is `folder` or at most two levels below it."""
     if folder.name == "XtensaTools":
         return folder
-    return _only(folder, "XtensaTools")
+    return _find_one(folder, "XtensaTools")
 
 
 def find_core(folder: Path, name: str) -> Path:
-    """The release that a core unpacks under may differ from that of the tools."""
-    return _only(folder, f"{name}/config").parent
+    """The core's folder. It is searched for, since its release may differ from the tools'."""
+    return _find_one(folder, f"{name}/config").parent
 
 
-def _only(folder: Path, path: str) -> Path:
+def _find_one(folder: Path, path: str) -> Path:
     found = sorted({each.resolve() for each in (*folder.glob(path), *folder.glob(f"*/{path}"))})
     if len(found) == 1:
         return found[0]
@@ -63,7 +63,10 @@ def variables(tools: Path, registry: Path, name: str, options: Mapping[str, str]
 
 
 def _kernel_option(options: Mapping[str, str]) -> str:
-    """What ExecuTorch's scripts pass as -D<option>=ON. Empty text overrides another core's."""
+    """The option that selects the core's kernels, which ExecuTorch's scripts pass as -D<it>=ON.
+
+    If there is none it is empty, and so replaces a value left in the shell by another core.
+    """
     for option, value in options.items():
         match = re.fullmatch(r"(EXECUTORCH_\w+_OPT)(:\w+)?", option)
         if match and value.upper() in ("ON", "TRUE", "YES", "Y", "1"):
@@ -71,8 +74,8 @@ def _kernel_option(options: Mapping[str, str]) -> str:
     return ""
 
 
-def prove(tools: Path, environment: Mapping[str, str], progress: Progress) -> None:
-    """Fail here, with the compiler's own words, and not deep inside a build."""
+def check_compiler(tools: Path, environment: Mapping[str, str], progress: Progress) -> None:
+    """Run the compiler once, so that a broken one fails here and not deep inside a build."""
     compiler = tools / "bin" / "xt-clang"
     try:
         answer = subprocess.run(

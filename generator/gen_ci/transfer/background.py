@@ -8,7 +8,7 @@ from threading import Event, Thread
 def in_background(chunks: Iterator[bytes], ahead: int = 0) -> Generator[bytes, None, None]:
     """Start now, and stay at most `ahead` chunks ahead, if that is given.
 
-    Unlike an executor's thread, a stalled one here cannot delay Ctrl-C.
+    The thread is a daemon, because Python would wait for an executor's thread after Ctrl-C.
     """
     queue: Queue[bytes | Exception | None] = Queue(ahead)
     abandoned = Event()

@@ -1,4 +1,4 @@
-"""Streaming decompression in bounded memory, as tolerant as `gzip -d` and no more."""
+"""Streaming decompression in bounded memory, which accepts the same padding as `gzip -d`."""
 
 import lzma
 import sys

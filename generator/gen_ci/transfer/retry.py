@@ -1,4 +1,4 @@
-"""Trying again after a failure that may pass, within a bound."""
+"""Trying again after a temporary failure, a limited number of times."""
 
 import random
 import time

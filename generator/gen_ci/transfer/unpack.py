@@ -36,7 +36,7 @@ def unpack(name: str, chunks: Iterator[bytes], folder: Path, lock: int) -> None:
     try:
         start = peek(chunks)
         if start.startswith(b"PK"):
-            with tempfile.TemporaryFile(dir=folder) as file:  # its index is at the end
+            with tempfile.TemporaryFile(dir=folder) as file:  # a zip's index is at its end
                 file.writelines(_limited(chain([start], chunks)))
                 _unzip(file, folder)
         else:
@@ -67,7 +67,7 @@ def _untar(blocks: Iterator[bytes], folder: Path, lock: int) -> None:
     with subprocess.Popen(
         _TAR,
         cwd=folder,
-        env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},  # so no TAR_OPTIONS
+        env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},  # drops TAR_OPTIONS
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
@@ -105,7 +105,7 @@ def _unzip(file: IO[bytes], folder: Path) -> None:
             links = {}
             for member in members:
                 name, mode = PurePosixPath(member.filename), member.external_attr >> 16
-                if member.header_offset < 0:  # zipfile would blame the disk
+                if member.header_offset < 0:  # zipfile would raise a misleading OSError
                     raise zipfile.BadZipFile("a member starts before the file does")
                 if name.is_absolute() or ".." in name.parts:
                     raise BadArchiveError(f"its member {member.filename!r} leads outside")
