@@ -91,13 +91,33 @@ jobs:
 
   cpu-build:
     name: cpu-build
+    needs: [gate]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['cpu-build'] }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 8
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)backends/xnnpack/third-party/cpuinfo'
+          GIT_CONFIG_KEY_6: submodule.active
+          GIT_CONFIG_VALUE_6: ':(literal)backends/xnnpack/third-party/pthreadpool'
+          GIT_CONFIG_KEY_7: submodule.active
+          GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -106,9 +126,6 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
       - run: gen-ci run cpu-build
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -116,12 +133,20 @@ jobs:
           path: gen-ci-out/artifacts/cpu-build.tar
           if-no-files-found: error
           overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: cpu-build.reports
+          path: gen-ci-out/reports/cpu-build
+          if-no-files-found: ignore
+          overwrite: true
 
   cpu-test:
     name: cpu-test
-    needs: [cpu-build]
+    needs: [gate, cpu-build]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['cpu-test'] }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 180
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -135,24 +160,31 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: cpu-build
           path: gen-ci-out/artifacts
       - run: gen-ci run cpu-test
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: cpu-test.reports
+          path: gen-ci-out/reports/cpu-test
+          if-no-files-found: ignore
+          overwrite: true
 
   add-model:
     name: add-model
+    needs: [gate]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['add-model'] }}
+    env:
+      PYTHONPATH: ..
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -161,15 +193,19 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
       - run: gen-ci run add-model
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: add-model
           path: gen-ci-out/artifacts/add-model.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: add-model.reports
+          path: gen-ci-out/reports/add-model
+          if-no-files-found: ignore
           overwrite: true
 
   xtensa-build-hifi4:
@@ -184,15 +220,31 @@ jobs:
       CADENCE_CI_AWS_ROLE: ${{ vars.CADENCE_CI_AWS_ROLE }}
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
-      CMAKE_GENERATOR: Unix Makefiles
-      CXXFLAGS: '-fno-exceptions -fno-rtti'
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 8
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)third-party/googletest'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_6: submodule.active
+          GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_7: submodule.active
+          GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -201,16 +253,19 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
-      - run: gen-ci fetch hifi4
       - run: gen-ci run xtensa-build --core hifi4
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-hifi4
           path: gen-ci-out/artifacts/xtensa-build-hifi4.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: xtensa-build-hifi4.reports
+          path: gen-ci-out/reports/xtensa-build-hifi4
+          if-no-files-found: ignore
           overwrite: true
 
   xtensa-build-vision:
@@ -225,15 +280,31 @@ jobs:
       CADENCE_CI_AWS_ROLE: ${{ vars.CADENCE_CI_AWS_ROLE }}
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
-      CMAKE_GENERATOR: Unix Makefiles
-      CXXFLAGS: '-fno-exceptions -fno-rtti'
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 8
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)third-party/googletest'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_6: submodule.active
+          GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_7: submodule.active
+          GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -242,16 +313,19 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
-      - run: gen-ci fetch vision
       - run: gen-ci run xtensa-build --core vision
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-vision
           path: gen-ci-out/artifacts/xtensa-build-vision.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: xtensa-build-vision.reports
+          path: gen-ci-out/reports/xtensa-build-vision
+          if-no-files-found: ignore
           overwrite: true
 
   op-tests-build-hifi4:
@@ -266,14 +340,31 @@ jobs:
       CADENCE_CI_AWS_ROLE: ${{ vars.CADENCE_CI_AWS_ROLE }}
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
-      CMAKE_GENERATOR: Unix Makefiles
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 8
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)third-party/googletest'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_6: submodule.active
+          GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_7: submodule.active
+          GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -282,16 +373,19 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
-      - run: gen-ci fetch hifi4
       - run: gen-ci run op-tests-build --core hifi4
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: op-tests-build-hifi4
           path: gen-ci-out/artifacts/op-tests-build-hifi4.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: op-tests-build-hifi4.reports
+          path: gen-ci-out/reports/op-tests-build-hifi4
+          if-no-files-found: ignore
           overwrite: true
 
   iss-test-hifi4:
@@ -332,7 +426,6 @@ jobs:
         with:
           name: xtensa-build-hifi4
           path: gen-ci-out/artifacts
-      - run: gen-ci fetch hifi4
       - run: gen-ci run iss-test --core hifi4
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -376,7 +469,6 @@ jobs:
         with:
           name: xtensa-build-vision
           path: gen-ci-out/artifacts
-      - run: gen-ci fetch vision
       - run: gen-ci run iss-test --core vision
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

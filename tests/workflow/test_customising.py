@@ -1,12 +1,14 @@
 """Raw steps, raw jobs and templates, and the rules that hold for them."""
 
 import re
+import shutil
 
 import pytest
 import yaml
 
 from gen_ci.errors import InvalidFileError
 from gen_ci.pipeline.project import load
+from gen_ci.resources import TEMPLATES
 from gen_ci.workflow.render import render
 
 PIN = "a" * 40
@@ -70,6 +72,11 @@ def test_raw_jobs_take_part_in_needs(write_matrix):
             "21,000 characters",
         ),
         ("stages: {a: {run: x, after: [{uses: 'docker://alpine'}]}}", "docker://IMAGE@sha256"),
+        (
+            HOME + STAGE + "jobs: {b: {environment: {name: Licensed}, "
+            f"steps: [{{uses: actions/cache/save@{PIN}}}]}}}}",
+            "actions/cache/save could publish",
+        ),
         ("stages: {a: {run: x, secrets: K}}", "missing key 'repository'"),
         (
             HOME
@@ -93,6 +100,30 @@ def test_refused(write_matrix, text, expected):
         jobs(write_matrix(text))
 
 
+def test_a_raw_job_can_be_switched_off(write_matrix):
+    job = jobs(write_matrix(STAGE + "jobs: {b: {if: false, steps: [{run: x}]}}"))["b"]
+    assert job["if"] == "${{ false }}"
+
+
+@pytest.mark.parametrize(
+    ("template", "old", "new", "expected"),
+    [
+        ("job.yml.j2", "if job.condition", "if false", "its `if` must be"),
+        ("jobs/result.yml.j2", "toJSON(needs)", "secrets.KEY", "it uses a secret"),
+        ("steps/install.yml.j2", "<< SETUP_UV >>", "astral-sh/setup-uv@v10", "is not pinned"),
+        ("steps/work.yml.j2", "<< work.reports_folder >>", ".", "could publish"),
+    ],
+)
+def test_the_rules_hold_for_gen_cis_own_templates(
+    write_matrix, tmp_path, monkeypatch, template, old, new, expected
+):
+    edited = shutil.copytree(TEMPLATES, tmp_path / "shipped") / template
+    edited.write_text(edited.read_text().replace(old, new))
+    monkeypatch.setattr("gen_ci.workflow.render.TEMPLATES", tmp_path / "shipped")
+    with pytest.raises(InvalidFileError, match=re.escape(expected)):
+        jobs(write_matrix(HOME + "stages: {a: {run: x, secrets: K}}"))
+
+
 @pytest.fixture
 def override(write_matrix, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -112,7 +143,7 @@ def test_templates_override_one_block_each(override):
         steps="- run: before\n<< super() >>\n",
     )
     assert result["a"]["runs-on"] == ["self-hosted", "a"]
-    assert [step.get("run") for step in result["a"]["steps"][-2:]] == ["before", "gen-ci run a"]
+    assert [step.get("run") for step in result["a"]["steps"][3:5]] == ["before", "gen-ci run a"]
     assert result["a"]["steps"][:3] == result["drift"]["steps"][:3]
     assert result["result"]["runs-on"] == "ubuntu-24.04"
 
@@ -133,6 +164,23 @@ def test_templates_override_one_block_each(override):
         ("settings", "<< super() >>permissions: {id-token: write}", "`id-token: write`"),
         ("settings", "<< super() >>continue-on-error: true", "would hide its failure"),
         ("settings", "<< super() >>name: again", "duplicate key 'name'"),
+        ("settings", "<< super() >>'environment': &e {name: x}", "it uses an environment"),
+        ("settings", '<< super() >>env: {K: "\\x24{{ secrets.K }}"}', "it uses a secret"),
+        ("settings", "<< super() >>snapshot: ${{ secrets.K }}", "it uses a secret"),
+        ("settings", "<< super() >><< '<<' >>: {environment: x}", "does not merge"),
+        ("settings", "<< super() >>? [a]\n: b", "a key must be text"),
+        ("checkout", "- run: 'never closed", "the result is not valid YAML"),
+        ("checkout", "- run: [a]", "`run` takes text"),
+        ("checkout", "- run: \x01", "unacceptable character"),
+        ("checkout", "- &loop {with: *loop}", "nested more than 40 levels"),
+        ("checkout", "- << '[' * 600 >>", "nested more than 40 levels"),
+        (
+            "checkout",
+            "- &a0 [x]\n<% for n in range(30) %>"
+            "- &a<< n + 1 >> [*a<< n >>, *a<< n >>]\n<% endfor %>",
+            "more than 200,000 values",
+        ),
+        ("access", "", "unknown block 'access'"),
     ],
 )
 def test_bad_templates(override, block, text, expected):

@@ -4,9 +4,14 @@ import subprocess
 import sys
 
 import pytest
+import yaml
+from ruamel.yaml import YAML
 
+from gen_ci.matrix.raw import WorkflowJob
 from gen_ci.pipeline.project import load
-from gen_ci.workflow import steps, verify
+from gen_ci.workflow.plan import plan
+from gen_ci.workflow.templates import UV_VERSION
+from gen_ci.workflow.verify import broken_rules
 from rig import REPOSITORY
 
 MATRICES = [
@@ -35,8 +40,26 @@ def test_is_current(gen_ci, matrix, system):
 
 
 @each_matrix
-def test_keeps_the_rules_that_customisations_must(matrix):
-    assert list(verify.problems(load(REPOSITORY / matrix), workflow_of(matrix).read_text())) == []
+def test_the_text_says_what_the_plan_decided(matrix):
+    project, text = load(REPOSITORY / matrix), workflow_of(matrix).read_text()
+    assert YAML(typ="base", pure=True).load(text) == yaml.load(text, yaml.CBaseLoader)
+    mappings, planned_jobs = YAML(typ="safe", pure=True).load(text)["jobs"], plan(project).jobs
+    assert list(mappings) == [planned.id for planned in planned_jobs]
+    for planned in planned_jobs:
+        job = WorkflowJob.from_mapping(mappings[planned.id])
+        assert not any(item.other for item in (job, *job.steps))
+        assert list(broken_rules(project.matrix, planned, job)) == []
+        assert (job.name, job.needs) == (planned.name, planned.needs)
+        assert job.condition == (f"${{{{ {planned.condition} }}}}" if planned.condition else None)
+        if planned.raw:
+            continue
+        assert (job.runs_on, job.timeout_minutes) == (planned.runner, planned.timeout_minutes)
+        assert job.environment == planned.environment
+        assert ("id-token" in (job.permissions or {})) == planned.reads_store
+        if planned.work:
+            (step,) = (step for step in job.steps if step.run == planned.command)
+            assert tuple(step.env or ()) == planned.work.secrets
+            assert (job.env or {}) == planned.env
 
 
 @each_matrix
@@ -63,7 +86,7 @@ def test_shell_scripts_pass_shellcheck(need):
 
 
 def test_jobs_install_the_uv_that_is_tested():
-    assert f"uv=={steps.UV_VERSION} " in (REPOSITORY / "requirements/uv.txt").read_text()
+    assert f"uv=={UV_VERSION} " in (REPOSITORY / "requirements/uv.txt").read_text()
 
 
 def test_check_imports_nothing_heavy():
@@ -71,4 +94,4 @@ def test_check_imports_nothing_heavy():
     output = subprocess.check_output([sys.executable, "-c", code, "--check"], cwd=REPOSITORY)
     modules = set(output.decode().split())
     assert "jinja2" in modules
-    assert not modules & {"boto3", "elftools", "pathspec", "subprocess"}
+    assert not modules & {"boto3", "elftools", "pathspec", "ruamel.yaml", "subprocess"}

@@ -6,12 +6,13 @@ from argparse import Namespace
 from collections import defaultdict
 from typing import NamedTuple
 
-from gen_ci.cli.output import show, table
+from gen_ci.cli.output import show
+from gen_ci.results.table import aligned
 from gen_ci.errors import InputError
 from gen_ci.pipeline.key import RESULT
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.skips import skipped_jobs
-from gen_ci.pipeline.trust import Event, licensed_jobs
+from gen_ci.pipeline.trust import Event
 from gen_ci.workflow.emit import comment
 from gen_ci.workflow.plan import plan
 
@@ -42,7 +43,7 @@ def main(arguments: Namespace) -> int:
     unset = {"schedule": not triggers.schedule, "reviewed-tag": not triggers.reviewed_tags}
     if unset.get(arguments.event):
         raise InputError(f"no job runs: `triggers` in {arguments.file} has no {arguments.event}")
-    planned, licensed, event = plan(project), licensed_jobs(project), _event(arguments)
+    planned, event = plan(project), _event(arguments)
     skipped = skipped_jobs(project, event) if event else {}
     rows = [
         Row(
@@ -50,7 +51,7 @@ def main(arguments: Namespace) -> int:
             stage=job.stage,
             core=job.core,
             needs=job.needs,
-            licensed=job.id in licensed,
+            licensed=job.licensed,
             runs=job.id not in skipped if event else None,
             reason=skipped.get(job.id),
         )
@@ -109,7 +110,7 @@ def _text(rows: list[Row], disabled: dict[str, str]) -> str:
 
     notes = [f"[{number}] {reason}" for number, reason in enumerate(reasons, 1)]
     notes += [f"{core} is disabled: {comment(reason)}" for core, reason in disabled.items()]
-    return "\n".join([table(lines), *([""] if notes else []), *notes])
+    return "\n".join([aligned(lines), *([""] if notes else []), *notes])
 
 
 def _mermaid(rows: list[Row], disabled: dict[str, str]) -> str:

@@ -4,16 +4,21 @@ Any code in a licensed job can copy the toolchain, so the rule is about whose co
 """
 
 import re
-from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
 from gen_ci.matrix.model import Matrix
+from gen_ci.matrix.raw import WorkflowJob
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project
 
 DEPENDABOT = "dependabot[bot]"
 OPT_IN_VARIABLE = "GEN_CI_LICENSED"  # what a fork sets when the matrix has no store
 IS_LICENSED = f"needs.{GATE}.outputs.licensed == 'true'"
+
+_EXPRESSION = re.compile(r"\$\{\{((?:'[^']*'|[^'])*?)(?:\}\}|$)")
+# Any use of the `secrets` context but GITHUB_TOKEN, which every job has.
+_SECRET = re.compile(r"(?<![\w.'-])secrets(?![\w'-]|\.GITHUB_TOKEN\b)", re.IGNORECASE)
 
 
 class Event(NamedTuple):
@@ -33,7 +38,8 @@ def _variables(matrix: Matrix) -> tuple[str, ...]:
 
 
 def expression(matrix: Matrix) -> str:
-    # Any one variable counts: the job then runs, fails, and names those that are missing.
+    """The expression that is true when licensed jobs may run."""
+    # One variable is enough, so that a fork that is half set up is told which ones it lacks.
     configured = " || ".join(f"vars.{name} != ''" for name in _variables(matrix))
     return (
         "${{ (github.event_name != 'pull_request' ||\n"
@@ -65,24 +71,22 @@ def licensed_jobs(project: Project) -> set[str]:
     return raw | {job.id for job in project.jobs.values() if job.licensed}
 
 
-def privilege(job: dict[str, Any]) -> str | None:
-    """What a job in GitHub's syntax asks for that only a licensed job may have."""
-    permissions = job.get("permissions")
+def privilege(job: WorkflowJob) -> str | None:
+    """What a job asks for that only a licensed job may have, if anything."""
+    permissions = job.permissions
     if permissions == "write-all" or (
         isinstance(permissions, dict) and permissions.get("id-token") == "write"
     ):
         return "`id-token: write`"
-    if "environment" in job:
+    if job.environment is not None:
         return "an environment"
-    secret = re.compile(r"(?<![\w.'-])secrets(?![\w'-]|\.GITHUB_TOKEN\b)", re.IGNORECASE)
-    if "secrets" in job or any(map(secret.search, expressions(job))):
+    if job.secrets is not None or any(map(_SECRET.search, expressions(job.texts()))):
         return "a secret"
     return None
 
 
-def expressions(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield from re.findall(r"\$\{\{((?:'[^']*'|[^'])*?)(?:\}\}|$)", value)
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from expressions(item)
+def expressions(texts: Iterable[str]) -> Iterator[str]:
+    """What stands inside each `${{ }}` of the texts."""
+    for text in texts:
+        if "${{" in text:
+            yield from _EXPRESSION.findall(text)

@@ -59,7 +59,10 @@ def describe(project: Project, drift: Drift) -> str:
 
 
 def _orphans(project: Project, output: Path) -> list[Drift]:
-    """Files that this matrix generated where they are. A user's copy names another place."""
+    """Files that this matrix generated under an earlier `name` or `output`.
+
+    A generated file's header holds its own path, so a copy that a user made is not among them.
+    """
     orphans = []
     for folder in sorted({output.parent, project.root / WORKFLOWS}):
         for path in sorted(folder.glob("*.y*ml")):
@@ -72,6 +75,6 @@ def _orphans(project: Project, output: Path) -> list[Drift]:
 
 
 def _read(path: Path, limit: int = 2 * MAX_WORKFLOW_BYTES) -> str:
-    """CRLF reads as LF."""
+    """The text with LF line ends, because git on Windows may check it out with CRLF."""
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(limit)

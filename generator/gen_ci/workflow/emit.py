@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from gen_ci.workflow.pins.actions import Pin
-
 # Stricter than YAML, because versions 1.1 and 1.2 disagree on what is a number or a boolean.
 _PLAIN = re.compile(
     r"(?!(?:y|n|yes|no|on|off|true|false|null)$|\.(?:\d|_|inf$|nan$))"
@@ -21,13 +19,15 @@ _INLINE_WIDTH = 80
 
 
 class Commented(NamedTuple):
+    """A text that is written with a comment after it."""
+
     value: str
     comment: str
 
 
 @cache
 def scalar(text: str) -> str:
-    """On one line."""
+    """The text on one line, quoted if YAML would otherwise read it as something else."""
     if _PLAIN.fullmatch(text):
         return text
     style = "'" if text.isprintable() else '"'
@@ -36,6 +36,7 @@ def scalar(text: str) -> str:
 
 
 def comment(text: str) -> str:
+    """The text on one line, so that none of it escapes from a comment."""
     return " ".join("".join(char if char.isprintable() else " " for char in text).split())
 
 
@@ -70,8 +71,6 @@ def _inline(value: Any, margin: str) -> str | None:
         return f" |{'' if value.endswith(chr(10)) else '-'}{lines}"
     if isinstance(value, dict):
         return None if value else " {}"
-    if isinstance(value, Pin):
-        return f" {value}"
     if isinstance(value, Commented):
         return f" {scalar(value.value)} # {value.comment}"
     if isinstance(value, list | tuple):

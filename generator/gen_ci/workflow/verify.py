@@ -1,98 +1,98 @@
-"""Checks the trust rules on the finished text, so that no customisation gets around them."""
+"""Checks the trust rules on each finished job, so that no template or raw step evades them."""
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
-from gen_ci.errors import InvalidFileError
-from gen_ci.matrix import reader
-from gen_ci.matrix.reader import KeyPath, Problem
+from gen_ci.matrix.model import Matrix
+from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.pipeline import trust
-from gen_ci.pipeline.job import Job
-from gen_ci.pipeline.project import Project
-from gen_ci.workflow.pins import actions as pins
+from gen_ci.workflow.decisions import PlannedJob
+from gen_ci.workflow.pins.actions import is_fixed
 
 MAX_EXPRESSION_LENGTH = 21_000  # GitHub's limit
 
-
-def problems(project: Project, text: str) -> Iterator[Problem]:
-    """Users write only inside jobs: triggers, the gate and the last job are out of their reach."""
-    try:
-        document = reader.parse(text.encode(), project.matrix.workflow_file)
-        faults = document.duplicates
-    except InvalidFileError as error:
-        faults = error.findings
-    lines = text.split("\n")
-    for fault in faults:
-        line = lines[(fault.line or 1) - 1].strip()
-        yield Problem(("templates",), f"the result is not valid YAML at {line!r}: {fault.message}")
-    if faults:
-        return
-
-    licensed = trust.licensed_jobs(project)
-    for job_id in project.needs:
-        path: KeyPath = project.jobs[job_id].place() if job_id in project.jobs else ("jobs", job_id)
-        job = document.data["jobs"][job_id]
-        for message in _job(project, job_id, job, is_licensed=job_id in licensed):
-            yield Problem(path, message)
+_PUBLISHING_ACTION = re.compile(r"[^@]*/(cache(/save)?|upload-(pages-)?artifact)(?=@|$)", re.I)
 
 
-def _job(project: Project, job_id: str, job: dict[str, Any], is_licensed: bool) -> Iterator[str]:
-    stage_job = project.jobs.get(job_id)
-    if is_licensed and not _is_gated(job["if"]):
-        yield "its `if` must be one expression with balanced brackets"
-    elif not is_licensed and (wanted := trust.privilege(job)):
+def broken_rules(matrix: Matrix, planned: PlannedJob, job: WorkflowJob) -> Iterator[str]:
+    """A message for each rule that `job` breaks. It is what was rendered from `planned`."""
+    yield from _access(planned, job)
+    yield from _outcome(planned, job)
+    yield from _code(job)
+    if _environment_name(job) == trust.environment(matrix).lower():
+        yield from _leaks(planned, job)
+
+
+def _access(planned: PlannedJob, job: WorkflowJob) -> Iterator[str]:
+    """A licensed job waits for the gate's word, and no other job has a privilege."""
+    if planned.licensed:
+        if not _requires_trust(str(job.condition)):
+            yield "its `if` must be one expression with balanced brackets"
+    elif wanted := trust.privilege(job):
         yield (
             f"it uses {wanted}, which only a licensed job may have; "
             "naming a secret under the stage's `secrets` makes it one"
         )
-    if "uses" not in job and "timeout-minutes" not in job:
+
+
+def _outcome(planned: PlannedJob, job: WorkflowJob) -> Iterator[str]:
+    """A job ends, and its success means that its command passed."""
+    if not job.uses and job.timeout_minutes is None:
         yield "every job needs `timeout-minutes`"
-    if stage_job and "continue-on-error" in job:
+    if planned.raw:
+        return
+    if job.continue_on_error is not None:
         yield "`continue-on-error` would hide its failure from the last job"
-    if any(len(text) > MAX_EXPRESSION_LENGTH for text in trust.expressions(job)):
+    if not any(planned.command in (step.run or "") for step in job.steps):
+        yield "no step runs the stage: keep `<< super() >>` in steps.j2"
+
+
+def _code(job: WorkflowJob) -> Iterator[str]:
+    """What a job runs is fixed by the commit: no action can move, and no event writes a script."""
+    for uses in (job.uses, *(step.uses for step in job.steps)):
+        if uses is not None and not is_fixed(uses):
+            yield f"{uses} is not pinned to a commit"
+    scripts = [job.inputs.get("script")] if isinstance(job.inputs, dict) else []
+    scripts += [script for step in job.steps for script in (step.run, step.input("script"))]
+    for expression in trust.expressions(str(script) for script in scripts if script):
+        yield (
+            f"${{{{{expression[:60]}}}}} in a script invites injection: "
+            "put it under `env`, and use that variable"
+        )
+    long_texts = (text for text in job.texts() if len(text) > MAX_EXPRESSION_LENGTH)
+    if any(len(found) > MAX_EXPRESSION_LENGTH for found in trust.expressions(long_texts)):
         yield f"an expression is over GitHub's {MAX_EXPRESSION_LENGTH:,} characters"
 
-    steps = job.get("steps", [])
-    if not (isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
-        yield "its `steps` must be a list of mappings"
-        return
-    if stage_job and not any(project.run_command(stage_job) in str(s.get("run")) for s in steps):
-        yield "no step runs the stage: keep `<< super() >>` in steps.j2"
-    may_hold_toolchain = job.get("environment") == trust.environment(project.matrix)
-    for step in (job, *steps):
-        yield from _step(step)
-        if may_hold_toolchain and _publishes(step, stage_job):
+
+def _leaks(planned: PlannedJob, job: WorkflowJob) -> Iterator[str]:
+    """A job that may hold the toolchain uploads only what `gen-ci run` has inspected."""
+    inspected = (planned.work.artifact_file, planned.work.reports_folder) if planned.work else ()
+    for step in job.steps:
+        path = step.input("path")
+        if (action := _publishing_action(step)) and not (path and path in inspected):
             yield (
-                f"{step['uses'].partition('@')[0]} could publish the toolchain or licence: "
+                f"{action} could publish the toolchain or licence: "
                 "a licensed job hands files on through `artifacts`, and has no cache"
             )
 
 
-def _step(step: dict[str, Any]) -> Iterator[str]:
-    if "uses" in step and not pins.is_fixed(str(step["uses"])):
-        yield f"{step['uses']} is not pinned to a commit"
-    inputs = step.get("with")
-    for script in (step.get("run"), isinstance(inputs, dict) and inputs.get("script")):
-        if found := list(trust.expressions(script)):
-            yield (
-                f"${{{{{found[0][:60]}}}}} in a script invites injection: "
-                "put it under `env`, and use that variable"
-            )
+def _publishing_action(step: Step) -> str | None:
+    match = _PUBLISHING_ACTION.match(step.uses or "")
+    return match[0] if match else None
 
 
-def _publishes(step: dict[str, Any], job: Job | None) -> bool:
-    action = str(step.get("uses")).partition("@")[0].lower()
-    if not re.search(r"/(cache(/save)?|upload-(pages-)?artifact)$", action):
+def _environment_name(job: WorkflowJob) -> str | None:
+    """In lower case, because GitHub compares these names without case."""
+    name = job.environment.get("name") if isinstance(job.environment, dict) else job.environment
+    return name.lower() if isinstance(name, str) else None
+
+
+def _requires_trust(condition: str) -> bool:
+    """Whether `condition` starts with the gate's verdict, and cannot be true without it."""
+    start = f"${{{{ {trust.IS_LICENSED} "
+    if not (condition.startswith(start) and condition.endswith("}}")):
         return False
-    inputs = step.get("with")
-    own_paths = (job.artifact_file, job.reports_folder) if job else ()
-    return not (isinstance(inputs, dict) and inputs.get("path") in own_paths)
-
-
-def _is_gated(condition: str) -> bool:
-    """Whether the trust condition must hold for the whole of `condition` to hold."""
-    rest = re.sub(r"'[^']*'", "", condition.removeprefix(f"${{{{ {trust.IS_LICENSED}")[:-2])
+    rest = re.sub(r"'[^']*'", "", condition[len(start) : -2])
     depth = 0
     for token in re.findall(r"[()]|\|\||\}\}", rest):
         depth += {"(": 1, ")": -1}.get(token, 0)

@@ -90,14 +90,19 @@ jobs:
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
           sh './tools/gen ci'/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.10'
+      - run: gen-ci -f customised.yaml job python build
       - name: Make room
         run: |
           df -h
           rm -rf scratch
       - run: gen-ci -f customised.yaml run build
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: build.reports
+          path: gen-ci-out/reports/build
+          if-no-files-found: ignore
+          overwrite: true
       - if: failure()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

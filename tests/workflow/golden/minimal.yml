@@ -52,6 +52,13 @@ jobs:
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci -f minimal.yaml run build
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: build.reports
+          path: gen-ci-out/reports/build
+          if-no-files-found: ignore
+          overwrite: true
 
   # The one check to require: it also fails on a skip that has no reason.
   result:

@@ -45,6 +45,7 @@ stages:
     needs: build
     cores: [m3-gcc, m3-vendor]
     nightly: true
+    submodules: [third-party/unity, vendor/test data]
     timeout: 240
     tests:
       boot: {program: cmake-out/app.elf, expect: {contains: all good}}

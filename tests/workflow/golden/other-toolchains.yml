@@ -100,13 +100,19 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
-      - run: gen-ci -f other-toolchains.yaml fetch dsp
       - run: gen-ci -f other-toolchains.yaml run build --core dsp
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-dsp
           path: gen-ci-out/artifacts/build-dsp.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: build-dsp.reports
+          path: gen-ci-out/reports/build-dsp
+          if-no-files-found: ignore
           overwrite: true
 
   build-m3-gcc:
@@ -130,13 +136,19 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
-      - run: gen-ci -f other-toolchains.yaml fetch m3-gcc
       - run: gen-ci -f other-toolchains.yaml run build --core m3-gcc
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-m3-gcc
           path: gen-ci-out/artifacts/build-m3-gcc.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: build-m3-gcc.reports
+          path: gen-ci-out/reports/build-m3-gcc
+          if-no-files-found: ignore
           overwrite: true
 
   build-m3-vendor:
@@ -163,7 +175,6 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
-      - run: gen-ci -f other-toolchains.yaml fetch m3-vendor
       - run: gen-ci -f other-toolchains.yaml run build --core m3-vendor
         env:
           VENDOR_ACTIVATION_CODE: ${{ secrets.VENDOR_ACTIVATION_CODE }}
@@ -172,6 +183,13 @@ jobs:
           name: build-m3-vendor
           path: gen-ci-out/artifacts/build-m3-vendor.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: build-m3-vendor.reports
+          path: gen-ci-out/reports/build-m3-vendor
+          if-no-files-found: ignore
           overwrite: true
 
   soak-m3-gcc:
@@ -184,6 +202,13 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 2
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/unity'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)vendor/test data'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -198,7 +223,6 @@ jobs:
         with:
           name: build-m3-gcc
           path: gen-ci-out/artifacts
-      - run: gen-ci -f other-toolchains.yaml fetch m3-gcc
       - run: gen-ci -f other-toolchains.yaml run soak --core m3-gcc
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -221,6 +245,13 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 2
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/unity'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)vendor/test data'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -235,7 +266,6 @@ jobs:
         with:
           name: build-m3-vendor
           path: gen-ci-out/artifacts
-      - run: gen-ci -f other-toolchains.yaml fetch m3-vendor
       - run: gen-ci -f other-toolchains.yaml run soak --core m3-vendor
         env:
           VENDOR_ACTIVATION_CODE: ${{ secrets.VENDOR_ACTIVATION_CODE }}

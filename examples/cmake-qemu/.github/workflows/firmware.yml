@@ -58,6 +58,13 @@ jobs:
           path: gen-ci-out/artifacts/build-lx106.tar
           if-no-files-found: error
           overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: build-lx106.reports
+          path: gen-ci-out/reports/build-lx106
+          if-no-files-found: ignore
+          overwrite: true
 
   test-lx106:
     name: test-lx106

@@ -107,6 +107,13 @@ jobs:
           path: gen-ci-out/artifacts/cpu-build.tar
           if-no-files-found: error
           overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: cpu-build.reports
+          path: gen-ci-out/reports/cpu-build
+          if-no-files-found: ignore
+          overwrite: true
 
   cpu-test:
     name: cpu-test
@@ -161,6 +168,13 @@ jobs:
           path: gen-ci-out/artifacts/xtensa-build-lx106.tar
           if-no-files-found: error
           overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: xtensa-build-lx106.reports
+          path: gen-ci-out/reports/xtensa-build-lx106
+          if-no-files-found: ignore
+          overwrite: true
 
   xtensa-build-lx106-vendor:
     name: xtensa-build-lx106-vendor
@@ -188,13 +202,19 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - run: gen-ci fetch lx106-vendor
       - run: gen-ci run xtensa-build --core lx106-vendor
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-lx106-vendor
           path: gen-ci-out/artifacts/xtensa-build-lx106-vendor.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: xtensa-build-lx106-vendor.reports
+          path: gen-ci-out/reports/xtensa-build-lx106-vendor
+          if-no-files-found: ignore
           overwrite: true
 
   iss-test-lx106:
@@ -257,7 +277,6 @@ jobs:
         with:
           name: xtensa-build-lx106-vendor
           path: gen-ci-out/artifacts
-      - run: gen-ci fetch lx106-vendor
       - run: gen-ci run iss-test --core lx106-vendor
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

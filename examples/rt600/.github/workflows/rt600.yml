@@ -88,13 +88,14 @@ jobs:
 
   model:
     name: model
+    env:
+      PYTHONPATH: ..
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -103,15 +104,19 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
       - run: gen-ci run model
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: model
           path: gen-ci-out/artifacts/model.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: model.reports
+          path: gen-ci-out/reports/model
+          if-no-files-found: ignore
           overwrite: true
 
   build-rt600:
@@ -126,15 +131,29 @@ jobs:
       RT600_CI_AWS_ROLE: ${{ vars.RT600_CI_AWS_ROLE }}
       RT600_CI_AWS_REGION: ${{ vars.RT600_CI_AWS_REGION }}
       RT600_CI_S3_BUCKET: ${{ vars.RT600_CI_S3_BUCKET }}
-      CMAKE_GENERATOR: Unix Makefiles
-      CXXFLAGS: '-fno-exceptions -fno-rtti'
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 7
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_6: submodule.active
+          GIT_CONFIG_VALUE_6: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -143,20 +162,23 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: model
           path: gen-ci-out/artifacts
-      - run: gen-ci fetch rt600
       - run: gen-ci run build --core rt600
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600
           path: gen-ci-out/artifacts/build-rt600.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: build-rt600.reports
+          path: gen-ci-out/reports/build-rt600
+          if-no-files-found: ignore
           overwrite: true
 
   build-rt600-iss:
@@ -171,15 +193,29 @@ jobs:
       RT600_CI_AWS_ROLE: ${{ vars.RT600_CI_AWS_ROLE }}
       RT600_CI_AWS_REGION: ${{ vars.RT600_CI_AWS_REGION }}
       RT600_CI_S3_BUCKET: ${{ vars.RT600_CI_S3_BUCKET }}
-      CMAKE_GENERATOR: Unix Makefiles
-      CXXFLAGS: '-fno-exceptions -fno-rtti'
     runs-on: ubuntu-24.04
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 7
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_6: submodule.active
+          GIT_CONFIG_VALUE_6: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'
@@ -188,20 +224,23 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
-      - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
-        with:
-          python-version: '3.12'
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: model
           path: gen-ci-out/artifacts
-      - run: gen-ci fetch rt600-iss
       - run: gen-ci run build --core rt600-iss
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600-iss
           path: gen-ci-out/artifacts/build-rt600-iss.tar
           if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: build-rt600-iss.reports
+          path: gen-ci-out/reports/build-rt600-iss
+          if-no-files-found: ignore
           overwrite: true
 
   iss-test-rt600-iss:
@@ -234,7 +273,6 @@ jobs:
         with:
           name: build-rt600-iss
           path: gen-ci-out/artifacts
-      - run: gen-ci fetch rt600-iss
       - run: gen-ci run iss-test --core rt600-iss
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.matrix.reader import KeyPath, Problem
 from gen_ci.pipeline.project import Project
 
@@ -28,6 +29,7 @@ DOWNLOAD = Pin("actions/download-artifact", "3e5f45b2cfb9172054b4087a40e8e0b5a54
 SETUP_PYTHON = Pin("actions/setup-python", "5fda3b95a4ea91299a34e894583c3862153e4b97", "v7.0.0")
 SETUP_UV = Pin("astral-sh/setup-uv", "20cfd1bf945f4377ade1205e4dbc17946fc9a30d", "v10.0.1")
 UPLOAD = Pin("actions/upload-artifact", "bbbca2ddaa5d8feaa63e36b76fdaad77386f024f", "v7.0.0")
+# Raw steps can name these tags without `gen-ci pin`. gen-ci's own steps use all but setup-python.
 BUILT_IN = (CHECKOUT, DOWNLOAD, SETUP_PYTHON, SETUP_UV, UPLOAD)
 
 
@@ -59,21 +61,22 @@ def pins_in(text: str) -> set[Pin]:
 
 def raw_uses(project: Project) -> Iterator[tuple[KeyPath, str]]:
     """Every `uses` that the matrix has, with its place."""
-    places: list[tuple[KeyPath, dict[str, Any]]] = []
+    places: list[tuple[KeyPath, Step | WorkflowJob]] = []
     for name, stage in project.matrix.stages.items():
         for key, steps in (("before", stage.before), ("after", stage.after)):
             places += [(("stages", name, key, index), step) for index, step in enumerate(steps)]
     for name, job in project.matrix.jobs.items():
         places.append((("jobs", name), job))
-        places += [(("jobs", name, "steps", i), s) for i, s in enumerate(job.get("steps", ()))]
-    return (((*path, "uses"), raw["uses"]) for path, raw in places if "uses" in raw)
+        places += [(("jobs", name, "steps", i), s) for i, s in enumerate(job.steps)]
+    return (((*path, "uses"), raw.uses) for path, raw in places if raw.uses)
 
 
 def resolve(project: Project) -> tuple[dict[str, Pin], list[Problem]]:
     """The pin for each `uses` of the matrix that has a tag, and the problems of the others."""
     commits = {f"{pin.action}@{pin.tag}": pin.commit for pin in BUILT_IN} | project.matrix.pins
     used = list(raw_uses(project))
-    # A user who pins by hand gives the tag in a comment, which bots need and YAML drops.
+    # Someone who pins by hand gives the tag in a comment. Bots need that comment in the workflow,
+    # and the YAML reader drops it, so it is taken from the matrix's text.
     source = (project.root / project.matrix_file).read_text("utf-8", "replace") if used else ""
     pins = {f"{pin.action}@{pin.commit}": pin for pin in sorted(pins_in(source))}
     problems = []

@@ -1,49 +1,73 @@
-"""Keeps the newer pins that Dependabot and Renovate write into a generated file."""
+"""Keeps the newer pins that Dependabot and Renovate write into a generated file.
+
+When the file on disk pins an action to another commit than a fresh rendering does, there are two
+possible causes. Either a bot moved the pin forward, and its commit should stay. Or someone changed
+the pin in the matrix, and the matrix should win, even with an older version.
+
+To tell them apart, the file's header records the commits that the matrix gave when the file was
+generated. Below, those and gen-ci's built-in commits are called the original commits.
+"""
 
 import re
 
 from gen_ci.workflow.pins.actions import BUILT_IN, PINNED_LINE, Pin, pins_in
 
-# The header lists the matrix's own pins. That tells a bot's bump from a pin that the
-# matrix has since changed, which must win even when it is a step back.
 _HEADER = "# Bots may move pins forward from:"
 
 
 def header_lines(pins: set[Pin]) -> list[str]:
-    commits = sorted({pin.commit[:8] for pin in pins.difference(BUILT_IN)})
+    """The line that records the matrix's own pins, if it has any."""
+    commits = sorted({_short(pin) for pin in pins.difference(BUILT_IN)})
     return [f"{_HEADER} {' '.join(commits)}"] if commits else []
 
 
-def keep_bumps(fresh: str, existing: str) -> str:
-    """`fresh`, with each pin that a bot moved forward in `existing` moved likewise."""
-    if fresh == existing:
-        return fresh
-    listed = re.search(f"^{_HEADER}(.*)", existing, re.MULTILINE)
-    bases = {pin.commit[:8] for pin in BUILT_IN}.union(listed[1].split() if listed else ())
-    present = pins_in(existing)
-    moves: dict[Pin, Pin] = {}
-    for pin in pins_in(fresh) - present:
-        if later := [other for other in present if _is_bump(pin, other, bases)]:
-            moves[pin] = max(later, key=lambda other: (_version(other.tag), other.commit))
+def keep_bumps(rendered: str, on_disk: str) -> str:
+    """The rendered text, with the newer pins that bots wrote into the file on disk."""
+    if rendered == on_disk:
+        return rendered
+    originals, pins_on_disk = _original_commits(on_disk), pins_in(on_disk)
+    bumps: dict[Pin, Pin] = {}
+    # A pin that the file still has somewhere was not bumped: a bot changes every use.
+    for pin in pins_in(rendered) - pins_on_disk:
+        if newer := [other for other in pins_on_disk if _is_bump(pin, other, originals)]:
+            bumps[pin] = max(newer, key=lambda other: (_version(other.tag), other.commit))
 
-    def moved(line: re.Match[str]) -> str:
+    def bumped(line: re.Match[str]) -> str:
         pin = Pin(*line.group("action", "commit", "tag"))
-        return f"{line['key']}{moves[pin]}" if pin in moves else line[0]
+        return f"{line['key']}{bumps[pin]}" if pin in bumps else line[0]
 
-    return PINNED_LINE.sub(moved, fresh)
+    return PINNED_LINE.sub(bumped, rendered)
 
 
-def _is_bump(old: Pin, new: Pin, bases: set[str]) -> bool:
-    if new.action != old.action or new.commit == old.commit:
+def _original_commits(on_disk: str) -> set[str]:
+    recorded = re.search(f"^{_HEADER}(.*)", on_disk, re.MULTILINE)
+    return {*map(_short, BUILT_IN), *(recorded[1].split() if recorded else ())}
+
+
+def _is_bump(rendered: Pin, on_disk: Pin, originals: set[str]) -> bool:
+    """Whether a bot made the pin on disk by moving the rendered one forward."""
+    if on_disk.action != rendered.action or on_disk.commit == rendered.commit:
         return False
-    was_base = old.commit[:8] in bases
-    if new.tag == old.tag:
-        return was_base and "." not in old.tag  # `main` and `v4` move; `v4.1.0` does not
-    (old_prefix, old_number), (new_prefix, new_number) = _version(old.tag), _version(new.tag)
-    is_later = new_prefix == old_prefix and new_number > old_number
-    return is_later and (was_base or new.commit[:8] not in bases)
+    matrix_is_unchanged = _short(rendered) in originals
+    if on_disk.tag == rendered.tag:
+        # A name such as `main` or `v4` moves to new commits. A full version never should.
+        return matrix_is_unchanged and "." not in rendered.tag
+    # If the matrix has changed and the file still has an original commit, no bot was involved:
+    # the user went back to an older version.
+    user_went_back = not matrix_is_unchanged and _short(on_disk) in originals
+    return _is_later(on_disk.tag, rendered.tag) and not user_went_back
+
+
+def _is_later(tag: str, other: str) -> bool:
+    (prefix, numbers), (other_prefix, other_numbers) = _version(tag), _version(other)
+    return prefix == other_prefix and numbers > other_numbers
 
 
 def _version(tag: str) -> tuple[str, tuple[int, ...]]:
+    """`v4.1` gives ("v", (4, 1)). A tag that is not a version has no numbers."""
     match = re.fullmatch(r"(\D*)([0-9]{1,9}(?:\.[0-9]{1,9})*)", tag)
     return (match[1], tuple(map(int, match[2].split(".")))) if match else (tag, ())
+
+
+def _short(pin: Pin) -> str:
+    return pin.commit[:8]

@@ -64,10 +64,10 @@ def _record(project: Project, found: dict[str, str]) -> None:
     expected = project.document.data | {"pins": project.matrix.pins | found}
     try:
         edited = _with_entries(path.read_bytes().decode(), entries).encode()
-        is_faithful = reader.parse(edited, str(path)).data == expected
+        only_adds_pins = reader.parse(edited, str(path)).data == expected
     except (InputError, UnicodeError):
-        is_faithful = False
-    if not is_faithful:
+        only_adds_pins = False
+    if not only_adds_pins:
         lines = "".join(f"\n  {entry}" for entry in entries)
         raise InputError(f"cannot edit {path} safely; add these under `pins:` yourself:{lines}")
     write_atomically(path, edited)
@@ -75,7 +75,7 @@ def _record(project: Project, found: dict[str, str]) -> None:
 
 def _with_entries(text: str, entries: list[str]) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    top: Any = yaml.compose(text, yaml.BaseLoader)  # the C loader's marks skip a BOM
+    top: Any = yaml.compose(text, yaml.BaseLoader)  # the C loader's positions leave out a BOM
     block = next((value for key, value in top.value if key.value == "pins"), None)
     if block is None:
         indent = " " * top.value[0][0].start_mark.column

@@ -1,0 +1,69 @@
+"""What the templates are told: every decision about a workflow, and none of its YAML."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from gen_ci.matrix.model import GitSource
+from gen_ci.matrix.raw import Step, WorkflowJob
+from gen_ci.matrix.triggers import Triggers
+from gen_ci.matrix.values import Container
+from gen_ci.workflow.pins.actions import Pin
+
+
+class Checkout(NamedTuple):
+    """What a job checks out."""
+
+    submodules: bool = False
+    recursive: bool = False  # the submodules' own submodules too
+    only: tuple[str, ...] = ()  # the paths of the submodules to take; empty for all
+    depth: int = 1  # how many commits of history
+
+
+class Work(NamedTuple):
+    """What a stage's job does around its command."""
+
+    python_command: str | None  # makes the stage's Python early, for the steps in `before`
+    before: tuple[Step, ...]
+    downloads: tuple[str, ...]  # the ids of the jobs whose artifacts it receives
+    secrets: tuple[str, ...]  # the names of those that the command gets
+    artifact_file: str | None  # None if the stage hands nothing on
+    reports_folder: str
+    after: tuple[Step, ...]
+
+
+class PlannedJob(NamedTuple):
+    """One job. Users' templates may rely on `id`, `stage` and `core`."""
+
+    template: str  # the name of its file in templates/jobs/, without the suffixes
+    id: str
+    name: str  # as GitHub shows it, and as a branch rule requires it
+    runner: str  # a label, or an expression that gives one
+    timeout_minutes: int
+    needs: tuple[str, ...] = ()  # job ids
+    condition: str = ""  # an expression without its `${{ }}`; empty for a job that always runs
+    licensed: bool = False  # whether it runs only for code that the repository trusts
+    environment: str | None = None  # the deployment environment
+    reads_store: bool = False  # then it needs an ID token
+    env: Mapping[str, str] = {}  # variables for all of its steps
+    container: Container | None = None
+    checkout: Checkout = Checkout()
+    command: str = ""  # the gen-ci command that it exists to run; empty for a raw job
+    stage: str | None = None
+    core: str | None = None
+    work: Work | None = None  # only for a stage's job
+    raw: WorkflowJob | None = None  # only for a raw job: its keys that are not decided above
+
+
+class Plan(NamedTuple):
+    """A whole workflow."""
+
+    header: tuple[str, ...]  # comment lines
+    name: str
+    file_name: str  # without its folder; it keeps concurrency groups apart from other workflows'
+    triggers: Triggers
+    tool: str  # the matrix's `tool`
+    tool_source: GitSource | None  # None if `tool` is a path in the repository
+    trust_expression: str | None  # true when licensed jobs may run; None if there are none
+    pins: Mapping[str, Pin]  # for each `uses` of a raw step or job whose tag is known
+    disabled: dict[str, str]  # the reason for each disabled core
+    jobs: tuple[PlannedJob, ...]  # each after those that it needs
