@@ -17,7 +17,8 @@ JOBS = WORKFLOW["jobs"]
 
 HOME, FORK = "pytorch/executorch", "acme/executorch"
 SET = {f"CADENCE_CI_{name}": "x" for name in ("AWS_ROLE", "AWS_REGION", "S3_BUCKET")}
-OPEN = {"gate", "drift", "audit", "cpu-build", "cpu-test", "add-model", "result"}
+BUILT_IN = {"gate", "drift", "audit", "result"}
+OPEN = BUILT_IN | {"cpu-build", "cpu-test", "add-model"}
 HIFI = {"xtensa-build-hifi4", "op-tests-build-hifi4", "iss-test-hifi4"}
 LICENSED = HIFI | {"xtensa-build-vision", "iss-test-vision"}
 
@@ -120,7 +121,7 @@ def test_no_word_from_the_gates_step_can_start_a_licensed_job():
 @pytest.mark.parametrize(
     ("changed", "expected"),
     [
-        ("docs/index.rst", OPEN),
+        ("docs/index.rst", BUILT_IN),
         ("backends/cadence/hifi/kernels/kernels.cpp", OPEN | HIFI),
         ("runtime/executor/method.cpp", OPEN | LICENSED),
     ],
@@ -134,7 +135,7 @@ def test_changed_paths(run, gen_ci, changed, expected):
     git(run.project, "switch", "--quiet", "main")
     git(run.project, "merge", "--quiet", "--no-ff", "--no-edit", "topic")
     assert run(HOME, "pull_request", pull_request(HOME, head=head), SET)[0] == expected
-    assert planned(gen_ci, f"--changed {changed}") == expected
+    assert planned(gen_ci, f"--changed {changed}", run.project / "matrix.yaml") == expected
 
 
 @pytest.mark.parametrize(

@@ -7,12 +7,12 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from gen_ci.cli.output import show
-from gen_ci.results.table import aligned
 from gen_ci.errors import InputError
 from gen_ci.pipeline.key import RESULT
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.skips import skipped_jobs
 from gen_ci.pipeline.trust import Event
+from gen_ci.results.table import aligned
 from gen_ci.workflow.emit import comment
 from gen_ci.workflow.plan import plan
 
