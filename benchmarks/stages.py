@@ -19,7 +19,7 @@ LOG_LINE = "I executorch:method.cpp:1500] an ordinary line of a talkative progra
 
 
 def rows(scratch: Path, runs: int = 5) -> Iterator[Row]:
-    shutil.copytree(REPOSITORY / "tests/stage/programs", scratch, dirs_exist_ok=True)
+    shutil.copytree(REPOSITORY / "tests/running/programs", scratch, dirs_exist_ok=True)
 
     def stage(name: str, settings: dict, **others: dict) -> Command:
         cores = {"lx106": {"simulator": {"command": QEMU.split()}}}

@@ -72,6 +72,12 @@ def gen_ci(tmp_path):
 
 
 @pytest.fixture
+def folder_of(tmp_path):
+    """folder_of(job, root=tmp_path) is where that job works."""
+    return lambda job, root=tmp_path: root / "gen-ci-out/jobs" / job / root.name
+
+
+@pytest.fixture
 def write_matrix(tmp_path):
     """write_matrix(text) writes matrix.yaml, with `name` and `tool` on its last two lines."""
 

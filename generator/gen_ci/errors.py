@@ -27,6 +27,10 @@ class SurroundingsError(GenCiError):
     exit_code = 3
 
 
+def from_os_error(error: OSError) -> SurroundingsError:
+    return SurroundingsError(f"{error.filename}: {error.strerror}" if error.filename else error)
+
+
 class InvalidFileError(InputError):
     """Everything that is wrong with an input file, at once."""
 

@@ -50,9 +50,13 @@ def test_generates_with_its_own_files(gen_ci_repository, tmp_path, kind):
         assert len(list(matrix.parent.glob(".github/workflows/*.yml"))) == 1
 
     stage = "stages: {a: {run: 'cp \"$GEN_CI_RUNNER/CMakeLists.txt\" found'}}"
+    (tmp_path / ".gitignore").write_text("*\n")
     (tmp_path / "runner.yaml").write_text(f"name: x\ntool: .\n{stage}")
     succeed(gen_ci, "-f", "runner.yaml", "run", cwd=tmp_path)
-    assert (tmp_path / "found").read_bytes() == (REPOSITORY / "runner/CMakeLists.txt").read_bytes()
+    assert (
+        next(tmp_path.glob("gen-ci-out/jobs/a/*/found")).read_bytes()
+        == (REPOSITORY / "runner/CMakeLists.txt").read_bytes()
+    )
 
 
 def test_a_job_refuses_a_dependency_with_another_hash(tmp_path):

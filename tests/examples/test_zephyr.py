@@ -41,11 +41,12 @@ def variables(example, need, tmp_path, tmp_path_factory):
     }
 
 
-def test_reads_the_uart_and_stops_a_simulator_that_never_exits(variables, run, edit, tmp_path):
+def test_reads_the_uart_and_stops_a_simulator_that_never_exits(variables, run, edit, folder_of):
+    folder = folder_of("hello-executorch-cortex-m55")
     result = run(env=variables)
     assert result.returncode == 0, result.log
-    assert (tmp_path / "gen-ci-out/west/modules/hal/cmsis/west.yml").exists()
-    assert not Path("/proc", (tmp_path / "simulator.pid").read_text().strip()).exists()
+    assert (folder / "gen-ci-out/west/modules/hal/cmsis/west.yml").exists()
+    assert not Path("/proc", (folder / "simulator.pid").read_text().strip()).exists()
 
     edit(f"{SAMPLE}/main.c", "i, x + x", "i, x + x + (i == 4) * 10")
     result = run(env=variables)  # again in the same west workspace

@@ -4,6 +4,14 @@ from xml.etree import ElementTree
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def marks(tmp_path_factory, monkeypatch):
+    """A folder outside the project, $MARKS, in which jobs leave traces for the test."""
+    folder = tmp_path_factory.mktemp("marks")
+    monkeypatch.setenv("MARKS", str(folder))
+    return folder
+
+
 @pytest.fixture
 def run(gen_ci, write_matrix):
     """run(matrix, *arguments, env={}) writes the matrix and calls `gen-ci run`."""

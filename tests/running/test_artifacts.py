@@ -14,7 +14,7 @@ LICENCE = "# for Acme\nFEATURE XT_ISS xtensad 14.0 permanent uncounted SIGN=0123
 TOKEN = "token-7f3a9c"
 
 
-def test_modes_times_and_links_reach_a_fresh_checkout(gen_ci, write_matrix, tmp_path):
+def test_modes_times_and_links_reach_a_fresh_checkout(gen_ci, write_matrix, tmp_path, folder_of):
     here = write_matrix(
         """
         stages:
@@ -35,8 +35,8 @@ def test_modes_times_and_links_reach_a_fresh_checkout(gen_ci, write_matrix, tmp_
     shutil.rmtree(here)
 
     assert gen_ci("run", "use", cwd=there).returncode == 0
-    out = there / "sortie é"
-    assert (there / "said").read_text() == "hello\n"
+    out = folder_of("use", there) / "sortie é"
+    assert (out.parent / "said").read_text() == "hello\n"
     assert ((out / "tool").stat().st_mode & 0o777, (out / "tool").stat().st_mtime) == (0o751, 1e9)
     assert (out / "hard").samefile(out / "tool")
     links = [str((out / name).readlink()) for name in ("soft", "absolute", "system")]
@@ -44,7 +44,7 @@ def test_modes_times_and_links_reach_a_fresh_checkout(gen_ci, write_matrix, tmp_
     assert (out / "empty").is_dir()
 
 
-def test_each_core_gets_its_own_and_a_job_with_no_core_gets_all(run, tmp_path):
+def test_each_core_gets_its_own_and_a_job_with_no_core_gets_all(run, folder_of):
     result = run("""
         cores: {a: {}, b: {}}
         stages:
@@ -53,37 +53,38 @@ def test_each_core_gets_its_own_and_a_job_with_no_core_gets_all(run, tmp_path):
           bundle: {needs: build, cores: [], run: grep -r . gen-ci-out/from | sort > all}
     """)
     assert result.returncode == 0, result.stderr
-    assert (tmp_path / "all").read_text().split() == [
+    assert (folder_of("bundle") / "all").read_text().split() == [
         "gen-ci-out/from/build-a/image:a",
         "gen-ci-out/from/build-b/image:b",
     ]
 
 
-def test_what_was_restored_for_one_job_does_not_serve_the_next(run, write, tmp_path):
-    write("out/tracked", "mine")
-    result = run("""
+def test_what_was_restored_serves_only_the_job_that_needs_it_and_only_while_it_does(run):
+    matrix = """
         stages:
-          build: {run: touch out/program out/edited, artifacts: out}
-          clean: {run: rm out/program out/edited}
-          use: {needs: build, run: test -e out/program && echo work > out/edited}
-          forgot-needs: {run: test ! -e out/program}
-    """)
-    assert result.returncode == 0, result.stderr
-    assert sorted(each.name for each in (tmp_path / "out").iterdir()) == ["edited", "tracked"]
+          build: {run: mkdir out; touch out/program, artifacts: out}
+          use: {needs: [%s], run: test -e out/program}
+          forgot-needs: {run: test ! -e out}
+    """
+    assert run(matrix % "build").returncode == 0
+    assert run(matrix % "", "use").returncode == 1
 
 
 def test_an_edit_since_the_build_is_not_lost(run, write, tmp_path):
     matrix = "stages: {a: {run: 'true', artifacts: data}, b: {needs: a, run: grep packed data/x}}"
     write("data/x", "packed")
     run(matrix)
-    assert not (tmp_path / "gen-ci-out/replaced").exists()
     write("data/x", "edited")
-    result = run(matrix, "b")
-    assert result.returncode == 0
-    assert "are now in gen-ci-out/replaced" in result.stderr
-    assert [each.read_text() for each in tmp_path.glob("gen-ci-out/replaced/data/x.*")] == [
-        "edited"
-    ]
+    assert run(matrix, "b").returncode == 0
+    assert (tmp_path / "data/x").read_text() == "edited"
+
+
+def test_a_glob_hands_on_every_match_and_must_have_one(run, tmp_path):
+    matrix = "stages: {s: {run: mkdir t; touch t/test_a t/test_b t/other, artifacts: t/%s}}"
+    assert run(matrix % "test_*").returncode == 0
+    with tarfile.open(tmp_path / "gen-ci-out/artifacts/s.tar") as archive:
+        assert archive.getnames() == ["t/test_a", "t/test_b"]
+    assert "the artifact t/none_* is missing" in run(matrix % "none_*").stderr
 
 
 def test_a_failed_run_leaves_no_tar_of_an_earlier_one(run, tmp_path):
@@ -111,7 +112,6 @@ def test_an_artifact_must_be_there(run, script, message):
 
 
 def test_the_whole_project_leaves_out_git_and_the_work_folder(run, write, tmp_path):
-    write(".git/config", "")
     assert run("stages: {s: {run: 'true', artifacts: .}}").returncode == 0
     with tarfile.open(tmp_path / "gen-ci-out/artifacts/s.tar") as archive:
         assert archive.getnames() == ["matrix.yaml"]
@@ -193,14 +193,14 @@ def outside(tmp_path):
 )
 def test_nothing_is_restored_outside_the_root(tmp_path, outside, members):
     with pytest.raises(ValueError, match=r"no place|out of the project|not a file"):
-        unpack(_tar(tmp_path / "in.tar", *members), tmp_path / "root", lambda _: None)
+        unpack(_tar(tmp_path / "in.tar", *members), tmp_path / "root")
 
 
 def test_a_link_is_replaced_and_not_written_through(tmp_path, outside):
     (tmp_path / "root/soft").symlink_to(outside)
     os.link(outside, tmp_path / "root/hard")
     file = _tar(tmp_path / "in.tar", ("soft", FILE, ""), ("hard", FILE, ""))
-    unpack(file, tmp_path / "root", lambda _: None)
+    unpack(file, tmp_path / "root")
     assert [each.read_text() for each in (tmp_path / "root").iterdir()] == ["new", "new"]
 
 
@@ -212,22 +212,3 @@ def test_a_cut_off_tar_is_refused(run, tmp_path, length):
     result = run("stages: {a: {run: 'true', artifacts: x}, b: {needs: a, run: 'true'}}", "b")
     assert result.returncode == 3
     assert "cannot restore gen-ci-out/artifacts/a.tar" in result.stderr
-
-
-@pytest.mark.parametrize(("script", "code"), [("test -e app || ", 1), ("", 0)])
-def test_one_cores_program_is_not_packed_as_anothers(write_matrix, gen_ci, tmp_path, script, code):
-    (tmp_path / "notes").write_text("the same for every core")
-    write_matrix(f"""
-        cores: {{a: {{}}, b: {{}}}}
-        stages:
-          build:
-            cores: all
-            run: {script}echo "$GEN_CI_CORE" > app
-            artifacts: [app, notes]
-    """)
-    for _ in range(2):
-        result = gen_ci("run")
-        assert result.returncode == code, result.stderr
-        assert ("app is the one that build-a made" in result.stderr) == bool(code)
-        assert (tmp_path / "gen-ci-out/artifacts/build-a.tar").exists()
-        assert (tmp_path / "gen-ci-out/artifacts/build-b.tar").exists() != bool(code)

@@ -102,18 +102,38 @@ def test_nothing_lingers_in_the_cache(run, write, seen):
     assert configure("{}", 2, 2) == ("", "2", "2")
 
 
+def test_cmake_env_reaches_cmake_and_the_build_alone(run, write):
+    write(
+        "CMakeLists.txt",
+        f"""{HEAD}project(x NONE)
+        message(STATUS "configure=$ENV{{FLAGS}}")
+        add_custom_target(show ALL COMMAND printenv FLAGS)
+        """,
+    )
+    result = run("""
+        stages:
+          s:
+            env: {FLAGS: -O2}
+            setup: test "$FLAGS" = -O2
+            cmake: {env: {FLAGS: "$ENV{FLAGS} -fno-rtti"}}
+            run: test "$FLAGS" = -O2
+    """)
+    assert result.returncode == 0, result.stderr
+    assert result.stderr.count("-O2 -fno-rtti\n") == 2
+
+
 def test_a_failed_attempt_leaves_no_option_behind(run, write, seen):
     write("CMakeLists.txt", RECORDER + "if(A)\nmessage(FATAL_ERROR no)\nendif()")
     assert run("stages: {s: {cmake: {options: {A: ON}}}}").returncode == 1
     assert run("stages: {s: {cmake: {}}}").returncode == 0
 
 
-def test_it_brings_cmake_and_ninja_and_not_its_python(run, seen, tmp_path):
+def test_it_brings_cmake_and_ninja_and_not_its_python(run, seen, folder_of):
     matrix = "stages: {s: {cmake: {}, run: command -v python3 > python || true}}"
     assert run(matrix, env={"PATH": "/usr/bin:/bin"}).returncode == 0
     assert seen("CMAKE_GENERATOR") == "Ninja"
     assert Path(seen("CMAKE_COMMAND")).is_relative_to(Path(sys.prefix).resolve())
-    assert (tmp_path / "python").read_text() in ("/usr/bin/python3\n", "")
+    assert (folder_of("s") / "python").read_text() in ("/usr/bin/python3\n", "")
 
     assert run(matrix, env={"CMAKE_GENERATOR": "Unix Makefiles"}).returncode == 0
     assert seen("CMAKE_GENERATOR") == "Unix Makefiles"

@@ -22,7 +22,7 @@ cores:
   b: {}
   dsp: {toolchain: paid}
   old: {disabled: it does not link}
-x-note: &note echo "${GEN_CI_BUILD##*/}" >> ran
+x-note: &note echo "${GEN_CI_BUILD##*/}" >> $MARKS/ran
 stages:
   prepare: {run: *note}
   build: {needs: prepare, cores: all, run: [*note, 'test "$GEN_CI_CORE" != "${BREAK-}"']}
@@ -37,8 +37,8 @@ RAW_FREE = PIPELINE[: PIPELINE.index("  after-raw")]
 
 
 @pytest.fixture
-def ran(tmp_path):
-    return lambda: (tmp_path / "ran").read_text().split() if (tmp_path / "ran").exists() else []
+def ran(marks):
+    return lambda: (marks / "ran").read_text().split() if (marks / "ran").exists() else []
 
 
 def test_a_whole_run_goes_in_order_and_explains_each_skip(run, ran):
@@ -73,6 +73,8 @@ def test_a_raw_job_is_shown_and_holds_nothing_up(run, ran):
         ("test --core b", ["test-b"]),
         ("--core b", ["prepare", "build-b", "test-b"]),
         ("soak", ["soak"]),
+        ("test-[ab] prepare", ["prepare", "test-a", "test-b"]),
+        ("*-b", ["build-b", "test-b"]),
     ],
 )
 def test_selection(run, ran, arguments, jobs):
@@ -87,6 +89,7 @@ def test_selection(run, ran, arguments, jobs):
         ("build --core dps", 2, "did you mean 'dsp'"),
         ("build --core old", 2, "disabled: it does not link"),
         ("prepare --core a", 2, "prepare has no job for the core 'a'"),
+        ("test x*", 2, "unknown stage or job 'x*'"),
         ("lint", 2, "raw job"),
         ("build --core dsp", 3, "LICENCE_SERVER is not set"),
         ("--core dsp", 3, "LICENCE_SERVER is not set"),
@@ -106,16 +109,16 @@ def test_a_run_in_which_nothing_ran_fails(run):
 
 
 def test_the_order_within_a_job_and_no_setup(run, write, ran):
-    write("check", "#!/bin/sh\necho test >> ran")
+    write("check", "#!/bin/sh\necho test >> $MARKS/ran")
     matrix = """
-        toolchains: {t: {setup: echo toolchain >> ran}}
+        toolchains: {t: {setup: echo toolchain >> $MARKS/ran}}
         cores: {a: {toolchain: t, simulator: {command: [sh, -c, "{program}; echo ok"]}}}
         stages:
           s:
             cores: a
             tests: {t: {program: check, expect: {contains: ok}}}
-            run: [cd /; true, echo run >> ran]
-            setup: echo setup >> ran
+            run: [cd /; true, echo run >> $MARKS/ran]
+            setup: echo setup >> $MARKS/ran
     """
     assert run(matrix).returncode == run(matrix, "--no-setup").returncode == 0
     assert ran() == ["toolchain", "setup", "run", "test", "run", "test"]
@@ -129,7 +132,8 @@ def test_a_script_fails_at_its_first_fault(run, script):
     assert "later" not in result.stderr
 
 
-def test_the_environment_of_children(run, write, tmp_path):
+def test_the_environment_of_children(run, write, folder_of):
+    root = folder_of("s-a")
     write("tools/bin/cc", "#!/bin/sh")
     matrix = """
         repository: Acme/fw
@@ -155,16 +159,17 @@ def test_the_environment_of_children(run, write, tmp_path):
     )
     result = run(matrix, "s", env=hidden | {"OURS": "code-2", "FILLED": "$ENV{OURS}"})
     assert result.returncode == 0, result.stderr
-    seen = dict(each.split("=", 1) for each in (tmp_path / "seen").read_text().split("\0")[:-1])
-    assert not seen.keys() & {*hidden, "UNFILLED"}
-    assert seen["PATH"] == f"{tmp_path}/tools/bin:{os.environ['PATH']}"
+    seen = dict(each.split("=", 1) for each in (root / "seen").read_text().split("\0")[:-1])
+    assert not seen.keys() & hidden.keys()
+    assert seen["PATH"] == f"{root}/tools/bin:{os.environ['PATH']}"
     due = {
         "C": "toolchain and stage!",
         "FILLED": "$ENV{OURS}",
         "OURS": "code-2",
-        "GEN_CI_ROOT": str(tmp_path),
+        "UNFILLED": "",
+        "GEN_CI_ROOT": str(root),
         "GEN_CI_RUNNER": str(RUNNER),
-        "GEN_CI_BUILD": f"{tmp_path}/gen-ci-out/build/s-a",
+        "GEN_CI_BUILD": f"{root}/gen-ci-out/build/s-a",
         "GEN_CI_CORE": "a",
     }
     assert {name: seen[name] for name in due} == due
@@ -188,8 +193,9 @@ def test_git_ignores_the_work_folder(run, tmp_path):
     assert status == "?? matrix.yaml\n"
 
 
-def test_two_runs_do_not_share_a_folder(run):
-    result = run("""stages: {s: {run: '"$NESTED" run'}}""", env={"NESTED": GEN_CI})
+def test_two_runs_do_not_share_a_folder(run, tmp_path):
+    env = {"NESTED": GEN_CI, "MATRIX": tmp_path / "matrix.yaml"}
+    result = run("""stages: {s: {run: '"$NESTED" -f "$MATRIX" run'}}""", env=env)
     assert "another `gen-ci run` is at work" in result.stderr
 
 

@@ -13,16 +13,16 @@ GEN_CI = Path(sys.executable).with_name("gen-ci")
 # One child in the same process group, one in a group of its own, and one deaf to SIGTERM.
 FAMILY = """
     #!/bin/bash
-    sleep 600 & echo $! >> pids
-    timeout 600 sleep 600 >/dev/null 2>&1 & echo $! >> pids
+    sleep 600 & echo $! >> $MARKS/pids
+    timeout 600 sleep 600 >/dev/null 2>&1 & echo $! >> $MARKS/pids
     if [[ ${1-} == deaf ]]; then trap '' TERM; fi
-    echo $$ >> pids; touch started; echo ok
+    echo $$ >> $MARKS/pids; touch $MARKS/started; echo ok
     [[ ${1-} == leave ]] || exec sleep 600
 """
 
 
 @pytest.fixture
-def survivors(write, tmp_path):
+def survivors(write, marks):
     write("family", FAMILY)
 
     def alive(pid):
@@ -32,7 +32,7 @@ def survivors(write, tmp_path):
             return False
 
     def find():
-        pids = (tmp_path / "pids").read_text().split()
+        pids = (marks / "pids").read_text().split()
         assert len(pids) >= 3
         return list(filter(alive, pids))
 
@@ -62,7 +62,7 @@ def test_a_daemon_from_setup_serves_the_job_and_ends_with_it(run, survivors):
               - ./family leave
               - (until [[ -e ask ]]; do sleep 0.05; done; seq 100000; touch answer) &
             run:
-              - kill -0 $(head -n 2 pids)
+              - kill -0 $(head -n 2 $MARKS/pids)
               - touch ask; timeout 60 sh -c 'until [ -e answer ]; do sleep 0.05; done'
     """)
     assert result.returncode == 0
@@ -71,15 +71,33 @@ def test_a_daemon_from_setup_serves_the_job_and_ends_with_it(run, survivors):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("work", ["run: ./family", f"tests: {{t: {a_test()}}}"])
-def test_an_interrupt_leaves_no_child_and_no_tar(write_matrix, tmp_path, survivors, number, work):
-    write_matrix(f"stages: {{s: {{{work}, artifacts: family}}, next: {{run: touch went-on}}}}")
+def test_an_interrupt_leaves_no_child_and_no_tar(
+    write_matrix, tmp_path, marks, survivors, number, work
+):
+    write_matrix(
+        f"stages: {{s: {{{work}, artifacts: family}}, next: {{run: touch $MARKS/went-on}}}}"
+    )
     command = ["env", "--default-signal", GEN_CI, "run"]  # a background shell ignores SIGINT
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
-        while not (tmp_path / "started").exists():
+        while not (marks / "started").exists():
             assert process.poll() is None
             time.sleep(0.02)
         process.send_signal(number)
         assert process.communicate(timeout=60)[1].endswith("gen-ci: interrupted\n")
     assert process.returncode == 130
     assert not survivors()
-    assert not [*tmp_path.glob("went-on"), *tmp_path.glob("gen-ci-out/artifacts/*")]
+    assert not [*marks.glob("went-on"), *tmp_path.glob("gen-ci-out/artifacts/*")]
+    assert "interrupted" in (tmp_path / "gen-ci-out/reports/s/result.json").read_text()
+
+
+def test_the_children_of_a_killed_run_are_gone_before_the_next_starts(
+    write_matrix, gen_ci, tmp_path, marks, survivors
+):
+    write_matrix("stages: {s: {run: ./family deaf}, next: {run: 'true'}}")
+    with subprocess.Popen([GEN_CI, "run"], cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        while not (marks / "started").exists():
+            assert process.poll() is None
+            time.sleep(0.02)
+        process.kill()
+    assert gen_ci("run", "next").returncode == 0
+    assert not survivors()

@@ -1,5 +1,6 @@
 """What a run publishes holds no secret, and a program's output stays text in it."""
 
+import json
 import re
 
 LOUD = r"""
@@ -53,7 +54,7 @@ def test_secrets_and_the_licence_are_masked_everywhere(run, write, tmp_path):
     env = {"TOKEN": "token-7f3a9c", "FILLED": "other-5d1e", "GITHUB_STEP_SUMMARY": summary}
     result = run(matrix, env=env)
     reports = [file.read_text() for file in (tmp_path / "gen-ci-out/reports/s").iterdir()]
-    assert len(reports) == 2
+    assert len(reports) == 3
     for text in (result.stdout, result.stderr, *reports):
         assert "***" in text
     everything = "".join([result.stdout, result.stderr, summary.read_text(), *reports])
@@ -73,7 +74,7 @@ def test_only_failed_tests_of_this_run_have_logs(run, write, tmp_path):
     run(matrix, env={"A": "bad", "B": "ok"})
     result = run(matrix, env={"A": "ok", "B": "bad"})
     reports = tmp_path / "gen-ci-out/reports/s"
-    assert sorted(each.name for each in reports.iterdir()) == ["b.log", "junit.xml"]
+    assert sorted(each.name for each in reports.iterdir()) == ["b.log", "junit.xml", "result.json"]
     assert (reports / "b.log").read_text() == "$ ./say bad\nbad cycles=1234\n"
     junit = (reports / "junit.xml").read_text()
     assert '<testsuite name="s" tests="2" failures="1"' in junit
@@ -89,3 +90,26 @@ def test_endless_output_fails_at_the_limit_with_a_small_log(run, write, tmp_path
     log = (tmp_path / "gen-ci-out/reports/s/t.log").read_text()
     assert log.startswith("$ ./flood\nfirst\n")
     assert len(log) < 1_100_000
+
+
+def test_every_job_that_ran_leaves_its_result(run, tmp_path):
+    run("""
+        stages:
+          good: {run: touch a, artifacts: a}
+          bad: {run: exit 4}
+          invalid: {run: "true", env: {A: "$ENV{NOWHERE}"}}
+          blocked: {needs: bad, run: "true"}
+    """)
+    results = {
+        file.parent.name: json.loads(file.read_text())
+        for file in tmp_path.glob("gen-ci-out/reports/*/result.json")
+    }
+    assert {job: (each["verdict"], each["exit_code"]) for job, each in results.items()} == {
+        "good": ("passed", 0),
+        "bad": ("failed", 1),
+        "invalid": ("failed", 2),
+    }
+    assert (tmp_path / results["good"]["folder"] / "a").exists()
+    assert (tmp_path / results["good"]["artifacts"]).exists()
+    assert "exited with 4" in results["bad"]["reason"]
+    assert results["invalid"]["diagnostics"][0]["line"] == 4

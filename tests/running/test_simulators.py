@@ -154,15 +154,15 @@ def test_a_real_gtest_program(run, tmp_path, need, verdicts):
 
 
 @pytest.mark.parametrize(("setting", "seats"), [(", seats: 1", 1), (", seats: 3", 3), ("", None)])
-def test_as_many_run_at_once_as_there_are_seats(run, write, tmp_path, setting, seats):
+def test_as_many_run_at_once_as_there_are_seats(run, write, marks, setting, seats):
     seats = seats or PROCESSORS
     write(
         "sit",
         f"""
         #!/bin/bash
-        echo in >> door
-        until (($(grep -c in door) >= {seats})); do sleep 0.02; done
-        sleep 0.1; echo out >> door; echo ok
+        echo in >> $MARKS/door
+        until (($(grep -c in $MARKS/door) >= {seats})); do sleep 0.02; done
+        sleep 0.1; echo out >> $MARKS/door; echo ok
         """,
     )
     test = {"program": "sit", "timeout": 30, "expect": {"contains": "ok"}}
@@ -172,7 +172,7 @@ def test_as_many_run_at_once_as_there_are_seats(run, write, tmp_path, setting, s
         stages: {{s: {{cores: a, tests: {tests}}}}}
     """)
     assert result.returncode == 0
-    door = (tmp_path / "door").read_text().split()
+    door = (marks / "door").read_text().split()
     assert max(door[:n].count("in") - door[:n].count("out") for n in range(len(door))) == seats
 
 

@@ -15,7 +15,7 @@ MATRIX = """
 @pytest.mark.parametrize(
     ("results", "excused", "code", "expected"),
     [
-        ({}, {}, 0, "success"),
+        ({}, {}, 0, "passed"),
         ({"build": "failure", "test": "skipped"}, {}, 1, "did not pass: build, test"),
         ({"test": "cancelled"}, {}, 1, "did not pass: test"),
         ({"drift": "failure"}, {}, 1, "did not pass: drift"),

@@ -62,8 +62,8 @@ def parser() -> ArgumentParser:
     publish.add_argument("archives", nargs="*", type=Path, metavar="FILE", help="named as its key")
     _command(actions, "check", "test the variables, the role and every object")
 
-    run = _command(commands, "run", "run the pipeline, or one stage, here")
-    run.add_argument("stage", nargs="?", metavar="STAGE")
+    run = _command(commands, "run", "run the pipeline, or some of its jobs, here")
+    run.add_argument("patterns", nargs="*", metavar="PATTERN", help="a stage, or a glob of job ids")
     run.add_argument("--core", help="only this core's jobs")
     run.add_argument("--no-setup", action="store_true", help="leave out `setup` commands")
 
@@ -78,8 +78,11 @@ def parser() -> ArgumentParser:
     size.add_argument("image", type=Path, metavar="ELF")
     size.add_argument("--core", required=True)
 
-    job = _command(commands, "job", "the work of the workflow's first and last job")
-    job.add_argument("job", choices=("gate", "result"))
+    job = _command(commands, "job", "steps that only the workflow has")
+    steps = job.add_subparsers(dest="step", metavar="STEP", required=True)
+    _command(steps, "gate", "decide which jobs run")
+    _command(steps, "result", "judge the whole run")
+    _command(steps, "python", "make a job's Python for its `before` steps").add_argument("job")
     return top
 
 

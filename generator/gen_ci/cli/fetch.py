@@ -4,9 +4,8 @@ import os
 import shlex
 import sys
 from argparse import Namespace
-from pathlib import Path
 
-from gen_ci.cli.output import append_variables
+from gen_ci.cli.output import hand_to_later_steps
 from gen_ci.cli.progress import Console
 from gen_ci.environment import in_actions
 from gen_ci.pipeline.project import load
@@ -16,11 +15,7 @@ from gen_ci.toolchain.provide import provide
 def main(arguments: Namespace) -> int:
     project = load(arguments.file)
     variables, path, _ = provide(project, project.tools(arguments.core), Console())
-    if file := os.environ.get("GITHUB_ENV"):
-        append_variables(file, variables)
-    if file := os.environ.get("GITHUB_PATH"):
-        with Path(file).open("ab") as stream:  # the runner puts each line in front of the last
-            stream.writelines(os.fsencode(f"{folder}\n") for folder in reversed(path))
+    hand_to_later_steps(variables, path)
 
     lines = [f"export {name}={_quoted(value)}\n" for name, value in variables.items()]
     if path:

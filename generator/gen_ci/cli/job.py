@@ -1,23 +1,41 @@
-"""`gen-ci job gate` and `gen-ci job result`: the workflow's first and last job."""
+"""`gen-ci job`: steps that only the workflow has."""
 
 import json
 import os
 from argparse import Namespace
 from pathlib import Path
 
-from gen_ci.cli.output import annotate, append_variables, show, summarise, table
+from gen_ci.cli.output import annotate, append_variables, hand_to_later_steps, publish
 from gen_ci.errors import FailureError, InputError
+from gen_ci.findings import unknown
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.changes import changed_files
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project, load
 from gen_ci.pipeline.skips import skipped_jobs
-from gen_ci.results.workflow_run import outcomes
+from gen_ci.results.table import Table
+from gen_ci.results.workflow_run import judge
 
 
 def main(arguments: Namespace) -> int:
-    (_gate if arguments.job == GATE else _result)(load(arguments.file))
+    project = load(arguments.file)
+    if arguments.step == "python":
+        _python(project, arguments.job)
+    else:
+        (_gate if arguments.step == GATE else _result)(project)
     return 0
+
+
+def _python(project: Project, job_id: str) -> None:
+    """Make a job's Python ahead of `gen-ci run`, for the raw steps that come before that."""
+    from gen_ci.cli.progress import Console
+    from gen_ci.execution.python import python_environment
+
+    known = [job.id for job in project.jobs.values() if job.stage.python]
+    if job_id not in known:
+        raise InputError(unknown("job with `python`", job_id, known))
+    folder = python_environment(project, project.jobs[job_id], Console())
+    hand_to_later_steps({"VIRTUAL_ENV": str(folder)}, [str(folder / "bin")])
 
 
 def _gate(project: Project) -> None:
@@ -34,10 +52,10 @@ def _gate(project: Project) -> None:
 
 
 def _result(project: Project) -> None:
-    judged = outcomes(project, json.loads(_from_job("NEEDS")))
-    rows = [(outcome.job, outcome.result, outcome.reason) for outcome in judged]
+    judged = judge(project, json.loads(_from_job("NEEDS")))
+    rows = [(result.job, result.verdict, result.reason) for result in judged]
     _report(project, "Result", [("Job", "Result", "Why"), *rows])
-    if bad := [outcome.job for outcome in judged if not outcome.is_fine]:
+    if bad := [result.job for result in judged if result.exit_code]:
         raise FailureError(f"did not pass: {', '.join(bad)}")
 
 
@@ -63,8 +81,7 @@ def _report(project: Project, title: str, rows: list[tuple[str, str, str]]) -> N
     for name, core in project.matrix.cores.items():
         if core.disabled:
             rows.append((f"core {name}", "is disabled", " ".join(core.disabled.split())))
-    show(table(rows))
-    summarise(title, rows)
+    publish([Table(title, rows)])
 
 
 def _from_job(name: str) -> str:

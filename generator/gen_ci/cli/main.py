@@ -7,7 +7,7 @@ import sys
 
 from gen_ci.cli.arguments import parser
 from gen_ci.cli.output import report, say
-from gen_ci.errors import GenCiError, InvalidFileError, SurroundingsError
+from gen_ci.errors import GenCiError, InvalidFileError, SurroundingsError, from_os_error
 
 
 def main() -> int:
@@ -32,7 +32,7 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it at exit
         return 141
     except OSError as error:
-        say(f"gen-ci: {error.filename}: {error.strerror}" if error.filename else f"gen-ci: {error}")
+        say(f"gen-ci: {from_os_error(error)}")
         return SurroundingsError.exit_code
     except KeyboardInterrupt:
         say("gen-ci: interrupted")

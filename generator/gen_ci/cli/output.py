@@ -3,12 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TextIO
 
 from gen_ci.environment import in_actions
 from gen_ci.findings import Finding
+from gen_ci.results.table import Table
 
 
 def inert(text: str) -> str:
@@ -47,27 +48,25 @@ def annotate(level: str, message: str, **properties: object) -> None:
     print(f"::{level}{listed and ' '}{listed}::{escape(message, '')}", file=sys.stderr)
 
 
-def table(rows: Sequence[Sequence[str]]) -> str:
-    """Align columns for a terminal."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+def publish(tables: Iterable[Table]) -> None:
+    """Print tables, and in a job add them to its summary."""
+    for table in tables:
+        show(table.as_text())
+        if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+            with Path(summary).open("a", encoding="utf-8") as stream:
+                stream.write(table.as_markdown())
 
 
-def markdown(text: str) -> str:
-    """One line of text that Markdown and HTML leave as it is."""
-    return re.sub(r"[\\`*_\[\]<>|&~$#!@:]", lambda m: f"&#{ord(m[0])};", " ".join(text.split()))
+def hand_to_later_steps(variables: Mapping[str, str], path: Sequence[str]) -> None:
+    """Set variables, and put folders in front of PATH. Outside a job, do nothing."""
+    if file := os.environ.get("GITHUB_ENV"):
+        append_variables(file, variables)
+    if file := os.environ.get("GITHUB_PATH"):
+        with Path(file).open("ab") as stream:  # the runner puts each line in front of the last
+            stream.writelines(os.fsencode(f"{folder}\n") for folder in reversed(path))
 
 
-def summarise(title: str, rows: Sequence[Sequence[str]]) -> None:
-    """Add a table, whose first row is its head, to the job's summary. Outside a job, do nothing."""
-    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        lines = [f"| {' | '.join(map(markdown, row))} |" for row in rows]
-        lines.insert(1, "|" + " --- |" * len(rows[0]))
-        with Path(summary).open("a", encoding="utf-8") as stream:
-            stream.write("\n".join([f"### {markdown(title)}", "", *lines, "", ""]))
-
-
-def append_variables(file: str, variables: dict[str, str]) -> None:
+def append_variables(file: str, variables: Mapping[str, str]) -> None:
     """Append to the file of GITHUB_ENV or GITHUB_OUTPUT. No value can end its own entry."""
     end = f"end-{os.urandom(16).hex()}"
     with Path(file).open("a", encoding="utf-8") as stream:

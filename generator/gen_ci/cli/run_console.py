@@ -1,25 +1,21 @@
-"""Shows a run as it goes: progress on stderr, tables on stdout and in the job's summary."""
-
-from __future__ import annotations
+"""Shows a run: progress on stderr, and each job's tables on stdout and in its summary."""
 
 import sys
 import textwrap
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
 
-from gen_ci.cli.output import annotate, report, say, show, summarise, table
+from gen_ci.cli.output import annotate, hand_to_later_steps, publish, report, say
 from gen_ci.cli.progress import Console
 from gen_ci.environment import in_actions
-from gen_ci.errors import InvalidFileError
-
-if TYPE_CHECKING:
-    from gen_ci.image.memory import Usage
-    from gen_ci.pipeline.job import Job
-    from gen_ci.running.pipeline import Outcome
-    from gen_ci.testing.log import Verdict
+from gen_ci.findings import Finding
+from gen_ci.pipeline.job import Job
+from gen_ci.results.job_tables import job_tables
+from gen_ci.results.model import JobResult, TestResult
+from gen_ci.results.table import duration
 
 
 class RunConsole(Console):
-    """The command line's `stage.observer.Observer`."""
+    """The command line's `Observer`."""
 
     def job_started(self, job: Job) -> None:
         say(f"==> {job.id}")
@@ -27,50 +23,32 @@ class RunConsole(Console):
     def output(self, text: str) -> None:
         say(text)
 
-    def image_measured(self, job: Job, image: str, usage: Usage) -> None:
-        from gen_ci.cli.size import show_usage
+    def tools_ready(self, variables: Mapping[str, str], path: Sequence[str]) -> None:
+        hand_to_later_steps(variables, path)
 
-        show_usage(usage, image, str(job.key.core))
-
-    def test_ended(self, verdict: Verdict, done: int, total: int) -> None:
-        say(f"[{done}/{total}] {verdict.name} {_result(verdict)}")
-        if not verdict.passed:
-            reasons = "\n".join([*verdict.faults, *verdict.remedies])
-            say(textwrap.indent(verdict.excerpt, "  | ", lambda _: True))
+    def test_ended(self, test: TestResult, done: int, total: int) -> None:
+        say(f"[{done}/{total}] {test.name} {test.verdict}")
+        if test.faults:
+            reasons = "\n".join([*test.faults, *test.remedies])
+            say(textwrap.indent(test.excerpt, "  | ", lambda _: True))
             say(textwrap.indent(reasons, "  "))
             if in_actions():
-                annotate("error", reasons, title=f"Test {verdict.name}")
+                annotate("error", reasons, title=f"Test {test.name}")
 
-    def tests_ended(self, job: Job, verdicts: list[Verdict]) -> None:
-        head = "Test", "Result", "Time", "Cycles", "Reason"
-        rows = list(map(_row, verdicts))
-        used = [index for index in range(len(head)) if any(row[index] for row in rows)]
-        cells = [[row[index] for index in used] for row in (head, *rows)]
-        show(f"Tests of {job.id}\n{table(cells)}\n")
-        summarise(f"Tests of {job.id}", cells)
-
-    def job_ended(self, outcome: Outcome) -> None:
-        if outcome.result == "skipped":
-            say(f"==> {outcome.job_id} skipped: {outcome.cause}")
-        elif isinstance(outcome.cause, InvalidFileError):
-            report(outcome.cause.findings, sys.stderr)
-        elif outcome.cause:
-            say(f"gen-ci: {outcome.job_id}: {outcome.cause}")
+    def job_ended(self, result: JobResult) -> None:
+        publish(job_tables(result))
+        for image in result.images:
+            report((Finding("memory", fault, image.name) for fault in image.faults), sys.stderr)
+        report(result.diagnostics, sys.stderr)
+        if result.verdict == "skipped":
+            say(f"==> {result.job} skipped: {result.reason}")
+        elif result.verdict == "passed":
+            say(f"{result.job} passed in {duration(result.seconds)}")
+        elif result.reason != "\n".join(map(str, result.diagnostics)):
+            say(f"gen-ci: {result.job}: {result.reason}")
             if in_actions():
-                annotate("error", str(outcome.cause), title=outcome.job_id)
-        else:
-            say(f"{outcome.job_id} passed in {duration(outcome.seconds)}")
-
-
-def duration(seconds: float | None) -> str:
-    return "" if seconds is None else f"{seconds:.1f} s"
-
-
-def _result(verdict: Verdict) -> str:
-    return "passed" if verdict.passed else "failed"
-
-
-def _row(verdict: Verdict) -> tuple[str, ...]:
-    cycles = "" if verdict.cycles is None else f"{verdict.cycles:,}"
-    reason = "; ".join([*verdict.faults, *verdict.remedies])
-    return verdict.name, _result(verdict), duration(verdict.seconds), cycles, reason
+                annotate("error", result.reason, title=result.job)
+        if result.folder not in (None, "."):
+            say(f"  its files are in {result.folder}")
+        if result.artifacts:
+            say(f"  its artifacts are in {result.artifacts}")

@@ -21,11 +21,12 @@ _LEFT_OUT = (".git", WORK_FOLDER, ARTIFACTS_FOLDER)  # of a folder that holds th
 def collect(workspace: Workspace, names: list[str]) -> dict[str, Path]:
     """Every file, folder and link, by the name under which it is handed on."""
     entries: dict[str, Path] = {}
-    for name in names:
-        place = workspace.locate(name)
-        if not (workspace.root / place).exists():
-            raise FailureError(f"the artifact {name} is missing: the job did not make {place}")
-        entries.update(_walk(name, workspace.root / place))
+    for pattern in names:
+        if not (found := workspace.find(pattern)):
+            place = workspace.locate(pattern)
+            raise FailureError(f"the artifact {pattern} is missing: the job did not make {place}")
+        for name in found:
+            entries.update(_walk(name, workspace.root / workspace.locate(name)))
     return entries
 
 
@@ -43,7 +44,7 @@ def _walk(name: str, path: Path) -> Iterator[tuple[str, Path]]:
 
 def pack(workspace: Workspace, entries: dict[str, Path]) -> None:
     _refuse_private(workspace, entries)
-    target = workspace.root / workspace.job.artifact_file
+    target = workspace.project.root / workspace.job.artifact_file
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_suffix(".draft")
     try:
@@ -76,14 +77,14 @@ def _portable_link(workspace: Workspace, name: str, link: Path) -> str:
     target = Path(os.path.normpath(link.parent / text))
     if not target.is_relative_to(workspace.root):
         return text
-    build = workspace.root / workspace.build_folder
+    build = workspace.root / workspace.job.build_folder
     if workspace.job.stage.cmake and target.is_relative_to(build):
         target = workspace.root / BUILD_FOLDER / target.relative_to(build)
     return os.path.relpath(target, (workspace.root / name).parent)
 
 
 def _refuse_private(workspace: Workspace, entries: dict[str, Path]) -> None:
-    private = [path.resolve() for path in workspace.private]
+    private = [path.resolve() for path in workspace.installation.private]
     by_size = _files_by_size(private)
 
     def carried(name: str, path: Path) -> str | None:

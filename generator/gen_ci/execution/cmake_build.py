@@ -3,67 +3,73 @@
 import hashlib
 import json
 import os
-import re
-import shutil
 from pathlib import Path
 
 import cmake
 import ninja
 
+from gen_ci.execution.leftovers import CMAKE_STAMP, build_variables
 from gen_ci.execution.process import PROCESSORS
+from gen_ci.execution.removal import remove
 from gen_ci.execution.shell import Shell
 from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.stages import CMake
-from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.pipeline.job import WORK_FOLDER, cmake_variable
 from gen_ci.resources import RUNNER
-from gen_ci.running.observer import Observer
 
 SELECT_OPERATORS = RUNNER / "cmake/select_operators.cmake"
-STAMP = ".gen-ci-configuration"
-
-# CMake reads these on the first run in a folder, and never again.
-_READ_ONCE = re.compile(
-    r"PATH|CC|CXX|ASM|(C|CXX|ASM|LD)FLAGS|CMAKE_(?!BUILD_PARALLEL_LEVEL).*|.*_ROOT|ZEPHYR_.*"
-)
 
 
-def build(workspace: Workspace, settings: CMake, shell: Shell, observer: Observer) -> None:
+def build(workspace: Workspace, settings: CMake, shell: Shell) -> None:
     _put_tools_on_path(workspace)
-    folder = workspace.root / workspace.build_folder
-    generator = workspace.variables.get("CMAKE_GENERATOR") or "Ninja"
-    source = workspace.expand(settings.source, *workspace.stage_keys, "cmake", "source")
+    job, variables = workspace.job, dict(workspace.variables)
+    for name, text in settings.env.items():
+        variables[name] = workspace.expand(text, job.place("cmake", "env", name), variables)
+
+    def expand(text: str, *keys: str) -> str:
+        return workspace.expand(text, job.place("cmake", *keys), variables)
+
+    source, folder = expand(settings.source, "source"), workspace.root / job.build_folder
     if not (workspace.root / source / "CMakeLists.txt").is_file():
-        message = f"there is no CMakeLists.txt in {workspace.root / source}"
-        raise workspace.refusal(message, *workspace.stage_keys, "cmake", "source")
-    options = _options(workspace, settings)
+        message = f"there is no CMakeLists.txt in {workspace.project.root / source}"
+        raise workspace.error(job.place("cmake", "source"), message)
+    options = {}
+    if settings.toolchain_file:
+        file = expand(settings.toolchain_file, "toolchain_file")
+        if not (workspace.root / file).is_file():
+            raise workspace.error(job.place("cmake", "toolchain_file"), f"there is no file {file}")
+        options["CMAKE_TOOLCHAIN_FILE"] = str(workspace.root / file)
+    for name, text, place in job.cmake_options:
+        options.pop(cmake_variable(name), None)
+        options[name] = workspace.expand(text, place, variables)
+    if settings.models:
+        _select_operators(workspace, [expand(each, "models") for each in settings.models], options)
+
+    generator = variables.get("CMAKE_GENERATOR") or "Ninja"
     configure = ["cmake", "-S", str(workspace.root / source), "-B", str(folder), "-G", generator]
     configure += [f"-D{name}={_verbatim(value)}" for name, value in options.items()]
-
-    stamp, digest = folder / STAMP, _digest(workspace, [*configure, *settings.targets], options)
-    reused = stamp.exists() and stamp.read_text() == digest
+    stamp = folder / CMAKE_STAMP
+    digest = _digest(workspace, [*configure, *settings.targets], variables, options)
     if not stamp.exists():
         configure.append("--fresh")  # an attempt that failed has left a cache
-    elif not reused:
-        observer.note(f"The configuration has changed, so {workspace.build_folder} starts empty")
-        shutil.rmtree(folder)
-    shell.run(configure, f"cmake -S {source} -B {workspace.build_folder}")
+    elif stamp.read_text() != digest:
+        shell.note(f"The configuration has changed, so {job.build_folder} starts empty")
+        remove(folder)
+    shell.run(configure, f"cmake -S {source} -B {job.build_folder}", variables)
     stamp.write_text(digest)
 
-    command = ["cmake", "--build", workspace.build_folder]
-    if not workspace.variables.get("CMAKE_BUILD_PARALLEL_LEVEL"):
+    command = ["cmake", "--build", job.build_folder]
+    if not variables.get("CMAKE_BUILD_PARALLEL_LEVEL"):
         command += ["--parallel", str(PROCESSORS)]
     if settings.targets:
         command += ["--target", *settings.targets]
-    shell.run(command, " ".join(command))
-    if reused and generator == "Ninja":  # or the program of a renamed target would be tested
-        command = ["ninja", "--quiet", "-C", workspace.build_folder, "-t", "cleandead"]
-        shell.run(command, "ninja -t cleandead")
+    shell.run(command, " ".join(command), variables)
 
 
 def _put_tools_on_path(workspace: Workspace) -> None:
     """Through links, because ninja's own folder also holds gen-ci's Python."""
-    folder = workspace.root / WORK_FOLDER / "tools"
-    folder.mkdir(exist_ok=True)
+    folder = workspace.project.root / WORK_FOLDER / "tools" / workspace.job.id
+    folder.mkdir(parents=True, exist_ok=True)
     homes = {"cmake": cmake.CMAKE_BIN_DIR, "ctest": cmake.CMAKE_BIN_DIR, "ninja": ninja.BIN_DIR}
     for name, home in homes.items():
         (folder / name).unlink(missing_ok=True)
@@ -71,41 +77,25 @@ def _put_tools_on_path(workspace: Workspace) -> None:
     workspace.variables["PATH"] = f"{folder}{os.pathsep}{workspace.variables['PATH']}"
 
 
-def _options(workspace: Workspace, settings: CMake) -> dict[str, str]:
-    keys = *workspace.stage_keys, "cmake"
-    options: dict[str, str] = {}
-    if settings.toolchain_file:
-        file = workspace.root / workspace.expand(settings.toolchain_file, *keys, "toolchain_file")
-        if not file.is_file():
-            raise workspace.refusal(f"there is no file {file}", *keys, "toolchain_file")
-        options["CMAKE_TOOLCHAIN_FILE"] = str(file)
-    for given, place in (
-        (settings.options, (*keys, "options")),
-        (
-            {o.name: o.text for o in workspace.job.tools.cmake},
-            ("cores", str(workspace.job.key.core), "cmake"),
-        ),
-    ):
-        for name, text in given.items():
-            options.pop(_spelling(options, name), None)
-            options[name] = workspace.expand(text, *place, name)
-    if settings.models:
-        options["GEN_CI_OPERATORS"] = ";".join(_operators(workspace, settings.models))
-        name = _spelling(options, "CMAKE_PROJECT_INCLUDE")
-        options[name] = ";".join(filter(None, [options.get(name), str(SELECT_OPERATORS)]))
-    return options
+def _spelling(options: dict[str, str], variable: str) -> str:
+    """The option that sets a variable, with the type that the user gave it."""
+    return next((name for name in options if cmake_variable(name) == variable), variable)
 
 
-def _spelling(options: dict[str, str], name: str) -> str:
-    """`NAME` and `NAME:TYPE` are one variable."""
-    return next((each for each in options if each.split(":")[0] == name.split(":")[0]), name)
-
-
-def _operators(workspace: Workspace, models: list[str]) -> list[str]:
+def _select_operators(workspace: Workspace, patterns: list[str], options: dict[str, str]) -> None:
     from gen_ci.executorch.model import read_model
 
-    files = (workspace.expand(each, *workspace.stage_keys, "cmake", "models") for each in models)
-    return sorted({name for file in files for name in read_model(workspace.root / file).operators})
+    operators: set[str] = set()
+    for pattern in patterns:
+        # The models come from an earlier stage, so `cmake-out` is not this job's build folder.
+        files = [pattern] if (workspace.root / pattern).exists() else workspace.glob(pattern)
+        if not files:
+            raise workspace.error(workspace.job.place("cmake", "models"), f"no file is {pattern}")
+        for file in files:
+            operators.update(read_model(workspace.root / file).operators)
+    options["GEN_CI_OPERATORS"] = ";".join(sorted(operators))
+    name = _spelling(options, "CMAKE_PROJECT_INCLUDE")
+    options[name] = ";".join(filter(None, [options.get(name), str(SELECT_OPERATORS)]))
 
 
 def _verbatim(value: str) -> str:
@@ -113,15 +103,13 @@ def _verbatim(value: str) -> str:
     return f"'{value}'" if value.endswith(("'", " ", "\t", "\r")) else value
 
 
-def _digest(workspace: Workspace, command: list[str], options: dict[str, str]) -> str:
+def _digest(
+    workspace: Workspace, command: list[str], variables: dict[str, str], options: dict[str, str]
+) -> str:
     """Of everything that CMake would keep in its cache after it had changed."""
-    variables = {
-        name: value
-        for name, value in sorted(workspace.variables.items())
-        if name in workspace.configured or _READ_ONCE.fullmatch(name)
-    }
-    digest = hashlib.sha256(json.dumps([cmake.__version__, command, variables]).encode())
-    named = variables | options
+    kept = build_variables(variables, workspace.configured)
+    digest = hashlib.sha256(json.dumps([cmake.__version__, command, kept]).encode())
+    named = variables | options  # the toolchain file may lie outside the checkout
     toolchain_file = workspace.root / named.get(_spelling(options, "CMAKE_TOOLCHAIN_FILE"), "")
     if toolchain_file.is_file():
         digest.update(toolchain_file.read_bytes())

@@ -7,15 +7,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
 from gen_ci.errors import InputError, SurroundingsError
+from gen_ci.execution.sessions import GRACE_SECONDS, groups_in, signal_groups
+from gen_ci.execution.watchdog import Watchdog
 
 TICK_SECONDS = 0.02
 LINGER_SECONDS = 0.2  # for a `tee` that is still passing on the program's last words
-GRACE_SECONDS = 2  # for a simulator to return its licence, or make to delete half a file
 READ_BYTES = 1 << 20  # all that a pipe can hold
 
 PROCESSORS = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
@@ -24,7 +24,9 @@ PROCESSORS = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu
 class Child:
     """A program in a session of its own, with no input, and stdout and stderr in one pipe."""
 
-    def __init__(self, command: Sequence[str], folder: Path, variables: Mapping[str, str]) -> None:
+    def __init__(
+        self, command: Sequence[str], folder: Path, variables: Mapping[str, str], watchdog: Watchdog
+    ) -> None:
         try:
             self._process = subprocess.Popen(
                 command,
@@ -41,6 +43,8 @@ class Child:
             raise SurroundingsError(f"cannot run {command[0]}: {cause}") from None
         except ValueError as error:
             raise InputError(f"cannot run {command[0]!r}: {error}") from None
+        self._watchdog = watchdog
+        watchdog.watch(self._process.pid)
         assert self._process.stdout
         self._pipe = self._process.stdout
         self._readable = select.poll()
@@ -81,43 +85,27 @@ class Child:
                 self._stop()
         finally:
             self._pipe.close()
+            self._watchdog.forget(self._process.pid)
 
     def _is_busy(self) -> bool:
         return self.exit_code is None or self.pipe_is_open or bool(self._groups())
 
     def _stop(self) -> None:
         try:
-            self._signal(signal.SIGTERM)
+            signal_groups(self._groups(), signal.SIGTERM)
             deadline = time.monotonic() + GRACE_SECONDS
             while self._is_busy() and time.monotonic() < deadline:
                 self.read()
         finally:  # also on a second Ctrl-C
-            self._signal(signal.SIGKILL)
+            signal_groups(self._groups(), signal.SIGKILL)
             self._process.wait()
 
-    def _signal(self, number: int) -> None:
-        for group in self._groups():
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(group, number)
-
     def _groups(self) -> set[int]:
-        """Ninja and `timeout` start process groups of their own, but stay in the session."""
         session = self._process.pid
-        if sys.platform != "linux":  # with no /proc, only its own group can be found
-            return {session} if self.exit_code is None or self.pipe_is_open else set()
-        if self._process.returncode is not None and Path(f"/proc/{session}").exists():
-            return set()  # its number has gone to a stranger
-        groups = {session} if self.exit_code is None else set()
-        for entry in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 (far quicker)
-            try:
-                if os.getsid(int(entry)) == session:
-                    status = Path(f"/proc/{entry}/stat").read_bytes()
-                    state, _parent, group, *_ = status.rpartition(b")")[2].split()
-                    if state != b"Z":
-                        groups.add(int(group))
-            except OSError:
-                continue  # it has just ended
-        return groups
+        if self.exit_code is None:
+            return {session, *groups_in(session)}
+        # Once it has ended, a process with its number is a stranger.
+        return set() if Path(f"/proc/{session}").exists() else groups_in(session)
 
 
 def ending(exit_code: int) -> str:

@@ -8,12 +8,11 @@ import os
 import shutil
 import stat
 import tarfile
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 
 
-def unpack(file: Path, top: Path, before_writing: Callable[[Path], None]) -> None:
-    """Call `before_writing` with the place of each file and link."""
+def unpack(file: Path, top: Path) -> list[str]:
+    """Return the names of its members, a folder's with a slash at its end."""
     folders = {}
     with tarfile.open(file, "r:") as archive:
         members = archive.getmembers()
@@ -28,10 +27,10 @@ def unpack(file: Path, top: Path, before_writing: Callable[[Path], None]) -> Non
             elif not member.isdir():
                 if path.is_dir() and not path.is_symlink():
                     raise ValueError(f"{member.name!r} would replace a folder")
-                before_writing(path)
                 _write(archive, member, top, path)
     for path, mode in reversed(folders.items()):
         path.chmod(mode)
+    return [f"{member.name}/" if member.isdir() else member.name for member in members]
 
 
 def _place(top: Path, name: str) -> Path:

@@ -1,118 +1,81 @@
-"""Where a job works, and what its children see."""
+"""A job at work: its folder, what its children see, and the paths that the matrix gives it."""
 
+import glob
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from gen_ci.environment import setting, without_credentials
-from gen_ci.errors import InputError, InvalidFileError, SurroundingsError
+from gen_ci.errors import InputError, InvalidFileError
+from gen_ci.execution.folder import Checkout
+from gen_ci.execution.process import Child
 from gen_ci.execution.secrets import Secrets
-from gen_ci.matrix.reader import Problem
+from gen_ci.execution.watchdog import Watchdog
+from gen_ci.matrix.reader import KeyPath, Problem
 from gen_ci.matrix.stages import BUILD_FOLDER
 from gen_ci.matrix.values import expand
-from gen_ci.pipeline.job import WORK_FOLDER, Job
+from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
-from gen_ci.progress import Progress
-from gen_ci.resources import RUNNER
+from gen_ci.toolchain.provide import Installation
 
 
-class Workspace(NamedTuple):
+@dataclass
+class Workspace:
     project: Project
     job: Job
+    folder: Checkout
     variables: dict[str, str]  # the whole environment of its children
-    configured: list[str]  # names of those that the toolchain and the stage set
-    private: list[Path]  # the toolchain and its licence
+    installation: Installation
     secrets: Secrets
+    watchdog: Watchdog
 
     @property
     def root(self) -> Path:
-        return self.project.root
+        """Where the matrix's paths start for this job."""
+        return self.folder.path
 
     @property
-    def build_folder(self) -> str:
-        return _build_folder(self.job)
+    def reports(self) -> Path:
+        """Its reports folder, which is in the user's checkout."""
+        return self.project.root / self.job.reports_folder
+
+    @property
+    def configured(self) -> set[str]:
+        """The names of the variables that the matrix sets."""
+        cmake = self.job.stage.cmake
+        own = (setting.name for setting in self.job.environment)
+        return {*self.installation.variables, *own, *(cmake.env if cmake else ())}
+
+    def start(self, command: Sequence[str], variables: Mapping[str, str]) -> Child:
+        return Child(command, self.root, variables, self.watchdog)
 
     def locate(self, text: str) -> str:
         """In a CMake stage, put the real build folder for `cmake-out`, also after `--option=`."""
         if not self.job.stage.cmake:
             return text
-        return re.sub(rf"(^|=)(?:\./)?{BUILD_FOLDER}(?=/|$)", rf"\1{self.build_folder}", text)
+        return re.sub(rf"(^|=)(?:\./)?{BUILD_FOLDER}(?=/|$)", rf"\1{self.job.build_folder}", text)
 
-    def expand(self, text: str, *keys: str) -> str:
-        """`keys` lead to the text in the matrix, for the error if a variable is not set."""
+    def find(self, pattern: str) -> list[str]:
+        """The paths that a path or a glob of the matrix stands for, spelled as the matrix would."""
+        located = self.locate(pattern)
+        if (self.root / located).exists():  # a name may hold brackets
+            return [pattern]
+        names = self.glob(located)
+        if located == pattern:
+            return names
+        return [BUILD_FOLDER + name.removeprefix(self.job.build_folder) for name in names]
+
+    def glob(self, pattern: str) -> list[str]:
+        found = glob.glob(pattern, root_dir=self.root, recursive=True)  # noqa: PTH207
+        return sorted(os.path.normpath(each) for each in found if (self.root / each).exists())
+
+    def expand(self, text: str, place: KeyPath, variables: Mapping[str, str] | None = None) -> str:
+        """`place` is that of the text in the matrix, for the error if a variable is not set."""
         try:
-            return expand(text, self.variables)
+            return expand(text, variables or self.variables)
         except InputError as error:
-            raise self.refusal(str(error), *keys) from None
+            raise self.error(place, str(error)) from None
 
-    def refusal(self, message: str, *keys: str) -> InvalidFileError:
-        return self.project.document.error(Problem(keys, message))
-
-    @property
-    def stage_keys(self) -> tuple[str, str]:
-        return "stages", self.job.key.stage
-
-
-def require_secrets(names: Iterable[str]) -> None:
-    if empty := [name for name in names if not setting(name)]:
-        raise SurroundingsError(f"a secret that it declares is empty or unset: {', '.join(empty)}")
-
-
-def secret_values(names: Iterable[str]) -> dict[str, str]:
-    return {name: os.environ[name] for name in names if name in os.environ}
-
-
-def prepare(project: Project, job: Job, progress: Progress) -> Workspace:
-    """Install the toolchain, and settle the environment."""
-    # A laptop may hold every job's secrets at once. Each job sees its own, as in the workflow.
-    declared = {name for each in project.jobs.values() for name in each.secrets}
-    inherited = without_credentials(os.environ)
-    variables = {name: value for name, value in inherited.items() if name not in declared}
-    variables.setdefault("PATH", os.defpath)
-    variables.pop("GEN_CI_CORE", None)
-    variables |= secret_values(job.stage.secrets) | {
-        "GEN_CI_ROOT": str(project.root),
-        "GEN_CI_RUNNER": str(RUNNER),
-        "GEN_CI_BUILD": str(project.root / _build_folder(job)),
-    }
-    configured, private = list(job.stage.env), []
-    if job.key.core:
-        from gen_ci.toolchain.provide import provide
-
-        installation = provide(project, job.tools, progress)
-        variables |= {"GEN_CI_CORE": job.key.core} | installation.variables
-        variables["PATH"] = os.pathsep.join([*installation.path, variables["PATH"]])
-        configured += installation.variables
-        private = installation.private
-
-    from_secrets = [name for name, text in job.stage.env.items() if _reads_a_secret(text)]
-    secrets = Secrets()
-    for name, value in secret_values([*job.secrets, *from_secrets]).items():
-        secrets.add(f"the secret {name}", value)
-    workspace = Workspace(project, job, variables, configured, private, secrets)
-    for name, text in job.stage.env.items():
-        if "${{" not in text:
-            variables[name] = workspace.expand(text, *workspace.stage_keys, "env", name)
-        elif name in inherited:
-            variables[name] = inherited[name]
-    guard_licences(workspace)
-    return workspace
-
-
-def guard_licences(workspace: Workspace) -> None:
-    """FlexNet reads LM_LICENSE_FILE and <vendor>_LICENSE_FILE: files, folders and servers."""
-    lists = (text for name, text in workspace.variables.items() if name.endswith("_LICENSE_FILE"))
-    for place in filter(None, os.pathsep.join(lists).split(os.pathsep)):
-        if os.access(path := workspace.root / place, os.R_OK):
-            for file in filter(Path.is_file, (path, *path.glob("*.lic"))):
-                workspace.secrets.add(f"the licence {file}", os.fsdecode(file.read_bytes()))
-
-
-def _build_folder(job: Job) -> str:
-    return f"{WORK_FOLDER}/build/{job.id}"
-
-
-def _reads_a_secret(text: str) -> bool:
-    return bool(re.search(r"(?is)\$\{\{.*\b(secrets\s*[.[]|github\.token\b)", text))
+    def error(self, place: KeyPath, message: str) -> InvalidFileError:
+        return self.project.document.error(Problem(place, message))

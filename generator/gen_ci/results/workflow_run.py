@@ -1,39 +1,46 @@
-"""The last job's verdict. GitHub counts a skipped job as a success; this does not."""
+"""The last job's verdict on a workflow run. GitHub takes any skip for a success; this does not."""
 
 import json
-from typing import Any, NamedTuple
+from typing import Any
 
+from gen_ci.errors import FailureError
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project
+from gen_ci.results.model import JobResult, Verdict
 
 
-class Outcome(NamedTuple):
-    job: str
-    result: str
-    is_fine: bool
-    reason: str = ""
-
-
-def outcomes(project: Project, needs: dict[str, Any]) -> list[Outcome]:
-    """Judge each job from the workflow's `needs` context."""
+def judge(project: Project, needs: dict[str, Any]) -> list[JobResult]:
+    """A result for each job, from the workflow's `needs` context."""
     excused = json.loads(needs.get(GATE, {}).get("outputs", {}).get("skipped") or "{}")
-    judged: dict[str, Outcome] = {}
+    results: dict[str, JobResult] = {}
     for job in (*(job for job in needs if job not in project.needs), *project.needs):
-        if job not in needs:
-            judged[job] = Outcome(job, "missing", False, "the workflow is stale: run `gen-ci`")
-        elif (result := needs[job]["result"]) != "skipped":
-            judged[job] = Outcome(job, result, result == "success")
-        elif job in excused:
-            judged[job] = Outcome(job, result, True, excused[job])
-        else:
-            judged[job] = _unforeseen_skip(project, job, judged)
-    return list(judged.values())
+        match needs[job]["result"] if job in needs else None:
+            case None:
+                result = _against_the_run(job, "failed", "the workflow is stale: run `gen-ci`")
+            case "success":
+                result = JobResult(job=job, verdict="passed")
+            case "skipped" if job in excused:
+                result = JobResult(job=job, verdict="skipped", reason=excused[job])
+            case "skipped":
+                result = _unforeseen_skip(project, job, results)
+            case "cancelled":
+                result = _against_the_run(job, "failed", "it was cancelled, or ran out of time")
+            case _:
+                result = _against_the_run(job, "failed", "")
+        results[job] = result
+    return list(results.values())
 
 
-def _unforeseen_skip(project: Project, job: str, judged: dict[str, Outcome]) -> Outcome:
-    for need in project.needs.get(job, ()):
-        if judged[need].result != "success":
-            return Outcome(job, "skipped", judged[need].is_fine, f"it needs {need}")
-    if "if" in project.matrix.jobs.get(job, {}):
-        return Outcome(job, "skipped", True, "its own `if` is false")
-    return Outcome(job, "skipped", False, "it should have run")
+def _unforeseen_skip(project: Project, job: str, results: dict[str, JobResult]) -> JobResult:
+    stopped = [results[need] for need in project.needs.get(job, ())]
+    if stopped := [need for need in stopped if need.verdict != "passed"]:
+        need = max(stopped, key=lambda each: each.exit_code)
+        reason = f"it needs {need.job}"
+        return JobResult(job=job, verdict="skipped", reason=reason, exit_code=need.exit_code)
+    if job in project.matrix.jobs and project.matrix.jobs[job].condition is not None:
+        return JobResult(job=job, verdict="skipped", reason="its own `if` is false")
+    return _against_the_run(job, "skipped", "it should have run")
+
+
+def _against_the_run(job: str, verdict: Verdict, reason: str) -> JobResult:
+    return JobResult(job=job, verdict=verdict, reason=reason, exit_code=FailureError.exit_code)

@@ -1,28 +1,19 @@
 """How a run tells the command line what is happening."""
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from typing import Protocol
 
-from typing import TYPE_CHECKING, Protocol
-
-from gen_ci.progress import Progress
-
-if TYPE_CHECKING:  # a job that has no tests or memory budget does not pay for importing them
-    from gen_ci.image.memory import Usage
-    from gen_ci.pipeline.job import Job
-    from gen_ci.running.pipeline import Outcome
-    from gen_ci.testing.log import Verdict
+from gen_ci.execution.shell import Listener
+from gen_ci.pipeline.job import Job
+from gen_ci.results.model import JobResult, TestResult
 
 
-class Observer(Progress, Protocol):
+class Observer(Listener, Protocol):
     def job_started(self, job: Job) -> None: ...
 
-    def output(self, text: str) -> None:
-        """Lines that a script or a build printed. This alone may be called from any thread."""
+    def tools_ready(self, variables: Mapping[str, str], path: Sequence[str]) -> None:
+        """In the workflow: what the steps after the job need, to use its toolchain and Python."""
 
-    def image_measured(self, job: Job, image: str, usage: Usage) -> None: ...
+    def test_ended(self, test: TestResult, done: int, total: int) -> None: ...
 
-    def test_ended(self, verdict: Verdict, done: int, total: int) -> None: ...
-
-    def tests_ended(self, job: Job, verdicts: list[Verdict]) -> None: ...
-
-    def job_ended(self, outcome: Outcome) -> None: ...
+    def job_ended(self, result: JobResult) -> None: ...

@@ -11,8 +11,9 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.execution.process import READ_BYTES, Child, ending
 from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.tests import Expect
+from gen_ci.results.model import TestResult
 from gen_ci.testing.evidence import Evidence
-from gen_ci.testing.log import Log, Verdict, failed
+from gen_ci.testing.log import Log, explain_failure
 from gen_ci.testing.simulator import Launch
 
 SETTLE_SECONDS = 0.25  # before a simulator is stopped: time for a crash, or one value too many
@@ -21,7 +22,7 @@ SETTLE_SECONDS = 0.25  # before a simulator is stopped: time for a crash, or one
 _STEP_FILES = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 
 
-class Trial:
+class Attempt:
     def __init__(self, workspace: Workspace, launch: Launch, cancelled: Event) -> None:
         self._workspace = workspace
         self._launch = launch
@@ -33,22 +34,23 @@ class Trial:
         # Beside a UART file, what the simulator itself prints can only count against the test.
         self._console = Evidence(Expect.model_construct(excludes=expect.excludes))
 
-    def run(self) -> Verdict:
+    def run(self) -> TestResult:
         launch, started = self._launch, time.monotonic()
         if (self._workspace.root / launch.program).is_file():
             faults = self._execute()
         else:  # a simulator may wait for ever for a missing program
             faults = [f"there is no program {launch.program}"]
-        verdict = Verdict(launch.name, time.monotonic() - started, self._evidence.cycles)
-        if not faults:
-            return verdict
-        remedies = [*self._evidence.symptoms.remedies, *self._console.symptoms.remedies]
-        return failed(self._workspace, verdict, faults, remedies, launch.command, self._log)
+        seconds = time.monotonic() - started
+        result = TestResult(name=launch.name, seconds=seconds, cycles=self._evidence.cycles)
+        if faults:
+            remedies = [*self._evidence.symptoms.remedies, *self._console.symptoms.remedies]
+            explain_failure(self._workspace, result, faults, remedies, launch.command, self._log)
+        return result
 
     def _execute(self) -> list[str]:
         variables = {k: v for k, v in self._workspace.variables.items() if k not in _STEP_FILES}
         try:
-            child = Child(self._launch.command, self._workspace.root, variables)
+            child = self._workspace.start(self._launch.command, variables)
         except SurroundingsError as error:
             if self._workspace.job.simulator:
                 raise
@@ -89,7 +91,7 @@ class Trial:
         return ending(child.exit_code) + due
 
     def _is_decided(self) -> bool:
-        return self._evidence.complete or self._evidence.damning or self._console.damning
+        return self._evidence.complete or self._evidence.has_failed or self._console.has_failed
 
     def _output(self, child: Child) -> Iterator[bytes]:
         if not self._uart:

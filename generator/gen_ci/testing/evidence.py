@@ -36,7 +36,7 @@ class Evidence:
     def feed(self, chunk: bytes) -> None:
         if chunk:
             self._read(self._lines.feed(chunk))
-            self._phrases.glance(without_colour(self._lines.unfinished))  # such as a prompt
+            self._phrases.search(without_colour(self._lines.unfinished))  # such as a prompt
 
     def finish(self) -> None:
         self._read(self._lines.finish())
@@ -52,7 +52,7 @@ class Evidence:
         return all(check.decided for check in self._checks)
 
     @property
-    def damning(self) -> bool:
+    def has_failed(self) -> bool:
         """Whether the test has failed, whatever may follow."""
         return bool(self.symptoms.fatal or self._phrases.forbidden)
 
@@ -72,13 +72,13 @@ class _Phrases:
         self._before = ""  # a phrase can span lines
         self.forbidden: str | None = None
 
-    def glance(self, text: str) -> None:
+    def search(self, text: str) -> None:
         text = self._before + text
         self._missing = [phrase for phrase in self._missing if phrase not in text]
         self.forbidden = self.forbidden or next((p for p in self._excluded if p in text), None)
 
     def read(self, text: str) -> None:
-        self.glance(text)
+        self.search(text)
         self._before = (self._before + text[-self._overlap :])[-self._overlap :]
 
     @property

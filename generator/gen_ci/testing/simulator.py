@@ -20,8 +20,8 @@ class Launch(NamedTuple):
 
 
 def program_of(workspace: Workspace, name: str) -> str:
-    keys = *workspace.stage_keys, "tests", name, "program"
-    program = workspace.expand(workspace.locate(workspace.job.stage.tests[name].program), *keys)
+    place = workspace.job.place("tests", name, "program")
+    program = workspace.expand(workspace.locate(workspace.job.stage.tests[name].program), place)
     return f"./{program}" if "/" not in program or program.startswith("-") else program
 
 
@@ -29,13 +29,13 @@ def launch_of(workspace: Workspace, name: str) -> Launch:
     job = workspace.job
     test, simulator = job.stage.tests[name], job.simulator
     program = program_of(workspace, name)
-    keys = *workspace.stage_keys, "tests", name, "args"
-    args = [workspace.expand(workspace.locate(each), *keys) for each in test.args]
+    place = job.place("tests", name, "args")
+    args = [workspace.expand(workspace.locate(each), place) for each in test.args]
     if not simulator:
         return Launch(name, test, program, [program, *args], None, exits=True)
 
-    command_keys = "cores", str(job.key.core), "simulator", "command"
-    template = [workspace.expand(word, *command_keys) for word in simulator.command]
+    command_place = "cores", str(job.key.core), "simulator", "command"
+    template = [workspace.expand(word, command_place) for word in simulator.command]
     uart = f"{WORK_FOLDER}/uart/{job.id}/{name}.log"
     has_uart = any("{uart}" in word for word in template)
     command = fill(template, program, args, uart)

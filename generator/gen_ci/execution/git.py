@@ -1,0 +1,38 @@
+"""Calls git on the user's checkout, or on a job's copy of it."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from gen_ci.errors import SurroundingsError
+
+# A git hook gets these, and they would lead any git command to the user's repository and index.
+_REPOSITORY_VARIABLES = (
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+)
+
+
+def without_repository(environment: Mapping[str, str]) -> dict[str, str]:
+    return {name: text for name, text in environment.items() if name not in _REPOSITORY_VARIABLES}
+
+
+def git(folder: Path, *arguments: str, given: str = "", may_find_nothing: bool = False) -> str:
+    """What git prints in the repository whose top is `folder`. `given` is its input."""
+    result = subprocess.run(
+        ["git", *arguments],
+        cwd=folder,
+        env=without_repository(os.environ) | {"GIT_CEILING_DIRECTORIES": str(folder.parent)},
+        input=os.fsencode(given),
+        capture_output=True,
+    )
+    if result.returncode not in ((0, 1) if may_find_nothing else (0,)):
+        said = result.stderr.decode(errors="replace").strip()
+        raise SurroundingsError(f"git fails in {folder}: {said}")
+    return os.fsdecode(result.stdout)

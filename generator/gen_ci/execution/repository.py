@@ -1,0 +1,80 @@
+"""Gives a job's folder a git repository of its own, which borrows the objects of the user's.
+
+Scripts can then read the history, and add, commit or clean, with no effect on the user's checkout.
+"""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+from gen_ci.execution.git import git
+from gen_ci.execution.removal import remove
+from gen_ci.pipeline.job import WORK_FOLDER
+
+_KEPT = ("index", "objects", "modules", "lfs")  # these take time to make, and hold no settings
+_COPIED = ("shallow", "info/exclude", "info/attributes")
+_SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
+
+
+def make_repository(original: Path, copy: Path, names: list[str]) -> None:
+    """Its index holds `names`, as if the user had added them all."""
+    folder = copy / ".git"
+    if folder.is_symlink() or not folder.is_dir():
+        remove(folder)
+        folder.mkdir()
+    for entry in folder.iterdir():
+        if entry.name not in _KEPT:
+            remove(entry)
+    for name in ("objects/info", "refs", "info"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+
+    files = {"HEAD": "ref: refs/heads/main\n", "config": ""}
+    has_commit = (original / ".git").exists() and _describe(original, folder, files)
+    for name, text in files.items():
+        (folder / name).write_bytes(os.fsencode(text))
+    with (folder / "info/exclude").open("a") as ignored:
+        ignored.write(f"\n{WORK_FOLDER}\n")
+
+    options = "-c", "core.fsmonitor=false", "-c", "core.looseCompression=0"
+    if has_commit:
+        git(copy, *options, "reset")  # and not --quiet, which in older gits skips the refresh
+    else:
+        names = [*names, *git(copy, "ls-files", "-z", "--deleted").split("\0")[:-1]]
+    update = "update-index", "--add", "--remove", "--replace", "-z", "--stdin"
+    git(copy, *options, *update, given="".join(f"{name}\0" for name in names))
+
+
+def _describe(original: Path, folder: Path, files: dict[str, str]) -> bool:
+    """Fill in the files that make `folder` a likeness of `original`. Tell if that has a commit."""
+    question = "rev-parse", "--git-common-dir", "--show-object-format", "--verify", "-q", "HEAD"
+    home, hashing, *commit = git(original, *question, may_find_nothing=True).splitlines()
+    files["objects/info/alternates"] = f"{original / home}/objects\n"
+    for name in _COPIED:
+        if (original / home / name).is_file():
+            shutil.copyfile(original / home / name, folder / name)
+
+    # Each line starts with `*` for the current branch, and with a space for any other.
+    refs = git(original, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)").splitlines()
+    files["packed-refs"] = "".join(f"{line[1:]}\n" for line in refs)
+    if commit:
+        branch = next((line.split()[1] for line in refs if line[0] == "*"), None)
+        files["HEAD"] = f"ref: {branch}\n" if branch else f"{commit[0]}\n"
+
+    if hashing != "sha1":
+        files["config"] += (
+            f"[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat={hashing}\n"
+        )
+    listing = git(
+        original, "config", "--local", "-z", "--get-regexp", _SETTINGS, may_find_nothing=True
+    )
+    files["config"] += "".join(map(_setting, listing.split("\0")[:-1]))
+    return bool(commit)
+
+
+def _setting(entry: str) -> str:
+    key, _, value = entry.partition("\n")
+    section, _, rest = key.partition(".")
+    subsection, _, name = rest.rpartition(".")
+    quoted = [json.dumps(text, ensure_ascii=False) for text in (subsection, value or "true")]
+    return f"[{section}{f' {quoted[0]}' if subsection else ''}]\n{name} = {quoted[1]}\n"

@@ -1,0 +1,159 @@
+"""A job sees what it would on GitHub, and cannot change the user's checkout."""
+
+import subprocess
+
+import pytest
+
+from rig.git import commit_all, git
+
+
+def snapshot(root):
+    files = (path for path in root.rglob("*") if "gen-ci-out" not in path.parts and path.is_file())
+    return {path: path.read_bytes() for path in files}
+
+
+@pytest.fixture
+def seen(run, marks):
+    """seen(settings) gives the files that a job of such a stage finds."""
+
+    def look(settings=""):
+        script = "find . -name .git -prune -o -type f -print | cut -c3- > $MARKS/seen"
+        result = run(f"stages: {{s: {{run: {script}, {settings}}}}}")
+        assert result.returncode == 0, result.stderr
+        return set((marks / "seen").read_text().splitlines()) - {
+            "matrix.yaml",
+            ".gitignore",
+            ".gitmodules",
+        }
+
+    return look
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_it_sees_what_git_does_not_ignore(seen, write, tmp_path, in_git):
+    for name in ("kept é", "deleted", "build/mine"):
+        write(name, "")
+    write(".gitignore", "build/\n")
+    if in_git:
+        commit_all(tmp_path)
+    assert seen() == {"kept é", "deleted"}
+    (tmp_path / "deleted").unlink()
+    write("new/file", "")
+    assert seen() == {"kept é", "new/file"}
+
+
+def test_a_file_can_become_a_folder_or_a_link(seen, write, tmp_path, marks):
+    write("a", ""), write("b/x", "")
+    commit_all(tmp_path)
+    seen()
+    (tmp_path / "a").unlink()
+    write("a/x", "")
+    (tmp_path / "b").rename(marks / "b")
+    (tmp_path / "b").symlink_to(marks / "b")
+    assert seen() == {"a/x"}
+    assert (marks / "b/x").exists()
+
+
+@pytest.fixture
+def submodules(tmp_path, tmp_path_factory):
+    def add(parent, name):
+        origin = tmp_path_factory.mktemp(name)
+        (origin / f"{name}.c").touch()
+        if name == "one":
+            add(origin, "inner")
+        commit_all(origin)
+        commit_all(parent)
+        git(parent, "-c", "protocol.file.allow=always", "submodule", "-q", "add", origin, name)
+
+    add(tmp_path, "one"), add(tmp_path, "two")
+    git(
+        tmp_path, "-c", "protocol.file.allow=always", "submodule", "update", "--init", "--recursive"
+    )
+    commit_all(tmp_path)
+
+
+def test_it_sees_the_submodules_that_its_stage_names(seen, submodules, run, write, tmp_path):
+    write("one/uncommitted.c", "")
+    one = {"one/one.c", "one/uncommitted.c", "one/.gitmodules"}
+    assert seen("submodules: recursive") == {*one, "one/inner/inner.c", "two/two.c"}
+    assert seen("submodules: true") == {*one, "two/two.c"}
+    assert seen("submodules: [one]") == one
+    assert seen() == set()
+    git(tmp_path, "submodule", "-q", "deinit", "two")
+    result = run("stages: {s: {run: 'true', submodules: two}}")
+    assert (result.returncode, "submodule update --init two" in result.stderr) == (3, True)
+
+
+def test_git_works_in_it_as_in_a_checkout(run, submodules, write, tmp_path):
+    git(tmp_path, "tag", "v1")
+    git(tmp_path, "remote", "add", "origin", 'https://example.org/a "b".git')
+    write("new.c", "")
+    result = run(f"""
+        stages:
+          s:
+            submodules: true
+            run:
+              - test "$(basename "$PWD")" = {tmp_path.name}
+              - test "$(git describe --tags) $(git branch --show-current)" = "v1 main"
+              - test "$(git remote get-url origin)" = 'https://example.org/a "b".git'
+              - test "$(git -C two rev-parse HEAD)" = {git(tmp_path / "two", "rev-parse", "HEAD")}
+              - git ls-files --error-unmatch new.c
+              - git diff-files --quiet
+              - git submodule update two
+    """)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git clean -fdx; git reset --hard; git stash; git tag mine; git gc --prune=now",
+        "echo x >> tracked; echo x >> absolute; echo x >> roundabout; chmod -R a-w .",
+        "touch new; git add -A; git -c user.name=a -c user.email=a@example.org commit -m x",
+        "rm -rf .git; git add -A",
+        "cd ..; git add -A :/",
+        "rm -rf ./*",
+    ],
+)
+def test_no_script_changes_the_users_files_or_index(run, write, write_matrix, tmp_path, script):
+    write("tracked", "old")
+    (tmp_path / "absolute").symlink_to(tmp_path / "tracked")
+    (tmp_path / "roundabout").symlink_to(f"../{tmp_path.name}/tracked")
+    commit_all(tmp_path)
+    write("tracked", "my edit"), write("notes", "mine")
+    matrix = f"stages: {{s: {{run: ['grep -x \"my edit\" tracked', '({script}) || true']}}}}"
+    write_matrix(matrix)
+    before = snapshot(tmp_path)
+    in_a_hook = {"GIT_DIR": tmp_path / ".git", "GIT_INDEX_FILE": tmp_path / ".git/index"}
+    for env in ({}, in_a_hook):  # the second run also shows that the job's copy was mended
+        result = run(matrix, env=env)
+        assert result.returncode == 0, result.stderr
+    assert snapshot(tmp_path) == before
+
+
+def test_messages_name_the_users_file_and_say_where_the_outputs_are(run, write, tmp_path):
+    write("src/a b.c", "int main(void) { return missing; }")
+    result = run("""stages: {s: {run: 'cc "$PWD/src/a b.c"'}}""")
+    assert f"{tmp_path}/src/a b.c:1:" in result.stderr
+    assert f"its files are in gen-ci-out/jobs/s/{tmp_path.name}\n" in result.stderr
+
+
+def test_in_actions_the_checkout_is_the_folder_of_a_single_job(run, tmp_path):
+    matrix = "stages: {a: {run: touch made}, b: {run: test ! -e made}}"
+    assert run(matrix, env={"GITHUB_ACTIONS": "true"}).returncode == 0
+    assert not (tmp_path / "made").exists()
+    assert run(matrix, "a", env={"GITHUB_ACTIONS": "true"}).returncode == 0
+    assert (tmp_path / "made").exists()
+
+
+def test_the_work_folder_does_not_grow(run, tmp_path):
+    matrix = """
+        stages:
+          b: {run: head -c 2M /dev/urandom > app, artifacts: app}
+          t: {needs: b, run: "true"}
+    """
+    sizes = []
+    for _ in range(3):
+        assert run(matrix).returncode == 0
+        sizes.append(int(subprocess.check_output(["du", "-sk", tmp_path]).split()[0]))
+    assert sizes[2] < sizes[0] + 100
