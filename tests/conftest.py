@@ -23,6 +23,8 @@ def _outside_any_job(tmp_path_factory):
             if name.startswith(("GITHUB_", "ACTIONS_", "AWS_", "GEN_CI_", "XTENSA")):
                 patch.delenv(name)
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
+        patch.setenv("UV_OFFLINE", "1")
+        patch.setenv("UV_PYTHON_DOWNLOADS", "never")
         patch.setenv("AWS_CONFIG_FILE", os.devnull)
         patch.setenv("AWS_SHARED_CREDENTIALS_FILE", os.devnull)
         patch.setenv("GEN_CI_CACHE", str(tmp_path_factory.mktemp("cache")))

@@ -145,13 +145,21 @@ jobs:
     name: cpu-test
     needs: [gate, cpu-build]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['cpu-test'] }}
+    env:
+      PYTHONPATH: ..:backends/cadence/utils/FACTO
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 180
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-          submodules: recursive
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 2
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: '0.14.0'

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from rig import INSTALLED, REPOSITORY
+from rig.act import OFFLINE
 
 
 @pytest.fixture
@@ -11,6 +12,7 @@ def example(tmp_path, need, loopback_only):
     """example(name) copies an example into the folder where `gen_ci` runs."""
     need("xtensa-lx106-elf-gcc")
     need("qemu-system-xtensa")
+    need("python3.12")
 
     def copy(name):
         built = shutil.ignore_patterns("gen-ci-out", "cmake-out")
@@ -37,7 +39,8 @@ def run(gen_ci):
     """run(*arguments) is `gen-ci run` with pip offline. Its result has each job's verdict."""
 
     def call(*arguments, env=None):
-        offline = {"PIP_NO_INDEX": 1, "PIP_FIND_LINKS": (INSTALLED / "wheels").as_uri()}
+        wheels = [(INSTALLED / name).as_uri() for name in ("wheels", "wheels-3.12")]
+        offline = OFFLINE | {"PIP_FIND_LINKS": " ".join(wheels)}
         result = gen_ci("run", *arguments, env=offline | (env or {}))
         result.log = result.stdout + result.stderr
         table = result.stdout.rpartition("\nJob ")[2]

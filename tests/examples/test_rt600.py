@@ -1,5 +1,6 @@
 """The RT600 matrix, with the open compiler from a real store and a small tree of kernels."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -48,6 +49,8 @@ def variables(bucket, example, edit, gen_ci, tmp_path):
         "itcm: {origin: 0x24020000,": "itcm: {origin: 0x50000000,",
     }.items():
         edit("matrix.yaml", old, new)
+    matrix = tmp_path / "matrix.yaml"
+    matrix.write_text(re.sub(r"submodules: \[[^]]*\]", "submodules: false", matrix.read_text()))
     archives, env = bucket
     published = gen_ci("store", "publish", *archives, env=env)
     assert published.returncode == 0, published.stderr

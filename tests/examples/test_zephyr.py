@@ -17,7 +17,6 @@ EXPORTER = "import pathlib, sys; pathlib.Path(sys.argv[-1].removeprefix('--outpu
 @pytest.fixture
 def variables(example, need, tmp_path, tmp_path_factory):
     """Lays out a checkout, and gives variables with which git finds Zephyr on this machine."""
-    need("west")
     example("zephyr")
     shutil.copytree(STAND_INS / "sample", tmp_path / SAMPLE)
     for name, text in {

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from gen_ci.execution import leftovers
 from gen_ci.execution.removal import make_writable, remove
-from gen_ci.execution.repository import make_repository
+from gen_ci.execution.repository import make_repositories
 from gen_ci.execution.source_copy import Changes, Fingerprints, copy_sources, fingerprint
 from gen_ci.execution.sources import Sources, list_sources, require_submodules
 from gen_ci.files import write_atomically
@@ -102,9 +102,10 @@ class JobFolder(Checkout):
                 remove(self.path / name)
         spared = {} if self._runs_setup else state.patched_by_setup
         root = self._project.root
+        before = dict(state.sources)
         self._changes = copy_sources(self._sources, root, self.path, state.sources, spared)
-        for prefix, names in reversed(self._sources.repositories.items()):  # submodules first
-            make_repository(root / prefix, self.path / prefix, names)
+        written = {name for name, prints in state.sources.items() if prints != before.get(name)}
+        make_repositories(self._sources, root, self.path, written | self._changes.deleted)
 
     def tidy(self, recipe: Recipe, received: Iterable[str], outputs: Iterable[str]) -> None:
         state = self._state

@@ -6,18 +6,44 @@ Scripts can then read the history, and add, commit or clean, with no effect on t
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from pathlib import Path
 
 from gen_ci.execution.git import git
 from gen_ci.execution.removal import remove
+from gen_ci.execution.source_copy import fingerprint
+from gen_ci.execution.sources import Sources
 from gen_ci.pipeline.job import WORK_FOLDER
 
-_KEPT = ("index", "objects", "modules", "lfs")  # these take time to make, and hold no settings
+_INDEX_STAMP = "index.made-for"
+_KEPT = (
+    "index",
+    _INDEX_STAMP,
+    "objects",
+    "modules",
+    "lfs",
+)  # these take time to make, and hold no settings
 _COPIED = ("shallow", "info/exclude", "info/attributes")
 _SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
 
 
-def make_repository(original: Path, copy: Path, names: list[str]) -> None:
+def make_repositories(sources: Sources, root: Path, folder: Path, written: set[str]) -> None:
+    """One for the root and one for each submodule. `written` names the files that have changed."""
+
+    def make(prefix: str) -> None:
+        is_changed = any(name.startswith(prefix) for name in written)
+        _make(root / prefix, folder / prefix, sources.repositories[prefix], is_changed)
+
+    def nesting(prefix: str) -> int:
+        return sum(map(prefix.startswith, sources.repositories))
+
+    with ThreadPoolExecutor() as pool:  # innermost first: an index holds its submodules' commits
+        for _, prefixes in groupby(sorted(sources.repositories, key=nesting)[::-1], nesting):
+            list(pool.map(make, prefixes))
+
+
+def _make(original: Path, copy: Path, names: list[str], is_changed: bool) -> None:
     """Its index holds `names`, as if the user had added them all."""
     folder = copy / ".git"
     if folder.is_symlink() or not folder.is_dir():
@@ -30,23 +56,27 @@ def make_repository(original: Path, copy: Path, names: list[str]) -> None:
         (folder / name).mkdir(parents=True, exist_ok=True)
 
     files = {"HEAD": "ref: refs/heads/main\n", "config": ""}
-    has_commit = (original / ".git").exists() and _describe(original, folder, files)
+    commit = _describe(original, folder, files) if (original / ".git").exists() else None
     for name, text in files.items():
         (folder / name).write_bytes(os.fsencode(text))
     with (folder / "info/exclude").open("a") as ignored:
         ignored.write(f"\n{WORK_FOLDER}\n")
 
+    stamp, index = folder / _INDEX_STAMP, str(folder / "index")
+    if not is_changed and stamp.exists() and stamp.read_text() == f"{commit} {fingerprint(index)}":
+        return
     options = "-c", "core.fsmonitor=false", "-c", "core.looseCompression=0"
-    if has_commit:
+    if commit:
         git(copy, *options, "reset")  # and not --quiet, which in older gits skips the refresh
     else:
         names = [*names, *git(copy, "ls-files", "-z", "--deleted").split("\0")[:-1]]
     update = "update-index", "--add", "--remove", "--replace", "-z", "--stdin"
     git(copy, *options, *update, given="".join(f"{name}\0" for name in names))
+    stamp.write_text(f"{commit} {fingerprint(index)}")
 
 
-def _describe(original: Path, folder: Path, files: dict[str, str]) -> bool:
-    """Fill in the files that make `folder` a likeness of `original`. Tell if that has a commit."""
+def _describe(original: Path, folder: Path, files: dict[str, str]) -> str | None:
+    """Fill in the files that make `folder` a likeness of `original`. Return its commit."""
     question = "rev-parse", "--git-common-dir", "--show-object-format", "--verify", "-q", "HEAD"
     home, hashing, *commit = git(original, *question, may_find_nothing=True).splitlines()
     files["objects/info/alternates"] = f"{original / home}/objects\n"
@@ -69,7 +99,7 @@ def _describe(original: Path, folder: Path, files: dict[str, str]) -> bool:
         original, "config", "--local", "-z", "--get-regexp", _SETTINGS, may_find_nothing=True
     )
     files["config"] += "".join(map(_setting, listing.split("\0")[:-1]))
-    return bool(commit)
+    return commit[0] if commit else None
 
 
 def _setting(entry: str) -> str:
