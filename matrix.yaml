@@ -56,12 +56,15 @@ cores:
 
 x-torch: &torch | # the checkout's pin and index; install_requirements.sh would also build tokenizers
   version=$(python -c 'import torch_pin; print(torch_pin.TORCH_VERSION)')
-  index=$(python -c 'import install_requirements; print(install_requirements.TORCH_URL_BASE)')
+  index=$(python -c 'import install_requirements as r; print(r.TORCH_URL_BASE)')
   pip install pyyaml "torch==$version" --extra-index-url "$index/cpu"
+x-exir: &exir | # with PYTHONPATH, all that exporting needs: no C++ build
+  pip install flatbuffers numpy ruamel.yaml tabulate
+  cp schema/program.fbs schema/scalar_type.fbs exir/_serialize
 x-host: &host
   python: 3.12
   timeout: 90
-  ignore: [/.github/, /docs/, /website/, /zephyr/, "*.md", "!/README-wheel.md"]
+  ignore: [/.github/, /docs/, /website/, /zephyr/, "*.md"]
 x-cross: &cross
   python: 3.12
   timeout: 90
@@ -83,30 +86,35 @@ stages:
     ]
     setup: [*torch, "pip install 'cmake>=3.24,<4'"]
     run: backends/cadence/build_cadence_runner.sh
-    artifacts: [cmake-out/backends/cadence/cadence_runner]
+    artifacts: [cmake-out/backends/cadence/cadence_runner, cmake-out/third-party/flatc_ep/bin/flatc]
 
-  cpu-test: # the only stage that builds the whole Python package, for its quantized kernels
+  cpu-test:
     <<: *host
     needs: cpu-build
-    timeout: 180
-    submodules: recursive
+    submodules: [backends/cadence/utils/FACTO]
+    env:
+      PYTHONPATH: ..:backends/cadence/utils/FACTO
+      FLATC_EXECUTABLE: $ENV{GEN_CI_ROOT}/cmake-out/third-party/flatc_ep/bin/flatc
     setup:
-      - ./install_requirements.sh
-      - pip install -e . --no-build-isolation
-      - pip install beartype later pyre_extensions
+      - *torch
+      - *exir
+      - |
+        version=$(python -c 'import install_requirements as r; print(r.TORCHAO_NIGHTLY_VERSION)')
+        index=$(python -c 'import install_requirements as r; print(r.TORCHAO_URL_BASE)')
+        pip install "torchao==$version" --extra-index-url "$index/cpu"
+      - pip install -r requirements-dev.txt beartype later pandas parameterized pyre_extensions
+      - cp devtools/bundled_program/schema/*.fbs devtools/bundled_program/serialize
     run:
       - python -m pytest backends/cadence/aot/tests -v -n auto --reruns 2 --reruns-delay 1
-      - PYTHONPATH=$PWD/backends/cadence/utils/FACTO
-        python -m pytest examples/cadence/operators -v -n auto --reruns 2 --reruns-delay 1
+      - | # eight tests to a process: each export quadruples a global list, until memory runs out
+        python -m pytest examples/cadence/operators --collect-only -q | grep :: |
+          xargs -n 8 -P "$(nproc)" python -m pytest -v --reruns 2 --reruns-delay 1
 
   add-model: # apart from the builds, so that it takes no licensed minutes
     python: 3.12
     ignore: *unread
-    env: {PYTHONPATH: ..} # imports the checkout as `executorch`; exporting needs no C++ build
-    setup:
-      - *torch
-      - pip install flatbuffers numpy ruamel.yaml tabulate
-      - cp schema/program.fbs schema/scalar_type.fbs exir/_serialize
+    env: {PYTHONPATH: ..} # imports the checkout as `executorch`
+    setup: [*torch, *exir]
     run: python -m examples.portable.scripts.export --model_name=add
     artifacts: [add.pte]
 

@@ -38,7 +38,7 @@ cores:
 
 x-torch: &torch | # the checkout's pin and index; install_requirements.sh would also build tokenizers
   version=$(python -c 'import torch_pin; print(torch_pin.TORCH_VERSION)')
-  index=$(python -c 'import install_requirements; print(install_requirements.TORCH_URL_BASE)')
+  index=$(python -c 'import install_requirements as r; print(r.TORCH_URL_BASE)')
   pip install pyyaml "torch==$version" --extra-index-url "$index/cpu"
 
 stages:
