@@ -1,6 +1,6 @@
 """The command line. Each command's `main` is in the module of its name."""
 
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
 
@@ -60,23 +60,29 @@ def parser() -> ArgumentParser:
         actions, "publish", "upload archives, or record the digests of those already there"
     )
     publish.add_argument("archives", nargs="*", type=Path, metavar="FILE", help="named as its key")
+    publish.add_argument("--replace", action="store_true", help="even over different content")
     _command(actions, "check", "test the variables, the role and every object")
 
     run = _command(commands, "run", "run the pipeline, or some of its jobs, here")
     run.add_argument("patterns", nargs="*", metavar="PATTERN", help="a stage, or a glob of job ids")
     run.add_argument("--core", help="only this core's jobs")
+    run.add_argument("--test", action="append", default=[], metavar="GLOB", help="only these tests")
+    run.add_argument("--failed", action="store_true", help="only the tests that last failed")
+    run.add_argument("--against", metavar="REV", help="compare size and speed with this commit")
+    run.add_argument("-j", "--jobs", type=_positive, metavar="N", help="at most N jobs at once")
     run.add_argument("--no-setup", action="store_true", help="leave out `setup` commands")
 
     audit = _command(commands, "audit", "check the source tree against the matrix")
     audit.add_argument("--format", choices=("text", "json"), default="text")
 
     model = _command(commands, "model", "list a model's operators, and those that a core lacks")
-    model.add_argument("model", type=Path, metavar="FILE.pte")
+    model.add_argument("models", nargs="+", type=Path, metavar="FILE", help="a .pte or a .bpte")
     model.add_argument("--core")
 
-    size = _command(commands, "size", "compare an image with a core's memory regions")
+    size = _command(commands, "size", "compare an image with a core's memory, or two images")
     size.add_argument("image", type=Path, metavar="ELF")
-    size.add_argument("--core", required=True)
+    size.add_argument("new_image", nargs="?", type=Path, metavar="NEW_ELF")
+    size.add_argument("--core")
 
     job = _command(commands, "job", "steps that only the workflow has")
     steps = job.add_subparsers(dest="step", metavar="STEP", required=True)
@@ -84,6 +90,12 @@ def parser() -> ArgumentParser:
     _command(steps, "result", "judge the whole run")
     _command(steps, "python", "make a job's Python for its `before` steps").add_argument("job")
     return top
+
+
+def _positive(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise ArgumentTypeError(f"expected a number above 0, not {text!r}")
+    return int(text)
 
 
 def _command(commands: Any, name: str, summary: str) -> ArgumentParser:

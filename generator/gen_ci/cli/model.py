@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def main(arguments: Namespace) -> int:
+    arguments.model = arguments.models[0]
     program = read_model(arguments.model)
     listed = None if arguments.core is None else _kernel_list(arguments.file, arguments.core)
     show("\n\n".join(map(_describe, program.methods)))

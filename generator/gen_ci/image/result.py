@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gen_ci.image.memory import Usage
-from gen_ci.results.model import ImageResult, RegionResult
+from gen_ci.results.images import ImageResult, RegionResult
 
 
 def image_result(usage: Usage, name: str, core: str) -> ImageResult:

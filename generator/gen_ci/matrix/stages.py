@@ -9,8 +9,10 @@ from pydantic import (
     model_validator,
 )
 
+from gen_ci.matrix.cache import Cache, CacheOrSwitch
+from gen_ci.matrix.compare import CompareOrSwitch
 from gen_ci.matrix.raw import RawStep
-from gen_ci.matrix.tests import Test
+from gen_ci.matrix.tests import JUnitFiles, Test
 from gen_ci.matrix.values import (
     EnvName,
     EnvText,
@@ -54,6 +56,8 @@ class CMake(Model):
 
     source: ProjectPath = "."
     """The folder with CMakeLists.txt. `$ENV{GEN_CI_RUNNER}` is gen-ci's model runner."""
+    preset: Line | None = None
+    """A configure preset of its CMakePresets.json. The other keys override it."""
     toolchain_file: ProjectPath | None = None
     """The CMake toolchain file."""
     targets: OneOrMore[Line] = []
@@ -96,14 +100,22 @@ class Stage(Model):
     """Each job's time limit in minutes."""
     before: list[RawStep] = []
     """Raw workflow steps, between the checkout and the stage's work."""
+    directory: ProjectPath = "."
+    """The folder in which `setup` and `run` start. All other paths still start at the root."""
     setup: OneOrMore[Script] = []
     """Bash commands that prepare a fresh machine. `gen-ci run --no-setup` leaves them out."""
     cmake: CMake | None = None
     """A CMake build."""
     run: OneOrMore[Script] = []
-    """Bash commands, each in its own shell at the project's root."""
+    """Bash commands, each in its own shell."""
     tests: dict[Name, Test] = {}
     """Tests, by name."""
+    junit: JUnitFiles | None = None
+    """JUnit files that `run` writes."""
+    compare: CompareOrSwitch = None
+    """Report what a pull request does to the size of its images and the speed of its tests."""
+    cache: CacheOrSwitch = Field(default_factory=Cache.model_construct)
+    """What the workflow keeps for the next run."""
     artifacts: OneOrMore[ProjectPath] = []
     """Files and folders to hand on, with their modes and links."""
     after: list[RawStep] = []

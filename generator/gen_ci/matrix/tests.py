@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
-from gen_ci.matrix.values import Filled, Model, NumberPattern, OneOrMore, ProjectPath
+from gen_ci.matrix.values import Filled, Model, NumberPattern, OneOrMore, ProjectPath, shorthand
 
 
 class Values(Model):
@@ -67,3 +67,15 @@ class Test(Model):
     """Its time limit in seconds."""
     expect: Expect
     """What makes it pass."""
+
+
+class JUnit(Model):
+    """JUnit files that the stage's scripts write. Their cases become the job's."""
+
+    files: OneOrMore[ProjectPath]
+    """The files, or globs of them."""
+    at_least: PositiveInt = 1
+    """At least this many cases pass, and none fails."""
+
+
+JUnitFiles = Annotated[JUnit, shorthand("files")]

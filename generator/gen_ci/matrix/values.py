@@ -37,6 +37,13 @@ def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def as_switch(value: Any) -> Any:
+    """Let `true` stand for a mapping with every default, and `false` for none."""
+    if isinstance(value, str) and value.lower() in ("true", "false"):
+        return {} if value.lower() == "true" else None
+    return value
+
+
 def expand(text: str, environment: Mapping[str, str]) -> str:
     """Replace each `$ENV{NAME}`."""
 

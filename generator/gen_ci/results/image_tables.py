@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from gen_ci.results.model import ImageResult, RegionResult
+from gen_ci.results.images import ImageResult, RegionResult
 from gen_ci.results.table import Table
 
 BAR_WIDTH = 20

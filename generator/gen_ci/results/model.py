@@ -2,20 +2,17 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer
+from pydantic import PlainSerializer
 
 from gen_ci.findings import Finding
+from gen_ci.results.comparison import Comparison
+from gen_ci.results.images import ImageResult
+from gen_ci.results.record import Record
 
 RESULT_FILE = "result.json"
 
 Verdict = Literal["passed", "failed", "skipped"]
 Diagnostic = Annotated[Finding, PlainSerializer(Finding._asdict)]
-
-
-class Record(BaseModel):
-    """All text in a record is printable, and holds no secret."""
-
-    model_config = ConfigDict(defer_build=True)
 
 
 class TestResult(Record):
@@ -24,6 +21,11 @@ class TestResult(Record):
     name: str
     seconds: float
     cycles: int | None = None
+    costs: dict[str, int] = {}
+    """What each case and each of its operators took, by the board's clock."""
+    cost_unit: str | None = None
+    inputs: str = ""
+    """A digest of its arguments and of the files that they name, without the program."""
     faults: list[str] = []
     """Why it failed."""
     remedies: list[str] = []
@@ -33,28 +35,6 @@ class TestResult(Record):
     @property
     def verdict(self) -> Verdict:
         return "failed" if self.faults else "passed"
-
-
-class RegionResult(Record):
-    """One memory region, in bytes."""
-
-    name: str
-    size: int
-    used: int
-    reserved: int
-    over: int
-    largest: list[tuple[str, int]] = []
-    """Of a region that overflows: the largest symbols and their sizes."""
-
-
-class ImageResult(Record):
-    """A linked program, held against its core's memory."""
-
-    name: str
-    core: str
-    regions: list[RegionResult]
-    faults: list[str]
-    """Why it does not fit."""
 
 
 class JobResult(Record):
@@ -69,6 +49,7 @@ class JobResult(Record):
     """The seconds that each part of the job took."""
     tests: list[TestResult] = []
     images: list[ImageResult] = []
+    comparison: Comparison | None = None
     diagnostics: list[Diagnostic] = []
     """Faults that have a place in a file."""
     folder: str | None = None

@@ -8,7 +8,7 @@ from gen_ci.execution.workspace import Workspace
 from gen_ci.image.memory import measure
 from gen_ci.image.result import image_result
 from gen_ci.progress import Progress
-from gen_ci.results.model import ImageResult
+from gen_ci.results.images import ImageResult
 from gen_ci.testing.simulator import program_of
 
 _ET_EXEC = {b"\x01": b"\x02\x00", b"\x02": b"\x00\x02"}  # by the file's byte order
