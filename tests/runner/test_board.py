@@ -17,12 +17,12 @@ def built(build, xtensa, tmp_path_factory):
 
 @pytest.fixture
 def qemu(built, run, need):
-    def start(program, *arguments):
+    def start(program, *arguments, flags=()):
         assert (built / program).exists()  # or QEMU would run for ever
         semihosting = "enable=on" + "".join(f",arg={each}" for each in (program, *arguments))
         machine = "-M", "sim", "-cpu", "lx106", "-nodefaults", "-display", "none"
         options = "-semihosting-config", semihosting, "-kernel", built / program
-        return run(need("qemu-system-xtensa"), *machine, *options)
+        return run(need("qemu-system-xtensa"), *machine, *flags, *options)
 
     return start
 
@@ -64,6 +64,19 @@ def test_a_crash_is_reported_and_keeps_earlier_output(qemu, fault, code, report)
     result = qemu("system", fault)
     assert (result.returncode, result.stdout) == (code, "before")
     assert report in result.stderr
+
+
+def test_the_clock_counts_instructions_exactly_however_often_the_timer_wraps(qemu):
+    rounds = [1, 2, 1, 3, 1, 7_000_001, 7_000_001, 1, 30_000_001, 1]  # it wraps at 13.4 million
+    unit, *counts = qemu("clock", *rounds, flags=("-icount", "shift=5,sleep=off")).stdout.split()
+    assert unit == "instructions"
+    [overhead] = {int(count) - 250 * each for count, each in zip(counts, rounds, strict=True)}
+    assert 0 < overhead < 40
+
+
+@pytest.mark.parametrize("flags", [(), ("-icount", "shift=4,sleep=off")])
+def test_there_is_no_clock_unless_qemu_counts_as_it_expects(qemu, flags):
+    assert qemu("clock", flags=flags).stdout == "no clock\n"
 
 
 def test_constructors_and_destructors(qemu):

@@ -22,6 +22,8 @@ endif()
 set(CMAKE_C_FLAGS_INIT "-mlongcalls -ffunction-sections -fdata-sections")
 set(CMAKE_ASM_FLAGS_INIT "-mlongcalls")
 set(CMAKE_CXX_FLAGS_INIT "${CMAKE_C_FLAGS_INIT} -fno-exceptions -fno-rtti -fno-threadsafe-statics")
+set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES "${CMAKE_CURRENT_LIST_DIR}/include")
+set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES "${CMAKE_C_STANDARD_INCLUDE_DIRECTORIES}")
 
 set(QEMU_XTENSA_LIBSTDCXX "$ENV{QEMU_XTENSA_LIBSTDCXX}" CACHE PATH
     "Where libstdc++-arm-none-eabi-dev is unpacked")
@@ -32,15 +34,15 @@ if(QEMU_XTENSA_LIBSTDCXX)
     message(FATAL_ERROR "${QEMU_XTENSA_LIBSTDCXX} has no usr/include/newlib/c++")
   endif()
   list(GET _headers -1 _headers)
-  set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES
-      "${_headers}" "${_headers}/arm-none-eabi/thumb/v6-m/nofp")
+  list(APPEND CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES
+       "${_headers}" "${_headers}/arm-none-eabi/thumb/v6-m/nofp")
 endif()
 
 # The board is built here and not as a target, so that CMake's link checks can use it and a
 # project's install(EXPORT) never sees it. The folder's name changes with the sources, which makes
 # every executable link again.
 function(qemu_xtensa_build_board library)
-  file(GLOB inputs "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*")
+  file(GLOB_RECURSE inputs "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/*")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${inputs})
   list(TRANSFORM CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES PREPEND -isystem OUTPUT_VARIABLE includes)
   set(digest "${includes}")
@@ -75,7 +77,9 @@ endif()
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES QEMU_XTENSA_BOARD QEMU_XTENSA_LIBSTDCXX)
 
 # Last on the command line: the C library makes plain calls to the board, so they must lie close.
+# Relaxation would shorten the calls that happen to be near, so that a change to one function could
+# alter the size and the instruction count of another.
 string(JOIN " " CMAKE_C_STANDARD_LIBRARIES
-       -nostdlib "-T \"${CMAKE_CURRENT_LIST_DIR}/memory.ld\"" -Wl,--gc-sections
+       -nostdlib "-T \"${CMAKE_CURRENT_LIST_DIR}/memory.ld\"" -Wl,--gc-sections,--no-relax
        -Wl,--start-group "\"${QEMU_XTENSA_BOARD}\"" -lm -lc -lgcc -Wl,--end-group)
 set(CMAKE_CXX_STANDARD_LIBRARIES "${CMAKE_C_STANDARD_LIBRARIES}")

@@ -1,4 +1,4 @@
-# Plain programs that know nothing of the board.
+# Plain programs that know nothing of the board, but for the one that reads its clock.
 cmake_minimum_required(VERSION 3.20)
 project(board_checks C CXX)
 
@@ -10,3 +10,6 @@ add_executable(system system.c)
 add_executable(arithmetic arithmetic.c)
 add_executable(objects objects.cpp)
 add_executable(library EXCLUDE_FROM_ALL library.cpp)
+if(CMAKE_CROSSCOMPILING)
+  add_executable(clock clock.c)
+endif()
