@@ -20,6 +20,8 @@ def kind(spec):
     if "anyOf" in spec:
         short, full = spec["anyOf"]
         return f"{kind(short)}, or {'a list' if 'items' in full else kind(full)}"
+    if True in spec.get("enum", ()):
+        return WORDS["boolean"]
     if "enum" in spec:
         return " or ".join(f"`{value}`" for value in spec["enum"])
     if spec["type"] == "array":

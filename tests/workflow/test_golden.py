@@ -10,7 +10,6 @@ from ruamel.yaml import YAML
 from gen_ci.matrix.raw import WorkflowJob
 from gen_ci.pipeline.project import load
 from gen_ci.workflow.plan import plan
-from gen_ci.workflow.templates import UV_VERSION
 from gen_ci.workflow.verify import broken_rules
 from rig import REPOSITORY
 
@@ -85,8 +84,12 @@ def test_shell_scripts_pass_shellcheck(need):
     assert result.returncode == 0, result.stdout
 
 
-def test_jobs_install_the_uv_that_is_tested():
-    assert f"uv=={UV_VERSION} " in (REPOSITORY / "requirements/uv.txt").read_text()
+@each_matrix
+def test_jobs_install_a_uv_whose_checksum_is_known(matrix):
+    jobs = yaml.safe_load(workflow_of(matrix).read_text())["jobs"].values()
+    steps = [step for job in jobs for step in job.get("steps", ())]
+    versions = {step["with"]["version"] for step in steps if "setup-uv" in step.get("uses", "")}
+    assert versions == {"latest-known"}
 
 
 def test_check_imports_nothing_heavy():

@@ -83,3 +83,15 @@ def test_only_the_listed_submodules_are_checked_out(steps, tmp_path):
         )
     found = {path.parent for path in (tmp_path / "job").rglob("file")}
     assert found == {tmp_path / "job" / path for path in (".", tool, *wanted)}
+
+
+def test_a_compared_stage_and_its_needs_get_the_base_commit(write_matrix):
+    path = write_matrix("""
+        stages:
+          a: {run: x, artifacts: x}
+          b: {run: x, needs: a, compare: true}
+          c: {run: x, needs: b}
+    """)
+    jobs = yaml.safe_load(render(load(path)))["jobs"]
+    assert [jobs[name]["steps"][0]["with"].get("fetch-depth") for name in "abc"] == [2, 2, None]
+    assert jobs["a"]["steps"][-2]["with"]["path"] == "gen-ci-out/artifacts/a.*tar"

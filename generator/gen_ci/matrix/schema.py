@@ -9,7 +9,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from gen_ci.matrix.model import Matrix
-from gen_ci.matrix.values import as_list, parse_bytes
+from gen_ci.matrix.values import as_list, as_switch, parse_bytes
 
 _SCALAR = ["string", "number", "boolean", "null"]
 
@@ -51,6 +51,8 @@ class _AsTyped(GenerateJsonSchema):
         full, convert = self.generate_inner(schema["schema"]), schema["function"]["function"]
         if convert is parse_bytes:
             return full
+        if convert is as_switch:
+            return {"anyOf": [{"enum": [True, False, "true", "false"]}, full]}
         return {"anyOf": [full["items"] if convert is as_list else {"type": _SCALAR}, full]}
 
     def field_title_should_be_set(self, schema: Any) -> bool:

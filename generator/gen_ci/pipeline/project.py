@@ -37,6 +37,14 @@ class Project(NamedTuple):
         self.core(core)
         return Tools.of(self.matrix, core)
 
+    def compared_jobs(self) -> set[str]:
+        """The jobs that also run on a base commit: those of `compare` stages, and their needs."""
+        compared = {job.id for job in self.jobs.values() if job.stage.compare}
+        for job_id, needs in reversed(self.needs.items()):
+            if job_id in compared:
+                compared.update(needs)
+        return compared & self.jobs.keys()
+
     def command(self, *arguments: str, file: str | None = None) -> str:
         """A gen-ci command line for this matrix, to be run at the root."""
         file = file or self.matrix_file

@@ -26,7 +26,7 @@ class Work(NamedTuple):
     before: tuple[Step, ...]
     downloads: tuple[str, ...]  # the ids of the jobs whose artifacts it receives
     secrets: tuple[str, ...]  # the names of those that the command gets
-    artifact_file: str | None  # None if the stage hands nothing on
+    artifact_file: str | None  # a path or a glob; None if the stage hands nothing on
     reports_folder: str
     after: tuple[Step, ...]
 

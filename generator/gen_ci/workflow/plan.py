@@ -54,6 +54,7 @@ class _JobPlanner:
     def __init__(self, project: Project, licensed: set[str]) -> None:
         self.project, self.matrix = project, project.matrix
         self.licensed, self.optional = licensed, optional_jobs(project)
+        self.compared = project.compared_jobs()
 
     def jobs(self) -> tuple[PlannedJob, ...]:
         jobs = []
@@ -102,7 +103,9 @@ class _JobPlanner:
             reads_store=job.tools.uses_store,
             env=self._repository_variables(job) | own_env,
             container=job.container,
-            checkout=self._checkout(stage.submodules),
+            checkout=self._checkout(stage.submodules)._replace(
+                depth=2 if job.id in self.compared else 1  # the base is the merge's first parent
+            ),
             command=self.project.run_command(job),
             stage=job.key.stage,
             core=job.key.core,
@@ -167,10 +170,15 @@ class _JobPlanner:
                 need for need in job.needs if need in jobs and jobs[need].stage.artifacts
             ),
             secrets=tuple(job.secrets),
-            artifact_file=job.artifact_file if stage.artifacts else None,
+            artifact_file=self._artifact_files(job) if stage.artifacts else None,
             reports_folder=job.reports_folder,
             after=tuple(stage.after),
         )
+
+    def _artifact_files(self, job: Job) -> str:
+        """A job that also ran on the base leaves `<job>.<commit>.tar` beside its own file."""
+        stem = job.artifact_file.removesuffix("tar")
+        return f"{stem}*tar" if job.id in self.compared else job.artifact_file
 
 
 def _runner(runner: Variable | None) -> str:

@@ -8,13 +8,11 @@ from typing import Any
 import jinja2
 
 from gen_ci.matrix.raw import Step, WorkflowJob
-from gen_ci.pipeline.job import ARTIFACTS_FOLDER
+from gen_ci.pipeline.job import ARTIFACTS_FOLDER, REPORTS_FOLDER
 from gen_ci.workflow import emit
 from gen_ci.workflow.decisions import Plan
 from gen_ci.workflow.pins import actions
 from gen_ci.workflow.pins.actions import Pin
-
-UV_VERSION = "0.14.0"
 
 
 def job_template(name: str) -> str:
@@ -43,8 +41,8 @@ def environment(
         "DOWNLOAD": actions.DOWNLOAD,
         "SETUP_UV": actions.SETUP_UV,
         "UPLOAD": actions.UPLOAD,
-        "UV_VERSION": UV_VERSION,
         "ARTIFACTS_FOLDER": ARTIFACTS_FOLDER,
+        "REPORTS_FOLDER": REPORTS_FOLDER,
     }
     return made
 

@@ -14,7 +14,8 @@ runs:
         SOURCE: ${{ inputs.path }}
         IF_MISSING: ${{ inputs.if-no-files-found }}
       run: |
-        [[ -e $SOURCE || $IF_MISSING == error ]] || exit 0
-        [[ -d $SOURCE ]] && SOURCE+=/.
+        mapfile -t files < <(compgen -G "$SOURCE")
+        [[ ${#files[@]} != 0 || $IF_MISSING == error ]] || exit 0
+        [[ -d $SOURCE ]] && files=("$SOURCE/.")
         mkdir "$RIG_ARTIFACTS/$NAME"
-        cp --recursive --dereference --no-preserve=mode "$SOURCE" "$RIG_ARTIFACTS/$NAME/"
+        cp --recursive --dereference --no-preserve=mode "${files[@]}" "$RIG_ARTIFACTS/$NAME/"
