@@ -44,7 +44,7 @@ jobs:
           fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -63,7 +63,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -81,7 +81,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -120,7 +120,7 @@ jobs:
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -162,7 +162,7 @@ jobs:
           GIT_CONFIG_VALUE_1: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -195,7 +195,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -255,7 +255,7 @@ jobs:
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -315,7 +315,7 @@ jobs:
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -375,7 +375,7 @@ jobs:
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -416,7 +416,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -463,7 +463,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -510,12 +510,17 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        continue-on-error: true
+        with:
+          pattern: '*.reports'
+          path: gen-ci-out/reports
       - run: gen-ci job result
         env:
           NEEDS: ${{ toJSON(needs) }}

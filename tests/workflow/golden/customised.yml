@@ -40,7 +40,7 @@ jobs:
           fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -59,7 +59,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -84,7 +84,7 @@ jobs:
         run: git lfs pull
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -144,12 +144,17 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
           sh './tools/gen ci'/scripts/install-in-job
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        continue-on-error: true
+        with:
+          pattern: '*.reports'
+          path: gen-ci-out/reports
       - run: gen-ci -f customised.yaml job result
         env:
           NEEDS: ${{ toJSON(needs) }}

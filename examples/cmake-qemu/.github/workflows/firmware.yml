@@ -27,7 +27,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -45,7 +45,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -77,7 +77,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -109,12 +109,17 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        continue-on-error: true
+        with:
+          pattern: '*.reports'
+          path: gen-ci-out/reports
       - run: gen-ci job result
         env:
           NEEDS: ${{ toJSON(needs) }}

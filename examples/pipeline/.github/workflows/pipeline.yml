@@ -39,7 +39,7 @@ jobs:
           fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -58,7 +58,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -76,7 +76,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -94,7 +94,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -126,7 +126,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -155,7 +155,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -196,7 +196,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -228,7 +228,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -267,7 +267,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -308,12 +308,17 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        continue-on-error: true
+        with:
+          pattern: '*.reports'
+          path: gen-ci-out/reports
       - run: gen-ci job result
         env:
           NEEDS: ${{ toJSON(needs) }}

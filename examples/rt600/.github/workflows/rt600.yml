@@ -41,7 +41,7 @@ jobs:
           fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -60,7 +60,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -78,7 +78,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -98,7 +98,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -156,7 +156,7 @@ jobs:
           GIT_CONFIG_VALUE_6: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -218,7 +218,7 @@ jobs:
           GIT_CONFIG_VALUE_6: ':(literal)third-party/gen-ci'
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -263,7 +263,7 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
@@ -295,12 +295,17 @@ jobs:
           persist-credentials: false
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
-          version: '0.14.0'
+          version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        continue-on-error: true
+        with:
+          pattern: '*.reports'
+          path: gen-ci-out/reports
       - run: gen-ci job result
         env:
           NEEDS: ${{ toJSON(needs) }}
