@@ -1,12 +1,13 @@
 """A damaged image gives a result or a clear error."""
 
-from gen_ci.image.memory import measure
+from gen_ci.image.measure import measure
 from gen_ci.matrix.cores import Region
 from rig.fuzz import NUMBERS, fuzz
 
 
 def _image(path):
-    measure(path, {"ram": Region(origin="0x3ffe0000", size="1000")})  # over, so symbols are read
+    ram = Region(origin="0x3ffe0000", size="1000")
+    measure(path, "a.elf", "dsp", {"ram": ram}, with_symbols=True)
 
 
 def test_images(xtensa_image, tmp_path):

@@ -4,10 +4,14 @@ import subprocess
 import pytest
 
 from gen_ci.errors import InputError
-from gen_ci.image.memory import measure
+from gen_ci.image import measure as measuring
 from gen_ci.matrix.cores import Region
 
 ROM = Region(origin="0x40200000", size="1MiB")
+
+
+def measure(image, regions):
+    return measuring.measure(image, "image", "dsp", regions)
 
 
 def ram(size, **reserve):
@@ -35,7 +39,7 @@ def binutil(need):
 
 def test_agrees_with_binutils(image, linker, binutil, tmp_path):
     usage = measure(image, {"rom": ROM, "ram": ram(1 << 17)})
-    assert usage.fits
+    assert usage.faults == []
     assert {region.name: region.used for region in usage.regions} == linker
     binutil("objcopy", "-O", "binary", image, tmp_path / "rom.bin")
     assert usage.regions[0].used == (tmp_path / "rom.bin").stat().st_size
@@ -48,15 +52,15 @@ def test_reserves_count_to_the_byte(image, linker, over):
     usage = measure(
         image, {"rom": ROM, "ram": ram(linker["ram"] + 300 - over, stack=200, heap=100)}
     )
-    assert (usage.regions[1].over, usage.fits) == (over, not over)
+    assert (usage.regions[1].over, len(usage.faults)) == (over, over)
 
 
 def test_sections_pushed_past_the_end_count_against_their_region(image, linker, binutil):
     usage = measure(image, {"rom": ROM, "ram": ram(1000)})
-    assert (usage.regions[1].over, usage.outside) == (linker["ram"] - 1000, ())
+    assert (usage.regions[1].over, len(usage.faults)) == (linker["ram"] - 1000, 1)
     rows = map(str.split, binutil("nm", "--size-sort", "--reverse-sort", image).splitlines())
-    in_ram = [(int(size, 16), name) for size, kind, name in rows if kind in "BD"]
-    assert [(symbol.size, symbol.name) for symbol in usage.regions[1].largest] == in_ram
+    in_ram = [(name, int(size, 16)) for size, kind, name in rows if kind in "BD"]
+    assert usage.regions[1].largest == in_ram
 
 
 def test_a_hole_is_free(image, linker):
@@ -67,7 +71,7 @@ def test_a_hole_is_free(image, linker):
 def test_a_stripped_image_is_still_measured(image, linker, binutil, tmp_path):
     binutil("strip", image, "-o", tmp_path / "bare.elf")
     (_, region) = measure(tmp_path / "bare.elf", {"rom": ROM, "ram": ram(1000)}).regions
-    assert (region.used, region.largest) == (linker["ram"], ())
+    assert (region.used, region.largest) == (linker["ram"], [])
 
 
 def test_blank_load_addresses_mean_the_run_addresses(image, linker, tmp_path):
@@ -77,7 +81,7 @@ def test_blank_load_addresses_mean_the_run_addresses(image, linker, tmp_path):
         struct.pack_into("<I", content, table + index * width + 12, 0)
     (tmp_path / "blank.elf").write_bytes(content)
     usage = measure(tmp_path / "blank.elf", {"rom": ROM, "ram": ram(1 << 17)})
-    assert (usage.fits, usage.regions[0].used) == (True, linker["rom"] - 1200)
+    assert (usage.faults, usage.regions[0].used) == ([], linker["rom"] - 1200)
 
 
 def test_refuses_what_is_not_a_whole_linked_image(image, need, tmp_path):

@@ -67,3 +67,54 @@ def test_the_linkers_own_overflow_gets_its_remedy(build):
     result = build(f"s: {{cores: a, run: {LINK} image}}", linker_budget="1K")
     assert result.returncode == 1
     assert "the image overflows a memory region: register fewer kernels" in result.stderr
+
+
+def test_a_position_independent_image_is_measured(run, write, need):
+    write("a.s", ".text\n.space 40000\n")
+    link = f"{need('as')} a.s -o a.o && {need('ld')} -pie --no-dynamic-linker -e0 a.o -o a"
+    result = run(f"""
+        cores: {{a: {{memory: {{flash: {{origin: 0, size: 16KiB}}}}}}}}
+        stages: {{s: {{cores: a, run: {link}, artifacts: a}}}}
+    """)
+    assert result.returncode == 1
+    assert "over the budget of region flash" in result.stderr
+
+
+def test_a_tool_for_the_host_is_not_held_against_the_core(build):
+    result = build(
+        f"s: {{cores: a, run: {LINK} image; cp /bin/true tool, artifacts: [image, tool]}}"
+    )
+    assert result.returncode == 0, result.stderr
+
+
+COPY = "xtensa-lx106-elf-objcopy"
+
+
+def test_a_raw_image_is_measured_by_the_elf_file_beside_it(build):
+    stage = f"s: {{cores: a, run: {LINK} a.elf; {COPY} -O binary a.elf a.bin, artifacts: a.bin}}"
+    assert build(stage).returncode == 0
+    assert "bytes over the budget" in build(stage, budget="2KiB").stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("b.bin", f"{COPY} -O binary a.elf b.bin"),
+        ("a.hex", f"{COPY} -O ihex a.elf a.hex; rm a.elf"),
+        ("b.signed", "head -c 64 /dev/zero > b.signed"),
+        ("a.tgz", "tar czf a.tgz a.elf"),
+    ],
+)
+def test_a_raw_image_alone_is_refused(build, name, command):
+    result = build(f"s: {{cores: a, run: {LINK} a.elf; {command}, artifacts: {name}}}")
+    assert result.returncode == 2
+    assert f"{name} does not tell what it takes of each region" in result.stderr
+
+
+def test_a_stage_may_convert_an_image_that_was_measured_or_hand_on_no_firmware(build):
+    result = build(f"""
+                s: {{cores: a, run: {LINK} a.elf, artifacts: a.elf}},
+                sign: {{needs: s, run: {COPY} -O binary a.elf signed.bin, artifacts: signed.bin}},
+                notes: {{cores: a, run: echo text > notes, artifacts: notes}}""")
+    assert result.returncode == 0, result.stderr
+    assert "notes-a names no image of its own" in result.stderr

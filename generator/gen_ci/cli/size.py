@@ -1,25 +1,44 @@
-"""`gen-ci size`: an image against its core's memory regions."""
+"""`gen-ci size`: an image against its core's memory regions, or against an earlier image."""
 
 import sys
 from argparse import Namespace
+from collections.abc import Mapping
 
-from gen_ci.cli.output import publish, report
-from gen_ci.errors import FailureError
+from gen_ci.cli.output import publish, report, show
+from gen_ci.comparison.sizes import image_change
+from gen_ci.errors import FailureError, InputError
 from gen_ci.findings import Finding
-from gen_ci.image.memory import measure
-from gen_ci.image.result import image_result
+from gen_ci.image.measure import measure
+from gen_ci.matrix.cores import Region
 from gen_ci.matrix.reader import Problem
 from gen_ci.pipeline.project import load
+from gen_ci.results.comparison_tables import image_change_tables
 from gen_ci.results.image_tables import image_tables
 
 
 def main(arguments: Namespace) -> int:
-    project = load(arguments.file)
-    regions = project.core(arguments.core).memory
-    if not regions:
-        problem = Problem(("cores", arguments.core), "has no `memory` to compare an image with")
-        raise project.document.error(problem)
-    image = image_result(measure(arguments.image, regions), str(arguments.image), arguments.core)
+    files = [file for file in (arguments.image, arguments.new_image) if file]
+    compares, core = len(files) == 2, arguments.core or ""
+    if not (compares or core):
+        raise InputError("give --core to hold the image against, or a second image to compare")
+    regions = _regions(arguments, required=not compares) if core else {}
+    images = [measure(file, str(file), core, regions, with_symbols=compares) for file in files]
+    image = images[-1]
+    if compares:
+        change = image_change(*images)
+        if change.changed:
+            publish(image_change_tables(change))
+        else:
+            show(f"No change in size: {change.total.after:,} bytes.")
     publish(image_tables(image))
     report((Finding("memory", fault, image.name) for fault in image.faults), sys.stderr)
     return FailureError.exit_code if image.faults else 0
+
+
+def _regions(arguments: Namespace, *, required: bool) -> Mapping[str, Region]:
+    project = load(arguments.file)
+    regions = project.core(arguments.core).memory
+    if required and not regions:
+        problem = Problem(("cores", arguments.core), "has no `memory` to compare an image with")
+        raise project.document.error(problem)
+    return regions

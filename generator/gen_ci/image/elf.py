@@ -1,6 +1,8 @@
 """Reads which addresses a linked image occupies."""
 
-import os
+import re
+import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,8 +21,15 @@ MAX_SEGMENTS = 1000
 # pyelftools trusts the offsets, sizes and links that it reads, so damage shows in many ways.
 _DAMAGE = (
     *(ELFError, ConstructError, ArithmeticError, AssertionError, AttributeError),
-    *(LookupError, OSError, RecursionError, TypeError, ValueError),
+    *(LookupError, OSError, RecursionError, TypeError, ValueError, struct.error, zlib.error),
 )
+
+
+# A heap or a stack, by its section's name. `.stack_sizes` is a compiler's table for tools.
+_PURPOSE = re.compile(r"heap|stack(?!_sizes)", re.IGNORECASE)
+_FOR_TOOLS = (".debug", ".zdebug", ".comment", ".stab", ".note", ".xt.", ".xtensa.", ".gnu")
+_PROGRAM_TYPES = (2, 3)  # ET_EXEC, and ET_DYN for one that is position-independent
+_SYMBOL_LAYOUT = {32: "III2xH", 64: "I2xHQQ"}
 
 
 class Span(NamedTuple):
@@ -31,17 +40,38 @@ class Span(NamedTuple):
     alignment: int
     section: str
     section_index: int
-    is_load_copy: bool
+    is_stored: bool  # the file holds its content
+    is_load_copy: bool = False
+    # A (COPY) or (INFO) section is not allocated: it stands for room, such as a stack, that the
+    # program takes later. The linker gives several in a row the same address, and checks none.
+    is_placeholder: bool = False
 
     @property
     def end(self) -> int:
         return self.start + self.size
+
+    @property
+    def purposes(self) -> set[str]:
+        """Which of `heap` and `stack` its name holds."""
+        return {word.lower() for word in _PURPOSE.findall(self.section)}
 
 
 class Symbol(NamedTuple):
     size: int
     name: str
     section_index: int
+
+
+def machine_of(path: Path) -> int | None:
+    """The number of the processor that a linked program is for; None for any other file."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as stream:
+        header = stream.read(20)
+    if len(header) < 20 or not header.startswith(b"\x7fELF"):
+        return None
+    kind, machine = struct.unpack_from("<HH" if header[5] == 1 else ">HH", header, 16)
+    return machine if kind in _PROGRAM_TYPES else None
 
 
 def spans(path: Path) -> list[Span]:
@@ -51,8 +81,8 @@ def spans(path: Path) -> list[Span]:
             raise InputError(f"{path} is not a linked program, so it has no addresses yet")
         if image.num_segments() > MAX_SEGMENTS:
             raise InputError(f"{path} has more than {MAX_SEGMENTS:,} segments")
-        found = sorted(_spans(image, os.fstat(image.stream.fileno()).st_size))
-    if not found:
+        found = sorted(_spans(image))
+    if all(span.is_placeholder for span in found):
         raise InputError(f"{path} has no section that takes memory: is its section table stripped?")
     return found
 
@@ -63,14 +93,30 @@ def symbols(path: Path) -> list[Symbol]:
         table = next(image.iter_sections("SHT_SYMTAB"), None)
         if not isinstance(table, SymbolTableSection):
             return []
-        if table["sh_entsize"] != image.structs.Elf_Sym.sizeof():
-            raise ValueError("its symbols have the wrong size")
-        by_place = {
-            (each["st_shndx"], each["st_value"], each["st_size"]): each.name
-            for each in table.iter_symbols()
-            if each["st_size"]
-        }
-    return [Symbol(size, name, index) for (index, _, size), name in by_place.items()]
+        if any(
+            each["sh_offset"] + each["sh_size"] > image.stream_len
+            for each in (table, table.stringtable)
+        ):
+            raise ValueError("its symbols end after the file does")
+        # pyelftools takes seconds to parse a large table entry by entry.
+        layout = ("<" if image.little_endian else ">") + _SYMBOL_LAYOUT[image.elfclass]
+        names = table.stringtable.data()
+        by_place: dict[tuple[int, int, int], bytes] = {}
+        for offset, *fields in struct.iter_unpack(layout, table.data()):
+            address, size, index = fields if image.elfclass == 32 else (*fields[1:], fields[0])
+            if size:
+                name = names[offset : names.index(b"\0", offset)]
+                # The order of the table can differ between builds, and must not choose the name.
+                place = index, address, size
+                by_place[place] = min(name, by_place.get(place, name))
+    return [
+        Symbol(size, _shown(name.decode(errors="replace")), index)
+        for (index, _, size), name in by_place.items()
+    ]
+
+
+def _shown(name: str) -> str:
+    return name if name.isprintable() else ascii(name)
 
 
 @contextmanager
@@ -88,20 +134,26 @@ def _image(path: Path) -> Iterator[ELFFile]:
             raise InputError(f"{path} is cut off or damaged: {error}") from None
 
 
-def _spans(image: ELFFile, file_size: int) -> Iterator[Span]:
+def _spans(image: ELFFile) -> Iterator[Span]:
     segments = [segment.header for segment in image.iter_segments("PT_LOAD")]
     if len(segments) > 1 and not any(segment.p_paddr for segment in segments):
         segments = []  # a linker that leaves load addresses blank; binutils reads it the same way
     for index, section in enumerate(image.iter_sections()):
         header = section.header
         is_stored = header.sh_type != "SHT_NOBITS"
-        if not (header.sh_flags & SH_FLAGS.SHF_ALLOC and header.sh_size):
+        name = _shown(section.name)
+        span = Span(header.sh_addr, header.sh_size, header.sh_addralign, name, index, is_stored)
+        if not span.size:
+            continue
+        if not header.sh_flags & SH_FLAGS.SHF_ALLOC:
+            is_plain = header.sh_type in ("SHT_PROGBITS", "SHT_NOBITS")
+            if is_plain and not name.startswith(_FOR_TOOLS) and (span.start or span.purposes):
+                yield span._replace(is_stored=False, is_placeholder=True)
             continue
         if header.sh_flags & SH_FLAGS.SHF_TLS and not is_stored:
             continue  # .tbss describes each thread's block, and takes no addresses itself
-        if is_stored and header.sh_offset + header.sh_size > file_size:
-            raise ValueError(f"section {section.name} ends after the file does")
-        span = Span(header.sh_addr, header.sh_size, header.sh_addralign, section.name, index, False)
+        if is_stored and header.sh_offset + header.sh_size > image.stream_len:
+            raise ValueError(f"section {name} ends after the file does")
         yield span
         if is_stored and (address := _load_address(header, segments)) != span.start:
             yield span._replace(start=address, is_load_copy=True)

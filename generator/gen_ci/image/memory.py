@@ -1,78 +1,77 @@
-"""Compares a linked image with a core's memory regions."""
+"""Works out what an image takes of a memory region, and whether the reserves still have room."""
 
-import heapq
-from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.image import elf
-from gen_ci.image.elf import Span, Symbol
+from gen_ci.image.elf import Span
+from gen_ci.image.placement import adjoins
 from gen_ci.matrix.cores import Region
 
-LARGEST_SYMBOLS = 10
+END_PADDING = 16  # a stack at the top of a region ends this close to it, or closer
 
 
 class RegionUse(NamedTuple):
-    name: str
-    size: int
+    """In bytes."""
+
     used: int
     reserved: int
-    over: int  # in bytes; 0 if the image fits
-    largest: tuple[Symbol, ...]  # empty if the image fits
+    holes: int
+    over: int  # 0 if the image fits
 
 
-class Usage(NamedTuple):
-    regions: tuple[RegionUse, ...]
-    outside: tuple[Span, ...]  # in no region
-
-    @property
-    def fits(self) -> bool:
-        return not (self.outside or any(region.over for region in self.regions))
-
-
-def measure(image: Path, regions: Mapping[str, Region]) -> Usage:
-    placed = _place(elf.spans(image), regions)
-    uses = [_use(name, region, placed[name]) for name, region in regions.items()]
-    if any(use.over for use in uses):  # reading symbols takes far longer than the rest
-        symbols = elf.symbols(image)
-        uses = [
-            use._replace(largest=_largest(symbols, placed[use.name])) if use.over else use
-            for use in uses
-        ]
-    return Usage(tuple(uses), tuple(placed[None]))
-
-
-def _place(spans: list[Span], regions: Mapping[str, Region]) -> dict[str | None, list[Span]]:
-    placed: dict[str | None, list[Span]] = {name: [] for name in (*regions, None)}
-    previous, end = None, 0
-    for span in spans:
-        home = next(
-            (name for name, each in regions.items() if 0 <= span.start - each.origin < each.size),
-            # What an overflow pushes past a region's end still belongs to that region.
-            previous if _adjoins(span, end) else None,
-        )
-        placed[home].append(span)
-        previous, end = home, max(end, span.end)
-    return placed
-
-
-def _adjoins(span: Span, end: int) -> bool:
-    """Whether nothing but padding lies between `end` and the span."""
-    return span.start - end < max(span.alignment, 16)  # linker scripts add small ALIGNs
-
-
-def _use(name: str, region: Region, spans: list[Span]) -> RegionUse:
-    used, end = 0, region.origin
-    for span in spans:
-        # Padding counts, as it does for the linker. A hole does not, and overlays count once.
-        used += max(0, span.end - (end if _adjoins(span, end) else span.start))
+def region_use(region: Region, spans: list[Span]) -> RegionUse:
+    """`spans` are in ascending order."""
+    limit = region.origin + region.size
+    reserve = _unmet_reserves(region, spans)
+    used, holes, rooms, end = 0, 0, [], region.origin
+    for span in (span for span in spans if not span.is_placeholder):
+        gap = span.start - end
+        if adjoins(span, end):  # padding counts, as it does for the linker, and overlays count once
+            used += max(0, span.end - end)
+        else:
+            used += span.size
+            if _may_be_alignment(span, gap) and not _is_top_stack(span, limit):
+                holes += gap
+            else:
+                rooms.append(gap)
         end = max(end, span.end)
-    reserved = sum(region.reserve.values())
-    over = max(0, used + reserved - region.size, end - region.origin - region.size)
-    return RegionUse(name, region.size, used, reserved, over, ())
+
+    placeholders = [span.size for span in spans if span.is_placeholder]
+    shortfall = _shortfall([*placeholders, *reserve], [*rooms, limit - end])
+    beyond = max((span.end - limit for span in spans), default=0)
+    return RegionUse(used + sum(placeholders), sum(reserve), holes, max(0, shortfall, beyond))
 
 
-def _largest(symbols: list[Symbol], spans: list[Span]) -> tuple[Symbol, ...]:
-    sections = {span.section_index for span in spans}
-    inside = (symbol for symbol in symbols if symbol.section_index in sections)
-    return tuple(heapq.nlargest(LARGEST_SYMBOLS, inside))
+def _unmet_reserves(region: Region, spans: list[Span]) -> list[int]:
+    """A heap or a stack that runs to the region's end holds the reserve of the same name.
+
+    The Pico SDK's heap takes all that is left, so a reserve can only say how much that must be.
+    """
+    reserve = dict(region.reserve)
+    for span in spans:
+        if _ends_at(span, region.origin + region.size):
+            room = span.size
+            for name in sorted(span.purposes & reserve.keys()):
+                held = min(room, reserve[name])
+                reserve[name] -= held
+                room -= held
+    return list(reserve.values())
+
+
+def _may_be_alignment(span: Span, gap: int) -> bool:
+    """An ALIGN in a script leaves no trace but an address that is the next multiple of 2**n."""
+    return gap < span.start & -span.start
+
+
+def _is_top_stack(span: Span, limit: int) -> bool:
+    return "stack" in span.purposes and _ends_at(span, limit)
+
+
+def _ends_at(span: Span, limit: int) -> bool:
+    return 0 <= limit - span.end <= END_PADDING
+
+
+def _shortfall(needs: list[int], rooms: list[int]) -> int:
+    """How many bytes are missing when each need, the largest first, takes the largest room left."""
+    for need in sorted(needs, reverse=True):
+        rooms[rooms.index(max(rooms))] -= need
+    return -sum(room for room in rooms if room < 0)

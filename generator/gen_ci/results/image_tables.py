@@ -5,28 +5,44 @@ from collections.abc import Iterator
 from gen_ci.results.images import ImageResult, RegionResult
 from gen_ci.results.table import Table
 
-BAR_WIDTH = 20
-
 
 def image_tables(image: ImageResult) -> Iterator[Table]:
-    head = ("Region", "Use", "Share", "Image", "Reserved", "Size", "Free")
-    yield Table(f"Memory of {image.name} on {image.core}", [head, *map(_row, image.regions)])
+    if not image.regions:
+        return
+    head = ("Region", "Use", "Share", "Image", "Reserved", "Holes", "Size", "Free")
+    rows = [head, *map(_row, image.regions)]
+    yield Table(f"Memory of {image.name} on {image.core}", rows).without_empty_columns()
     for region in image.regions:
         if region.largest:
-            rows = [(f"{size:,}", name) for name, size in region.largest]
-            yield Table(f"Largest symbols in {region.name}", [("Bytes", "Symbol"), *rows])
+            largest = [(f"{size:,}", name) for name, size in region.largest]
+            yield Table(f"Largest symbols in {region.name}", [("Bytes", "Symbol"), *largest])
+
+
+def share(region: RegionResult) -> float:
+    return _taken(region) / region.size
+
+
+def bar(region: RegionResult, width: int = 20) -> str:
+    """The image, then its reserves and holes, then what is free."""
+
+    def cells(amount: int) -> int:
+        return min(width, -(-amount * width // region.size))  # any use at all shows
+
+    return ("█" * cells(region.used)).ljust(cells(_taken(region)), "▒").ljust(width, "░")
+
+
+def _taken(region: RegionResult) -> int:
+    return region.used + region.reserved + region.holes
 
 
 def _row(region: RegionResult) -> tuple[str, ...]:
-    taken = region.used + region.reserved
-    free = -region.over or region.size - taken
-    amounts = (f"{amount:,}" for amount in (region.used, region.reserved, region.size, free))
-    return region.name, _bar(region), f"{taken / region.size:.1%}", *amounts
-
-
-def _bar(region: RegionResult) -> str:
-    def cells(amount: int) -> int:
-        return min(BAR_WIDTH, -(-amount * BAR_WIDTH // region.size))  # any use at all shows
-
-    image = "█" * cells(region.used)
-    return image.ljust(cells(region.used + region.reserved), "▒").ljust(BAR_WIDTH, "░")
+    return (
+        region.name,
+        bar(region),
+        f"{share(region):.1%}",
+        f"{region.used:,}",
+        f"{region.reserved:,}",
+        f"{region.holes:,}" if region.holes else "",
+        f"{region.size:,}",
+        f"{-region.over or region.size - _taken(region):,}",
+    )

@@ -1,5 +1,7 @@
 """What a job measured of the programs that it linked."""
 
+from pydantic import Field
+
 from gen_ci.results.record import Record
 
 
@@ -11,15 +13,32 @@ class RegionResult(Record):
     used: int
     reserved: int
     over: int
+    holes: int = 0
+    """Left between sections by alignment: not used, and no room for a stack or a heap either."""
     largest: list[tuple[str, int]] = []
     """Of a region that overflows: the largest symbols and their sizes."""
 
 
+class SectionResult(Record):
+    name: str
+    address: int
+    size: int
+    regions: list[str] = []
+    """Those that hold it or its stored copy."""
+    may_stretch: bool = False
+    """It is a stack or a heap right behind other sections, so it may take whatever they leave."""
+    is_spacer: bool = False
+    """It only skips addresses that another section takes through another bus."""
+
+
 class ImageResult(Record):
-    """A linked program, held against its core's memory."""
+    """A linked program, held against its core's memory if the core has any."""
 
     name: str
     core: str
     regions: list[RegionResult]
     faults: list[str]
     """Why it does not fit."""
+    sections: list[SectionResult] = []
+    symbols: dict[str, int] = Field(default={}, exclude=True, repr=False)
+    """Sizes by the linker's name, for a comparison. They are too many for `result.json`."""

@@ -1,0 +1,88 @@
+"""Measures a linked image, as a part of a job's result."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from gen_ci.image import elf
+from gen_ci.image.elf import Span, Symbol
+from gen_ci.image.memory import region_use
+from gen_ci.image.names import demangled, steady
+from gen_ci.image.placement import Placed, place, spans_in
+from gen_ci.matrix.cores import Region
+from gen_ci.results.images import ImageResult, RegionResult, SectionResult
+
+LARGEST_SYMBOLS = 10
+
+
+def measure(
+    file: Path, name: str, core: str, regions: Mapping[str, Region], *, with_symbols: bool = False
+) -> ImageResult:
+    """`with_symbols` keeps every symbol's size, which only a comparison needs."""
+    placed = place(elf.spans(file), regions)
+    results = [_region(file, key, regions[key], spans_in(key, regions, placed)) for key in regions]
+    outside = [each.span for each in placed if regions and not each.regions]
+    sizes: Counter[str] = Counter()
+    if with_symbols:
+        for symbol in _symbols_in(file, [each.span for each in placed]):
+            sizes[steady(symbol.name)] += symbol.size
+    return ImageResult(
+        name=name,
+        core=core,
+        regions=results,
+        faults=list(_faults(results, outside, core)),
+        sections=_sections(placed),
+        symbols=sizes,
+    )
+
+
+def _region(file: Path, name: str, region: Region, spans: list[Span]) -> RegionResult:
+    use = region_use(region, spans)
+    largest = heapq.nlargest(LARGEST_SYMBOLS, _symbols_in(file, spans)) if use.over else []
+    return RegionResult(
+        name=name,
+        size=region.size,
+        used=use.used,
+        reserved=use.reserved,
+        holes=use.holes,
+        over=use.over,
+        largest=[(demangled(symbol.name), symbol.size) for symbol in largest],
+    )
+
+
+def _symbols_in(file: Path, spans: list[Span]) -> Iterator[Symbol]:
+    sections = {span.section_index for span in spans}
+    return (symbol for symbol in elf.symbols(file) if symbol.section_index in sections)
+
+
+def _sections(placed: list[Placed]) -> list[SectionResult]:
+    copies = {each.span.section_index: each.regions for each in placed if each.span.is_load_copy}
+    return [
+        SectionResult(
+            name=span.section,
+            address=span.start,
+            size=span.size,
+            regions=[*regions, *copies.get(span.section_index, ())],
+            may_stretch=follows and bool(span.purposes),
+            # Such as ESP-IDF's .dram0.dummy and .flash_rodata_dummy.
+            is_spacer="dummy" in span.section and not (span.is_stored or span.purposes),
+        )
+        for span, regions, follows in placed
+        if not span.is_load_copy
+    ]
+
+
+def _faults(regions: list[RegionResult], outside: list[Span], core: str) -> Iterator[str]:
+    for region in regions:
+        if region.over:
+            fault = f"{region.over:,} bytes over the budget of region {region.name} on {core}"
+            if region.used + region.reserved <= region.size:
+                fault += ": gaps between its sections hold the rest of its free bytes"
+            yield fault
+    for span in outside:
+        section = f"the stored copy of {span.section}" if span.is_load_copy else span.section
+        yield (
+            f"{section} ({span.size:,} bytes at {span.start:#x}) is in no region: "
+            f"add one to cores.{core}.memory, or mend the linker script"
+        )

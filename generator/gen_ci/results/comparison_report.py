@@ -1,0 +1,218 @@
+"""One short report of what a change did to size and speed, over all jobs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from gen_ci.matrix.stages import BUILD_FOLDER
+from gen_ci.results.comparison import Change, Comparison, CountsChange, ImageChange
+from gen_ci.results.comparison_tables import (
+    MAX_NAME,
+    comparison_tables,
+    count_name,
+    per_cent,
+    shortened,
+    signed,
+)
+from gen_ci.results.image_tables import bar, share
+from gen_ci.results.images import ImageResult
+from gen_ci.results.model import JobResult
+from gen_ci.results.table import Table, markdown
+
+ROWS_OF_A_UNIT = 8  # so that many slower operators cannot crowd out a larger image
+NAMED_IN_A_LINE = 3
+NAME_WIDTH = 60
+BAR_WIDTH = 10
+NOT_CYCLES = (
+    "An instruction count shows which way speed went: "
+    "instructions on lx106 are not cycles on a HiFi."
+)
+
+
+class Report(NamedTuple):
+    table: Table | None
+    lines: list[str]
+    details: dict[str, list[Table]]  # by job
+
+    def as_text(self) -> str:
+        """Without the details, which a terminal cannot fold away."""
+        table = self.table.as_text() if self.table else ""
+        return table + "".join(f"{line}\n" for line in self.lines)
+
+    def as_markdown(self) -> str:
+        parts = [self.table.as_markdown()] if self.table else []
+        parts += (f"{markdown(line)}\n\n" for line in self.lines)
+        for job, tables in self.details.items():
+            parts.append(f"<details><summary>What changed in {markdown(job)}</summary>\n\n")
+            parts += (table.as_markdown() for table in tables)
+            parts.append("</details>\n\n")
+        return "".join(parts)
+
+
+class _Row(NamedTuple):
+    job: str
+    what: str
+    figure: Change
+    unit: str
+    memory: str = ""
+    cause: str = ""
+
+    def cells(self) -> tuple[str, ...]:
+        figure = self.figure
+        limit = f"over the limit of {figure.broken_limit}" if figure.broken_limit else ""
+        numbers = f"{figure.after:,}", signed(figure.change), per_cent(figure)
+        note = "; ".join(filter(None, (limit, self.cause)))
+        return self.job, shortened(self.what, MAX_NAME), *numbers, self.unit, self.memory, note
+
+
+def comparison_report(results: Sequence[JobResult]) -> Report | None:
+    """None if no job was compared."""
+    compared = {result.job: result.comparison for result in results if result.comparison}
+    if not compared:
+        return None
+    bases = ", ".join(dict.fromkeys(each.base[:10] for each in compared.values() if each.base))
+    title = f"Size and speed against {bases}" if bases else "Size and speed"
+    rows = sorted(_rows(results), key=_worst_first)
+    shown = _shown(rows)
+
+    lines = []
+    if rest := len(rows) - len(shown):
+        lines.append(f"{rest:,} more changed: each job's result.json has them all.")
+    if not rows and (measured := _measured(compared)):
+        lines.append(f"{title}: no change in {measured}.")
+    if any(row.unit == "instructions" for row in shown):
+        lines.append(NOT_CYCLES)
+    lines += _gaps(compared)
+    if not (rows or lines):
+        lines.append(f"{title}: no image and no count to compare.")
+
+    head = ("Job", "What", "Now", "Change", "%", "Unit", "Memory", "Note")
+    table = Table(title, [head, *(row.cells() for row in shown)]).without_empty_columns()
+    details = {job: list(comparison_tables(each)) for job, each in compared.items()}
+    return Report(table if rows else None, lines, {j: t for j, t in details.items() if t})
+
+
+def _rows(results: Sequence[JobResult]) -> Iterator[_Row]:
+    seen = set()
+    for result in sorted(results, key=lambda each: bool(each.tests)):
+        if not (comparison := result.comparison):
+            continue
+        measured = {image.name: image for image in result.images}
+        for change in comparison.images:
+            image = measured[change.name]
+            for row in _image_rows(result.job, change, image):
+                # A job that tests a program has the same figures as the job that built it.
+                identity = image.core, row.what, row.figure.before, row.figure.after
+                if row.figure.broken_limit or not (result.tests and identity in seen):
+                    yield row
+                seen.add(identity)
+        yield from _count_rows(result.job, comparison.tests)
+
+
+def _image_rows(job: str, change: ImageChange, image: ImageResult) -> Iterator[_Row]:
+    """One for each region that changed, or one for the whole image."""
+    name = change.name.removeprefix(f"{BUILD_FOLDER}/")
+    changed = [region for region in change.regions if region.change]
+    cause = ""
+    if largest := next(iter(change.symbols or change.sections), None):
+        cause = f"{signed(largest.change)} in {shortened(largest.name, NAME_WIDTH)}"
+    regions = {region.name: region for region in image.regions}
+    for figure in sorted(changed, key=lambda each: -abs(each.change)):
+        region = regions[figure.name]
+        memory = f"{bar(region, BAR_WIDTH)} {share(region):.0%}"
+        yield _Row(job, f"{name} in {figure.name}", figure, "bytes", memory, cause)
+        cause = ""
+    only_total_broke = change.total.broken_limit and not any(r.broken_limit for r in changed)
+    if only_total_broke or (change.changed and not changed):
+        yield _Row(job, name, change.total, "bytes", cause=cause)
+
+
+def _count_rows(job: str, tests: list[CountsChange]) -> Iterator[_Row]:
+    """One for each operator that changed, with its worst case, and one for each other case."""
+    by_operator = defaultdict(list)
+    for test in tests:
+        for operator, count in _telling_counts(test):
+            where = count_name(test.test, count)
+            if operator:
+                where = where.removesuffix(f" {operator}")
+                row = _Row(
+                    job, operator, count, test.unit, cause=f"in {shortened(where, NAME_WIDTH)}"
+                )
+                by_operator[operator, test.unit].append(row)
+            else:
+                yield _Row(job, where, count, test.unit)
+    for rows in by_operator.values():
+        worst = min(rows, key=_worst_first)
+        if others := len(rows) - 1:
+            worst = worst._replace(cause=f"{worst.cause} and {_some(others, 'other case')}")
+        yield worst
+
+
+def _telling_counts(test: CountsChange) -> Iterator[tuple[str, Change]]:
+    """The counts that changed, each with its operator if it has one.
+
+    An operator's name is the last word, behind the name of its case. A case is left out if its
+    operators already tell why it changed.
+    """
+    names = {count.name for count in test.counts}
+    operators, cases = defaultdict(list), []
+    for count in (count for count in test.counts if count.change):
+        case, _, operator = count.name.rpartition(" ")
+        if case and case in names:
+            operators[case].append(count)
+            yield operator, count
+        else:
+            cases.append(count)
+    for count in cases:
+        causes = operators[count.name]
+        if not causes or (count.broken_limit and not any(each.broken_limit for each in causes)):
+            yield "", count
+
+
+def _worst_first(row: _Row) -> tuple[bool, float]:
+    return not row.figure.broken_limit, -row.figure.ratio
+
+
+def _shown(rows: list[_Row]) -> list[_Row]:
+    taken: Counter[str] = Counter()
+    shown = []
+    for row in rows:
+        taken[row.unit] += 1
+        if taken[row.unit] <= ROWS_OF_A_UNIT:
+            shown.append(row)
+    return shown
+
+
+def _measured(compared: Mapping[str, Comparison]) -> str:
+    """Such as "the size of 2 images or the instructions of 5 tests"."""
+    images = sum(len(each.images) for each in compared.values())
+    tests = Counter(test.unit for each in compared.values() for test in each.tests)
+    parts = [f"the size of {_some(images, 'image')}"] if images else []
+    parts += (f"the {unit} of {_some(count, 'test')}" for unit, count in tests.items())
+    return " or ".join(parts)
+
+
+def _gaps(compared: Mapping[str, Comparison]) -> Iterator[str]:
+    """What could not be compared, so that silence about it does not read as no change."""
+    jobs_by_reason = defaultdict(list)
+    for job, comparison in compared.items():
+        if comparison.no_baseline is not None:
+            jobs_by_reason[comparison.no_baseline.partition("\n")[0].rstrip(".")].append(job)
+    for reason, jobs in jobs_by_reason.items():
+        yield f"No baseline for {_first_few(jobs)}: {reason}."
+    others = [
+        f"{shortened(each.name, NAME_WIDTH)} in {job} ({each.reason})"
+        for job, comparison in compared.items()
+        for each in comparison.not_comparable
+    ]
+    if others:
+        yield f"Not comparable: {_first_few(others)}."
+
+
+def _first_few(names: list[str]) -> str:
+    rest = len(names) - NAMED_IN_A_LINE
+    return ", ".join(names[:NAMED_IN_A_LINE]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def _some(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
