@@ -92,6 +92,11 @@ def test_an_alignment_hole_is_no_room_for_a_reserve(link, stack, over):
     assert (ram.used, ram.holes, ram.over) == (2096, 4000, over)
 
 
+def test_the_hole_below_a_stack_that_is_not_allocated_is_no_room_either(link):
+    script = f"{BSS} .stack ALIGN(4096) (COPY) : {{ *(.stack) }} > RAM"
+    assert link(script, {".stack": 4000}, heap=1000)[1].over == 904
+
+
 @pytest.mark.parametrize("over", [0, 1])
 def test_the_room_below_a_stack_at_the_top_is_a_heaps(link, over):
     script = f"{BSS} .stack {TOP} - 4K (NOLOAD) : {{ . += 4K; }} > RAM"

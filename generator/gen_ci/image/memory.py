@@ -23,7 +23,8 @@ def region_use(region: Region, spans: list[Span]) -> RegionUse:
     limit = region.origin + region.size
     reserve = _unmet_reserves(region, spans)
     used, holes, rooms, end = 0, 0, [], region.origin
-    for span in (span for span in spans if not span.is_placeholder):
+    fixed, floating = _fixed_and_floating(spans)
+    for span in fixed:
         gap = span.start - end
         if adjoins(span, end):  # padding counts, as it does for the linker, and overlays count once
             used += max(0, span.end - end)
@@ -35,10 +36,20 @@ def region_use(region: Region, spans: list[Span]) -> RegionUse:
                 rooms.append(gap)
         end = max(end, span.end)
 
-    placeholders = [span.size for span in spans if span.is_placeholder]
-    shortfall = _shortfall([*placeholders, *reserve], [*rooms, limit - end])
+    shortfall = _shortfall([*floating, *reserve], [*rooms, limit - end])
     beyond = max((span.end - limit for span in spans), default=0)
-    return RegionUse(used + sum(placeholders), sum(reserve), holes, max(0, shortfall, beyond))
+    return RegionUse(used + sum(floating), sum(reserve), holes, max(0, shortfall, beyond))
+
+
+def _fixed_and_floating(spans: list[Span]) -> tuple[list[Span], list[int]]:
+    """A placeholder that overlaps another section needs room of its size somewhere else."""
+    fixed, floating = [span for span in spans if not span.is_placeholder], []
+    for span in (span for span in spans if span.is_placeholder):
+        if any(other.start < span.end and span.start < other.end for other in fixed):
+            floating.append(span.size)
+        else:
+            fixed.append(span)
+    return sorted(fixed), floating
 
 
 def _unmet_reserves(region: Region, spans: list[Span]) -> list[int]:
