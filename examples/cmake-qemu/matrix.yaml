@@ -6,15 +6,16 @@ tool: ./third-party/gen-ci
 toolchains:
   debian: # has no `archive`, so its programs are on PATH
     setup: |
-      command -v xtensa-lx106-elf-gcc && command -v qemu-system-xtensa && exit
+      command -v xtensa-lx106-elf-gcc && command -v qemu-system-xtensa && command -v ccache && exit
       sudo apt-get update
-      sudo apt-get install --yes gcc-xtensa-lx106 picolibc-xtensa-lx106-elf qemu-system-misc
+      sudo apt-get install --yes ccache gcc-xtensa-lx106 picolibc-xtensa-lx106-elf qemu-system-misc
 
 cores:
   lx106:
     toolchain: debian
     simulator:
       command: [qemu-system-xtensa, -M, sim, -cpu, lx106, -nodefaults, -display, none,
+                -icount, "shift=5,sleep=off", # the board's clock then counts instructions
                 -semihosting-config, "enable=on,arg={program},arg={args}", -kernel, "{program}"]
 
 stages:
@@ -24,9 +25,11 @@ stages:
       toolchain_file: $ENV{GEN_CI_RUNNER}/boards/qemu-xtensa/toolchain.cmake
       options: {CMAKE_BUILD_TYPE: MinSizeRel}
     artifacts: cmake-out/firmware
+    compare: true # shows what a pull request does to its size; {size: 1KiB} would set a limit
 
   test:
     needs: build
+    compare: true # and to each count that the program prints as `# cost <name>: <N> <unit>`
     tests:
       self-test:
         program: cmake-out/firmware

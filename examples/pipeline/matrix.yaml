@@ -11,9 +11,9 @@ layout: {backend: backends/dsp}
 toolchains:
   debian:
     setup: |
-      command -v xtensa-lx106-elf-gcc && command -v qemu-system-xtensa && exit
+      command -v xtensa-lx106-elf-gcc && command -v qemu-system-xtensa && command -v ccache && exit
       sudo apt-get update
-      sudo apt-get install --yes gcc-xtensa-lx106 picolibc-xtensa-lx106-elf qemu-system-misc
+      sudo apt-get install --yes ccache gcc-xtensa-lx106 picolibc-xtensa-lx106-elf qemu-system-misc
   vendor: # the same compiler and QEMU, which gen-ci's tests pack in the shape of Cadence's archives
     kind: xtensa
     archive: {key: XtensaTools_RI_2022_9_linux.tgz}
@@ -24,6 +24,7 @@ cores:
     toolchain: debian
     simulator:
       command: [qemu-system-xtensa, -M, sim, -cpu, lx106, -nodefaults, -display, none,
+                -icount, "shift=5,sleep=off", # the board's clock then counts instructions
                 -semihosting-config, "enable=on,arg={program},arg={args}", -kernel, "{program}"]
     memory: &memory
       rom: {origin: 0x50000000, size: 4KiB}
@@ -67,9 +68,11 @@ stages:
       toolchain_file: $ENV{GEN_CI_RUNNER}/boards/qemu-xtensa/toolchain.cmake
       options: {CMAKE_BUILD_TYPE: MinSizeRel}
     artifacts: cmake-out/run_kernel
+    compare: {size: 4KiB} # a pull request that adds more than this fails
 
   iss-test:
     needs: xtensa-build
+    compare: true # only reports; {cycles: 2%} would set a limit
     tests: # the arguments are an operator and two tensors, with `/` between channels
       add:
         program: cmake-out/run_kernel

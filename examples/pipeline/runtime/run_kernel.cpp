@@ -1,4 +1,5 @@
 // Runs one operator on two tensors from the command line, and prints as gen-ci's runner does.
+#include <board_clock.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -38,12 +39,19 @@ int main(int argc, char** argv) {
     printf("kernel '%s' not found\n", argv[1]);
     return 1;
   }
-  if (!kernel(a, b, out)) {
+  const char* unit = board_clock_unit();  // null if the simulator does not count
+  board_clock_start();
+  const bool fits = kernel(a, b, out);
+  const unsigned long cost = board_clock_stop();
+  if (!fits) {
     printf("%s does not take these shapes\n", argv[1]);
     return 1;
   }
   printf("output 0: int8 [%d, %d]\n", out.channels, out.length);
   for (int index = 0; index < out.channels * out.length; ++index) {
     printf("  [%d] %d\n", index, out.at[index / out.length][index % out.length]);
+  }
+  if (unit) {
+    printf("# cost %s: %lu %s\n", argv[1], cost, unit);
   }
 }
