@@ -18,6 +18,21 @@ class KnownFailure(NamedTuple):
         return f"{self.name}: {self.remedy}"
 
 
+# What each system prints when it gives up. Any of these fails a test.
+CRASH_BANNERS = {
+    "Zephyr": ("ZEPHYR FATAL ERROR", "ASSERTION FAIL ["),
+    "ESP-IDF": ("Guru Meditation Error", "abort() was called at PC", "A stack overflow in task"),
+    "Mbed OS": ("MbedOS Error Info", "MbedOS Fault Handler"),
+    "NuttX": ("_assert: Assertion failed", "PANIC!!! Hard Fault"),
+    "RIOT": ("RIOT kernel panic",),
+    "RT-Thread": ("hard fault on thread:", "assertion failed at function:"),
+    "Pico SDK": ("*** PANIC ***",),
+    "Trusted Firmware-M": ("FATAL ERROR: HardFault", "FATAL ERROR: SecureFault"),
+    "Ethos-U platform": ("Hard fault. irq=",),
+    "Linux": ("Kernel panic - not syncing",),
+    "QEMU": ("qemu: fatal: ",),
+}
+
 _LICENCE = "no licence"
 _CHECK_LICENCE = "check that the toolchain's licence is current, covers this tool, and has a seat"
 
@@ -72,15 +87,29 @@ class Symptoms:
             possible.append(ON_A_LONG_NAMED_HOST)
         self._unseen = [each for each in possible if not re.search(each.sign, expected)]
         self._seen: list[KnownFailure] = []
+        self._banners = [
+            banner
+            for banners in CRASH_BANNERS.values()
+            if not any(each in expected for each in banners)
+            for banner in banners
+        ]
+        self._crash: list[str] = []
 
     def read(self, text: str) -> None:
         for failure in [each for each in self._unseen if re.search(each.sign, text)]:
             self._unseen.remove(failure)
             self._seen.append(failure)
+        if not self._crash and (found := [text.index(b) for b in self._banners if b in text]):
+            line = text[text.rfind("\n", 0, min(found)) + 1 :].partition("\n")[0]
+            self._crash = [f"the program crashed: {line.strip()}"]
+
+    @property
+    def lacks_licence(self) -> bool:
+        return any(each.name == _LICENCE for each in self._seen)
 
     @property
     def fatal(self) -> list[str]:
-        return [each.name for each in self._seen if each.fatal]
+        return [*self._crash, *(each.name for each in self._seen if each.fatal)]
 
     @property
     def remedies(self) -> list[str]:

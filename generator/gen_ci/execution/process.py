@@ -1,11 +1,13 @@
 """Runs a program so that neither it nor anything that it starts outlives its use."""
 
+import errno
 import os
 import select
 import signal
 import subprocess
 import sys
 import time
+import tty
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Self
@@ -25,28 +27,41 @@ class Child:
     """A program in a session of its own, with no input, and stdout and stderr in one pipe."""
 
     def __init__(
-        self, command: Sequence[str], folder: Path, variables: Mapping[str, str], watchdog: Watchdog
+        self,
+        command: Sequence[str],
+        folder: Path,
+        variables: Mapping[str, str],
+        watchdog: Watchdog,
+        *,
+        terminal: bool = False,
     ) -> None:
+        """With `terminal`, the pipe is a pseudo-terminal, so that stdio holds no line back."""
+        reading, writing = os.openpty() if terminal else os.pipe()
+        self._pipe = os.fdopen(reading, "rb", buffering=0)
+        if terminal:
+            tty.setraw(writing)
         try:
             self._process = subprocess.Popen(
                 command,
                 cwd=folder,
                 env=variables,
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
+                stdout=writing,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
             )
         except OSError as error:
+            self._pipe.close()
             unlisted = isinstance(error, FileNotFoundError) and "/" not in command[0]
             cause = "it is not on PATH" if unlisted else error.strerror
             raise SurroundingsError(f"cannot run {command[0]}: {cause}") from None
         except ValueError as error:
+            self._pipe.close()
             raise InputError(f"cannot run {command[0]!r}: {error}") from None
+        finally:
+            os.close(writing)
         self._watchdog = watchdog
         watchdog.watch(self._process.pid)
-        assert self._process.stdout
-        self._pipe = self._process.stdout
         self._readable = select.poll()
         self._readable.register(self._pipe, select.POLLIN)
         self._pause = 1e-4  # a program that has closed the pipe is usually just about to exit
@@ -63,7 +78,12 @@ class Child:
             time.sleep(self._pause)
             self._pause = min(2 * self._pause, TICK_SECONDS)
         elif self._readable.poll(TICK_SECONDS * 1000):
-            chunk = os.read(self._pipe.fileno(), READ_BYTES)
+            try:
+                chunk = os.read(self._pipe.fileno(), READ_BYTES)
+            except OSError as error:
+                if error.errno != errno.EIO:  # which is how a pseudo-terminal ends
+                    raise
+                chunk = b""
             self.pipe_is_open = bool(chunk)
             return chunk
         return b""

@@ -1,21 +1,86 @@
 """Models of tests, and of the evidence on which they pass."""
 
-from typing import Annotated, Self
+import re
+from typing import Annotated, Any, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
-from gen_ci.matrix.values import Filled, Model, NumberPattern, OneOrMore, ProjectPath, shorthand
+from gen_ci.matrix.reader import Unquoted
+from gen_ci.matrix.values import (
+    Filled,
+    Model,
+    NumberPattern,
+    OneOrMore,
+    ProjectPath,
+    Reason,
+    project_path,
+    shorthand,
+)
+
+PLACEHOLDER = re.compile(r"\{(each|stem)\}")
+WHOLE_TEST = "*"
+NUMBER = re.compile(
+    r"[+-]?(?:0x[0-9a-f]+|(?:\d+(?:_\d+)*(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|\.?(?:inf(?:inity)?|nan))",
+    re.ASCII | re.IGNORECASE,
+)
+
+_TYPOGRAPHIC_QUOTE = re.compile("[\u2018-\u201f\xab\xbb\u2039\u203a\xb4\u2033\uff02\uff07]")
+_LIST_WITHOUT_BRACKETS = re.compile(r"[,;\uff0c]|^[-\u2013\u2022].*\s[-\u2013\u2022]|^\u2022")
+
+
+def _without_typographic_quotes(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """YAML takes them for part of the text, which would then never be found."""
+    if isinstance(value, Unquoted) and _TYPOGRAPHIC_QUOTE.match(value):
+        raise ValueError(f"{value} has typographic quotes: type straight ones around the text")
+    return validate(value)
+
+
+def _not_a_bare_list(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    if isinstance(value, Unquoted) and _LIST_WITHOUT_BRACKETS.search(value):
+        raise ValueError(
+            f"write a list as [a, b], or put quotes around {value!r} if it is one text"
+        )
+    return validate(value)
+
+
+def _numbers_or_file(texts: list[str]) -> list[str]:
+    wrong = [text for text in texts if not NUMBER.fullmatch(text)]
+    if not wrong:
+        return texts
+    if len(texts) > 1 or not re.search("[A-Za-z{]", wrong[0]):
+        raise ValueError(f"expected a number, a list such as [1, 2] or a file, not {wrong[0]!r}")
+    return [project_path(wrong[0])]
+
+
+Phrase = Annotated[Filled, WrapValidator(_without_typographic_quotes)]
 
 
 class Values(Model):
     """Numbers that the output must hold: these, in order, and no more."""
 
-    equal: Annotated[OneOrMore[float], Field(min_length=1)]
-    """The numbers."""
+    equal: Annotated[OneOrMore[str], Field(min_length=1), AfterValidator(_numbers_or_file)]
+    """The numbers, or a text file that holds them."""
     pattern: NumberPattern = r"^\s*\[\d+\] (\S+)$"
     """Captures each number from a line. The default reads the output of gen-ci's runner."""
-    tolerance: NonNegativeFloat = 1e-5
-    """The largest absolute difference that counts as equal."""
+    tolerance: NonNegativeFloat | None = None
+    """The absolute difference that counts as equal. With neither tolerance, integers must be
+    exact, and floats get 1e-8 here and a relative 1e-5."""
+    relative_tolerance: NonNegativeFloat | None = None
+    """A share of the expected number that is added to `tolerance`."""
+
+    @property
+    def file(self) -> str | None:
+        return None if NUMBER.fullmatch(self.equal[0]) else self.equal[0]
 
 
 class Cycles(Model):
@@ -32,33 +97,40 @@ class Expect(Model):
 
     exit_code: int = 0
     """The exit code."""
-    contains: OneOrMore[Filled] = []
+    contains: OneOrMore[Phrase] = []
     """Text that must appear."""
-    excludes: OneOrMore[Filled] = []
+    excludes: Annotated[OneOrMore[Phrase], WrapValidator(_not_a_bare_list)] = []
     """Text that must not appear."""
     values: Values | None = None
     """Numbers that must appear."""
     gtest: PositiveInt | None = None
     """At least this many gtest tests pass, and none fails."""
+    unity: PositiveInt | None = None
+    """At least this many Unity tests pass, and none fails."""
+    tap: PositiveInt | None = None
+    """At least this many TAP tests pass, and none fails."""
     cycles: Cycles | None = None
     """A cycle count that must appear."""
 
     @property
     def reads_output(self) -> bool:
-        return bool(self.contains or self.values or self.gtest)
+        return bool(self.contains or self.values or self.gtest or self.unity or self.tap)
 
     @model_validator(mode="after")
     def _asks_for_evidence(self) -> Self:
         if not self.reads_output and "exit_code" not in self.model_fields_set:
-            raise ValueError("give `contains`, `values`, `gtest` or `exit_code`")
+            raise ValueError("give `contains`, `values`, `gtest`, `unity`, `tap` or `exit_code`")
         return self
 
 
 class Test(Model):
     """One run of a program: on the core's simulator, or directly in a stage with no cores."""
 
-    program: ProjectPath
-    """The program."""
+    each: OneOrMore[ProjectPath] = []
+    """Globs. After the build, each file that matches is a test. In `program`, `args` and
+    `equal`, `{each}` is its path and `{stem}` is its name without the suffix."""
+    program: ProjectPath = "{each}"
+    """The program. It is required without `each`."""
     args: OneOrMore[str] = []
     """Its arguments."""
     cores: OneOrMore[str] | None = None
@@ -67,6 +139,30 @@ class Test(Model):
     """Its time limit in seconds."""
     expect: Expect
     """What makes it pass."""
+    watch: Annotated[NonNegativeFloat, Field(le=432_000)] = 1
+    """On a simulator that never exits: the seconds to keep watching after the evidence."""
+    broken: Annotated[dict[Filled, Reason], shorthand(WHOLE_TEST)] = {}
+    """Why it is known to fail, or reasons by the name of a case. With `each`, a name is `FILE` or
+    `FILE/CASE`. What is marked and passes is an error."""
+    retries: Annotated[NonNegativeInt, Field(le=100)] = 0
+    """How often to try again after a failure. A later pass is shown as flaky."""
+
+    @property
+    def program_globs(self) -> list[str]:
+        """Globs of its programs and of the matches of `each`, for use before the build."""
+        own = [] if self.program == "{each}" else [PLACEHOLDER.sub("*", self.program)]
+        return [*self.each, *own]
+
+    @model_validator(mode="after")
+    def _has_something_to_run(self) -> Self:
+        if not self.each:
+            if "program" not in self.model_fields_set:
+                raise ValueError("missing key 'program', or 'each' to find the programs")
+            if any("{each}" in text for text in (self.program, *self.args)):
+                raise ValueError("`{each}` needs the key `each`")
+        elif not any(map(PLACEHOLDER.search, (self.program, *self.args))):
+            raise ValueError('every match would run the same command: put "{each}" in `args`')
+        return self
 
 
 class JUnit(Model):

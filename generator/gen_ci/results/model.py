@@ -1,5 +1,7 @@
 """What a job found. `result.json` holds one `JobResult`, and every report renders from it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import PlainSerializer
@@ -12,11 +14,30 @@ from gen_ci.results.record import Record
 RESULT_FILE = "result.json"
 
 Verdict = Literal["passed", "failed", "skipped"]
+CaseVerdict = Literal[Verdict, "broken"]
+TestVerdict = Literal[CaseVerdict, "flaky"]
 Diagnostic = Annotated[Finding, PlainSerializer(Finding._asdict)]
 
 
+class Case(Record):
+    """One case of a test framework."""
+
+    name: str
+    verdict: CaseVerdict
+    message: str = ""
+    """The assertion that failed, or why the case is skipped or broken."""
+    file: str | None = None
+    """From the project's root if it is one of the project's files, and otherwise as printed."""
+    line: int | None = None
+    seconds: float | None = None
+
+    @property
+    def place(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line) if self.file and part)
+
+
 class TestResult(Record):
-    """One run of one program."""
+    """One run of one program, or one JUnit file that a script wrote."""
 
     name: str
     seconds: float
@@ -26,15 +47,46 @@ class TestResult(Record):
     cost_unit: str | None = None
     inputs: str = ""
     """A digest of its arguments and of the files that they name, without the program."""
+    cases: list[Case] = []
     faults: list[str] = []
     """Why it failed."""
     remedies: list[str] = []
     excerpt: str = ""
     """Of a failed test: its command, and the end of its output."""
 
+    skipped: str = ""
+    """Why it did not run."""
+    broken: str = ""
+    """The matrix's reason for which it is known to fail. It excuses the faults."""
+    failed_tries: list[str] = []
+    """Why each try before the last one failed."""
+
     @property
-    def verdict(self) -> Verdict:
-        return "failed" if self.faults else "passed"
+    def verdict(self) -> TestVerdict:
+        if self.skipped:
+            return "skipped"
+        if self.faults:
+            return "broken" if self.broken else "failed"
+        return "flaky" if self.failed_tries else "passed"
+
+    @property
+    def failed_cases(self) -> list[Case]:
+        return [case for case in self.cases if case.verdict == "failed"]
+
+    @property
+    def stands_as_a_case(self) -> bool:
+        """Whether totals must count the test itself, as none of its cases shows its failure."""
+        shown = any(case.verdict == self.verdict for case in self.cases)
+        return not self.cases or (bool(self.faults) and not shown)
+
+
+def count_cases(tests: Iterable[TestResult]) -> Counter[TestVerdict]:
+    counts: Counter[TestVerdict] = Counter()
+    for test in tests:
+        counts.update(case.verdict for case in test.cases)
+        if test.stands_as_a_case:
+            counts[test.verdict] += 1
+    return counts
 
 
 class JobResult(Record):
@@ -47,7 +99,19 @@ class JobResult(Record):
     seconds: float | None = None
     times: dict[str, float] = {}
     """The seconds that each part of the job took."""
+    cache_hits: int = 0
+    """How many compilations ccache saved."""
+    cache_misses: int = 0
+    test_names: list[str] = []
+    """All of its tests, sorted, whether they ran or not."""
     tests: list[TestResult] = []
+    """Those that this run chose."""
+    shard: tuple[int, int] | None = None
+    """Which share of the tests it had, counted from 1, and of how many shares."""
+    still_failing: list[str] = []
+    """Tests that this run left out, and that failed when they last ran."""
+    junit: list[TestResult] = []
+    """The JUnit files that its scripts wrote."""
     images: list[ImageResult] = []
     comparison: Comparison | None = None
     diagnostics: list[Diagnostic] = []
@@ -56,3 +120,13 @@ class JobResult(Record):
     """Where it worked, from the project's root."""
     artifacts: str | None = None
     """The file that holds its artifacts, from the project's root."""
+
+    @property
+    def left_out(self) -> list[str]:
+        """The tests that did not run. With any, the result is only a partial one."""
+        ran = {test.name for test in self.tests}
+        return [name for name in self.test_names if name not in ran]
+
+    @property
+    def tests_and_junit(self) -> list[TestResult]:
+        return [*self.junit, *self.tests]

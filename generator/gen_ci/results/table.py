@@ -1,31 +1,40 @@
 """A table of text, and its two forms: aligned for a terminal, and Markdown for a job's summary."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 
 class Table(NamedTuple):
     title: str
     rows: Sequence[Sequence[str]]  # the first is the head
+    numbers: Container[int] = ()  # the columns to align right
 
     def without_empty_columns(self) -> "Table":
         head, *body = self.rows
         used = [index for index in range(len(head)) if any(row[index] for row in body)]
-        return self._replace(rows=[[row[index] for index in used] for row in self.rows])
+        numbers = [new for new, old in enumerate(used) if old in self.numbers]
+        return Table(self.title, [[row[index] for index in used] for row in self.rows], numbers)
 
     def as_text(self) -> str:
-        return f"{self.title}\n{aligned(self.rows)}\n"
+        heading = f"{self.title}\n" if self.title else ""
+        return f"{heading}{aligned(self.rows, self.numbers)}\n"
 
     def as_markdown(self) -> str:
         lines = [f"| {' | '.join(map(markdown, row))} |" for row in self.rows]
-        lines.insert(1, "|" + " --- |" * len(self.rows[0]))
-        return "\n".join([f"### {markdown(self.title)}", "", *lines, "", ""])
+        rules = (" ---: |" if n in self.numbers else " --- |" for n in range(len(self.rows[0])))
+        lines.insert(1, "|" + "".join(rules))
+        heading = [f"### {markdown(self.title)}", ""] if self.title else []
+        return "\n".join([*heading, *lines, "", ""])
 
 
-def aligned(rows: Sequence[Sequence[str]]) -> str:
+def aligned(rows: Sequence[Sequence[str]], numbers: Container[int] = ()) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+    def padded(column: int, text: str) -> str:
+        return text.rjust(widths[column]) if column in numbers else text.ljust(widths[column])
+
+    return "\n".join("  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in rows)
 
 
 def markdown(text: str) -> str:

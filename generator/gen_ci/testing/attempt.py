@@ -1,11 +1,10 @@
-"""Runs one test and reaches its verdict."""
+"""Runs a test once and reaches its verdict."""
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from threading import Event
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.execution.process import READ_BYTES, Child, ending
@@ -13,82 +12,109 @@ from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.tests import Expect
 from gen_ci.results.model import TestResult
 from gen_ci.testing.evidence import Evidence
-from gen_ci.testing.log import Log, explain_failure
-from gen_ci.testing.simulator import Launch
-
-SETTLE_SECONDS = 0.25  # before a simulator is stopped: time for a crash, or one value too many
+from gen_ci.testing.launch import Launch
+from gen_ci.testing.log import Log, Publisher
 
 # Through these files a program could set later steps' variables, or write the job's summary.
 _STEP_FILES = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 
 
 class Attempt:
-    def __init__(self, workspace: Workspace, launch: Launch, cancelled: Event) -> None:
+    def __init__(self, workspace: Workspace, launch: Launch, cancelled: Callable[[], bool]) -> None:
         self._workspace = workspace
         self._launch = launch
         self._cancelled = cancelled
         self._log = Log()
         self._uart = _UartFile(workspace.root / launch.uart) if launch.uart else None
         expect = launch.test.expect
-        self._evidence = Evidence(expect)
+        self._evidence = Evidence(expect, launch.numbers, launch.broken_cases)
         # Beside a UART file, what the simulator itself prints can only count against the test.
         self._console = Evidence(Expect.model_construct(excludes=expect.excludes))
+        self._has_run = False
 
-    def run(self) -> TestResult:
-        launch, started = self._launch, time.monotonic()
+    def run(self, publisher: Publisher, log_file: str) -> TestResult:
+        launch, evidence, started = self._launch, self._evidence, time.monotonic()
         if (self._workspace.root / launch.program).is_file():
             faults = self._execute()
         else:  # a simulator may wait for ever for a missing program
             faults = [f"there is no program {launch.program}"]
-        seconds = time.monotonic() - started
-        result = TestResult(name=launch.name, seconds=seconds, cycles=self._evidence.cycles)
+        result = TestResult(
+            name=launch.name,
+            seconds=time.monotonic() - started,
+            cycles=evidence.cycles,
+            costs={publisher.text(name): cost for name, cost in evidence.costs.by_name.items()},
+            cost_unit=evidence.costs.unit,
+            cases=list(map(publisher.case, evidence.cases)),
+            faults=list(map(publisher.text, faults)),
+        )
+        excerpt = publisher.log(log_file, launch.command, self._log)
+        symptoms = evidence.symptoms, self._console.symptoms
         if faults:
-            remedies = [*self._evidence.symptoms.remedies, *self._console.symptoms.remedies]
-            explain_failure(self._workspace, result, faults, remedies, launch.command, self._log)
+            result.excerpt = excerpt
+            result.remedies = list(dict.fromkeys(r for each in symptoms for r in each.remedies))
+        # A mark excuses what the program does, and never that it could not run.
+        if launch.broken and self._has_run and not any(each.lacks_licence for each in symptoms):
+            _hold_against_mark(result, publisher.text(launch.broken))
         return result
 
     def _execute(self) -> list[str]:
-        variables = {k: v for k, v in self._workspace.variables.items() if k not in _STEP_FILES}
+        workspace, launch = self._workspace, self._launch
+        variables = {k: v for k, v in workspace.variables.items() if k not in _STEP_FILES}
         try:
-            child = self._workspace.start(self._launch.command, variables)
+            child = Child(
+                launch.command,
+                workspace.root,
+                variables,
+                workspace.watchdog,
+                terminal=not launch.exits,
+            )
         except SurroundingsError as error:
-            if self._workspace.job.simulator:
+            if workspace.job.simulator:
                 raise
             return [str(error)]  # the test's own program is at fault, not the machine
         with child:
             fault = self._watch(child)
+            exit_code = None if fault else child.exit_code
         if self._uart:
             self._uart.remove()  # the log keeps what matters, in bounded size
+        self._has_run = not self._cancelled()
         self._evidence.finish()
         self._console.finish()
-        faults = filter(None, [fault, *self._console.faults(), *self._evidence.faults()])
-        return list(dict.fromkeys(faults))
+        found = [fault or self._judge(exit_code), *self._console.faults(), *self._evidence.faults()]
+        return list(dict.fromkeys(filter(None, found)))
+
+    def _judge(self, exit_code: int | None) -> str | None:
+        due = self._launch.test.expect.exit_code
+        if exit_code is None or exit_code == due:
+            return None
+        # A framework exits with 1, or with the number of its failures, known ones included.
+        known = sum(case.verdict == "broken" for case in self._evidence.cases)
+        if self._launch.broken_cases and known and exit_code in (1, known):
+            return None
+        return ending(exit_code) + (f", not {due}" if due else "")
 
     def _watch(self, child: Child) -> str | None:
-        """Read the output to its end, and return what is wrong with the way it ended."""
+        """Read the output for as long as it matters, and return why that was cut short."""
         test = self._launch.test
         deadline, settled = time.monotonic() + test.timeout, math.inf
         for chunk in self._output(child):
             self._log.add(chunk)
             self._evidence.feed(chunk)
             now = time.monotonic()
-            if self._cancelled.is_set():
+            if self._cancelled():
                 return "interrupted"
             if not self._launch.exits and self._is_decided():
-                settled = min(settled, now + SETTLE_SECONDS, deadline)
+                settled = min(settled, now + test.watch)
             else:
                 settled = math.inf
-            if now >= min(settled, deadline) and child.exit_code is None:
+            if now >= (deadline if settled == math.inf else settled) and child.exit_code is None:
                 if now < settled:
                     return f"still running after its time limit of {test.timeout:g} s"
                 for rest in self._uart.backlog() if self._uart else ():
                     self._log.add(rest)
                     self._evidence.feed(rest)
                 return None
-        if child.exit_code is None or child.exit_code == test.expect.exit_code:
-            return None
-        due = f", not {test.expect.exit_code}" if test.expect.exit_code else ""
-        return ending(child.exit_code) + due
+        return None
 
     def _is_decided(self) -> bool:
         return self._evidence.complete or self._evidence.has_failed or self._console.has_failed
@@ -102,6 +128,15 @@ class Attempt:
             self._console.feed(chunk)
             yield self._uart.read()
         yield from self._uart.backlog()
+
+
+def _hold_against_mark(result: TestResult, reason: str) -> None:
+    if not result.faults:
+        result.faults = [f"it passes, so remove its `broken` mark: {reason}"]
+        return
+    result.broken = reason
+    for case in result.failed_cases:
+        case.verdict = "broken"
 
 
 class _UartFile:

@@ -1,11 +1,12 @@
-"""What is kept of a failed test's output."""
+"""What is kept of a test's output."""
 
 import shlex
 
+from gen_ci.execution.places import Places
 from gen_ci.execution.secrets import Secrets
 from gen_ci.execution.text import Lines, printable, without_colour
 from gen_ci.execution.workspace import Workspace
-from gen_ci.results.model import TestResult
+from gen_ci.results.model import Case
 
 KEPT_BYTES = 1 << 19  # of each end of a log
 EXCERPT_LINES = 20
@@ -42,23 +43,39 @@ def _decode(content: bytearray) -> str:
     return without_colour("".join(Lines().of([bytes(content)]))).removesuffix("\n")
 
 
-def explain_failure(
-    workspace: Workspace,
-    result: TestResult,
-    faults: list[str],
-    remedies: list[str],
-    command: list[str],
-    log: Log,
-) -> None:
-    """Write the test's log, and add the reasons to its result."""
-    secrets = workspace.secrets
-    heading = printable(f"$ {shlex.join(map(secrets.mask, command))}")
-    text = workspace.folder.in_users_terms(log.text(secrets))
-    (workspace.reports / f"{result.name}.log").write_text(f"{heading}\n{text}\n", encoding="utf-8")
-    last = text.rsplit("\n", EXCERPT_LINES)[-EXCERPT_LINES:] if text else []
-    result.faults = [_shorten(printable(secrets.mask(fault))) for fault in faults]
-    result.remedies = list(dict.fromkeys(remedies))
-    result.excerpt = "\n".join([heading, *map(_shorten, last)])
+class Publisher:
+    """Makes a program's text fit for a report: masked, printable, and naming the user's files."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._places = Places(workspace.project.root, workspace.root)
+
+    def text(self, text: str) -> str:
+        """Its first lines. Secrets are masked first, so that no cut leaves half of one."""
+        masked = self._workspace.folder.in_users_terms(self._workspace.secrets.mask(text))
+        return "\n".join(
+            map(_shorten, printable(masked).split("\n", EXCERPT_LINES)[:EXCERPT_LINES])
+        )
+
+    def case(self, case: Case) -> Case:
+        case.name, case.message = self.text(case.name), case.message and self.text(case.message)
+        if case.file and case.verdict != "passed":
+            case.file = self._places.of_assertion(case.file, case.line)
+        elif case.file:
+            case.file = self._places.find(case.file) or case.file
+        case.file = case.file and self.text(case.file)
+        return case
+
+    def log(self, file: str, command: list[str], log: Log) -> str:
+        """Write a log to the job's reports, and return its command and its last lines."""
+        workspace = self._workspace
+        heading = printable(f"$ {shlex.join(map(workspace.secrets.mask, command))}")
+        text = workspace.folder.in_users_terms(log.text(workspace.secrets))
+        path = workspace.reports / file
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{heading}\n{text}\n", encoding="utf-8")
+        last = text.rsplit("\n", EXCERPT_LINES)[-EXCERPT_LINES:] if text else []
+        return "\n".join([heading, *map(_shorten, last)])
 
 
 def _shorten(line: str) -> str:

@@ -1,45 +1,13 @@
-"""The command line of a test."""
+"""A simulator's command line."""
 
 import re
-from typing import NamedTuple
 
 from gen_ci.execution.workspace import Workspace
-from gen_ci.matrix.tests import Test
-from gen_ci.pipeline.job import WORK_FOLDER
-
-
-class Launch(NamedTuple):
-    """Its paths start at the root, whose commas and spaces a simulator might misread."""
-
-    name: str
-    test: Test
-    program: str
-    command: list[str]
-    uart: str | None  # the file that takes the program's output
-    exits: bool
 
 
 def program_of(workspace: Workspace, name: str) -> str:
     place = workspace.job.place("tests", name, "program")
-    program = workspace.expand(workspace.locate(workspace.job.stage.tests[name].program), place)
-    return f"./{program}" if "/" not in program or program.startswith("-") else program
-
-
-def launch_of(workspace: Workspace, name: str) -> Launch:
-    job = workspace.job
-    test, simulator = job.stage.tests[name], job.simulator
-    program = program_of(workspace, name)
-    place = job.place("tests", name, "args")
-    args = [workspace.expand(workspace.locate(each), place) for each in test.args]
-    if not simulator:
-        return Launch(name, test, program, [program, *args], None, exits=True)
-
-    command_place = "cores", str(job.key.core), "simulator", "command"
-    template = [workspace.expand(word, command_place) for word in simulator.command]
-    uart = f"{WORK_FOLDER}/uart/{job.id}/{name}.log"
-    has_uart = any("{uart}" in word for word in template)
-    command = fill(template, program, args, uart)
-    return Launch(name, test, program, command, uart if has_uart else None, simulator.exits)
+    return workspace.expand(workspace.locate(workspace.job.stage.tests[name].program), place)
 
 
 def fill(template: list[str], program: str, args: list[str], uart: str) -> list[str]:

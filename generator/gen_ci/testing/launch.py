@@ -1,0 +1,181 @@
+"""Finds a job's tests after its build, and settles all that each one needs to run."""
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from gen_ci.errors import FailureError
+from gen_ci.execution.text import printable
+from gen_ci.execution.workspace import Workspace
+from gen_ci.findings import unknown
+from gen_ci.matrix.tests import NUMBER, PLACEHOLDER, WHOLE_TEST, Test
+from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.testing.frameworks.reader import is_glob, matches
+from gen_ci.testing.simulator import fill
+
+
+class Instance(NamedTuple):
+    """A test of the matrix, or one match of its `each`."""
+
+    key: str  # under `tests`
+    test: Test
+    match: str | None = None  # its path, spelled as the matrix would
+    label: str | None = None  # its file name, or its path if another match has that name too
+
+    @property
+    def name(self) -> str:
+        return printable(f"{self.key}/{self.label}") if self.label else self.key
+
+    def fill(self, text: str) -> str:
+        if not self.match:
+            return text
+        values = {"each": self.match, "stem": PurePosixPath(self.match).stem}
+        return PLACEHOLDER.sub(lambda found: values[found[1]], text)
+
+
+class Launch(NamedTuple):
+    """Its paths start at the root, whose commas and spaces a simulator might misread."""
+
+    name: str
+    test: Test
+    program: str
+    args: list[str]
+    command: list[str]
+    uart: str | None  # the file that takes the program's output
+    exits: bool
+    numbers: Sequence[str]  # those of the file that `equal` names
+    broken: str | None  # why the whole test is known to fail
+    broken_cases: dict[str, str]
+
+
+def find_tests(workspace: Workspace) -> list[Instance]:
+    found: list[Instance] = []
+    for key, test in workspace.job.tests.items():
+        found += _matches(workspace, key, test) if test.each else [Instance(key, test)]
+    return found
+
+
+def programs_of(workspace: Workspace) -> dict[str, Path]:
+    """The programs of a job's tests after its build, by the names that the matrix would use."""
+    return {
+        each.fill(each.test.program): workspace.root / _program(workspace, each)
+        for each in find_tests(workspace)
+    }
+
+
+def launch_of(workspace: Workspace, instance: Instance) -> Launch:
+    job, test = workspace.job, instance.test
+    program = _program(workspace, instance)
+    args = [_resolve(workspace, instance, each, "args") for each in test.args]
+    command, uart = [program, *args], None
+    if job.simulator:
+        place = "cores", str(job.key.core), "simulator", "command"
+        template = [workspace.expand(word, place) for word in job.simulator.command]
+        if any("{uart}" in word for word in template):
+            uart = f"{WORK_FOLDER}/uart/{job.id}/{file_name(instance.name)}.log"
+        command = fill(template, program, args, uart or "")
+    marks = dict(_marks(instance))
+    return Launch(
+        name=instance.name,
+        test=test,
+        program=program,
+        args=args,
+        command=command,
+        uart=uart,
+        exits=job.simulator.exits if job.simulator else True,
+        numbers=_numbers_in_file(workspace, instance),
+        broken=marks.pop(WHOLE_TEST, None),
+        broken_cases=marks,
+    )
+
+
+def file_name(test: str) -> str:
+    """Without the characters that a simulator's options or an artifact of Actions cannot hold."""
+    return re.sub(r"[^\w./+-]", lambda found: f"%{ord(found[0]):02X}", test)
+
+
+def digest_of_inputs(workspace: Workspace, launch: Launch) -> str:
+    """The same for two runs that give their programs the same arguments and files."""
+    digest, program = hashlib.sha256(), os.path.normpath(launch.program)
+    for argument in launch.args:
+        portable = workspace.secrets.mask(argument).replace(str(workspace.root), "")
+        digest.update(os.fsencode(f"{portable}\0"))
+        for name in dict.fromkeys([argument, argument.partition("=")[2]]):
+            path = workspace.root / name
+            if os.path.isfile(path) and os.path.normpath(name) != program:  # noqa: PTH113 (never raises)
+                with path.open("rb") as stream:
+                    digest.update(hashlib.file_digest(stream, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _matches(workspace: Workspace, key: str, test: Test) -> list[Instance]:
+    place, paths = workspace.job.place("tests", key), set()
+    for pattern in test.each:
+        found = workspace.find(workspace.expand(pattern, (*place, "each")))
+        files = [name for name in found if (workspace.root / workspace.locate(name)).is_file()]
+        if not files:
+            raise FailureError(f"the test {key} has nothing to run: no file matches {pattern}")
+        paths.update(files)
+    namesakes = Counter(PurePosixPath(path).name for path in paths)
+    labels = {
+        path: name if namesakes[name := PurePosixPath(path).name] == 1 else path.lstrip("./")
+        for path in sorted(paths)
+    }
+    for mark in test.broken:
+        file = mark.partition("/")[0]
+        if not is_glob(file) and not any(_marked(label, mark) for label in labels.values()):
+            raise workspace.error((*place, "broken", mark), unknown("file", file, labels.values()))
+    return [Instance(key, test, path, label) for path, label in labels.items()]
+
+
+def _marks(instance: Instance) -> Iterator[tuple[str, str]]:
+    """The reasons for which it is known to fail, by the name of a case or for the whole."""
+    for mark, reason in instance.test.broken.items():
+        if part := _marked(instance.label, mark) if instance.label else mark:
+            yield part, reason
+
+
+def _marked(label: str, mark: str) -> str | None:
+    """What a mark of the form FILE or FILE/CASE names of one match, if anything."""
+    parts, depth = mark.split("/"), label.count("/") + 1
+    if not matches(label, "/".join(parts[:depth])):
+        return None
+    return "/".join(parts[depth:]) or WHOLE_TEST
+
+
+def _resolve(workspace: Workspace, instance: Instance, text: str, *keys: str) -> str:
+    place = workspace.job.place("tests", instance.key, *keys)
+    return workspace.locate(instance.fill(workspace.expand(workspace.locate(text), place)))
+
+
+def _program(workspace: Workspace, instance: Instance) -> str:
+    program = _resolve(workspace, instance, instance.test.program, "program")
+    return f"./{program}" if "/" not in program or program.startswith("-") else program
+
+
+def _numbers_in_file(workspace: Workspace, instance: Instance) -> list[str]:
+    values, keys = instance.test.expect.values, ("expect", "values", "equal")
+    if not (values and values.file):
+        return []
+    file = _resolve(workspace, instance, values.file, *keys)
+    place = workspace.job.place("tests", instance.key, *keys)
+    try:
+        text = (workspace.root / file).read_text(encoding="utf-8-sig")
+    except OSError as error:
+        message = f"{file!r} is neither a number nor a file that can be read: {error.strerror}"
+        raise workspace.error(place, message) from None
+    except UnicodeDecodeError:
+        raise workspace.error(place, f"save {file} as plain UTF-8 text") from None
+    numbers: list[str] = []
+    for index, line in enumerate(text.split("\n"), 1):
+        words = re.findall(r"[^\s,\[\]]+", line.partition("#")[0])
+        if wrong := next((word for word in words if not NUMBER.fullmatch(word)), None):
+            raise workspace.error(place, f"{file}:{index}: {wrong[:40]!r} is not a number")
+        numbers += words
+    if not numbers:
+        raise workspace.error(place, f"{file} holds no number")
+    return numbers
