@@ -87,6 +87,13 @@ def test_a_tool_for_the_host_is_not_held_against_the_core(build):
     assert result.returncode == 0, result.stderr
 
 
+def test_a_program_for_the_host_is_no_image_that_fits(build):
+    tool = "s: {cores: a, run: cp /bin/true tool, artifacts: tool}"
+    assert "is in no region" in build(tool).stderr
+    linking = f"app: {{needs: s, cmake: {{}}, run: {LINK} image, artifacts: image}}"
+    assert build(f"{tool}, {linking}").returncode == 0
+
+
 COPY = "xtensa-lx106-elf-objcopy"
 
 

@@ -2,6 +2,7 @@
 
 import re
 import struct
+import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from elftools.common.exceptions import ELFError
 from elftools.construct import ConstructError
 from elftools.elf.constants import SH_FLAGS
+from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
@@ -72,6 +74,15 @@ def machine_of(path: Path) -> int | None:
         return None
     kind, machine = struct.unpack_from("<HH" if header[5] == 1 else ">HH", header, 16)
     return machine if kind in _PROGRAM_TYPES else None
+
+
+def is_host_program(path: Path) -> bool:
+    """Whether it is for this machine's processor, and needs shared libraries, unlike firmware."""
+    if machine_of(path) != machine_of(Path(sys.executable)):
+        return False
+    with _image(path) as image:
+        tables = (each for each in image.iter_sections() if isinstance(each, DynamicSection))
+        return any(next(table.iter_tags("DT_NEEDED"), None) for table in tables)
 
 
 def spans(path: Path) -> list[Span]:

@@ -1,12 +1,11 @@
 """Finds the images that a job built, and holds them against its core's memory regions."""
 
 import os
-import sys
 from pathlib import Path
 
 from gen_ci.execution.artifacts import collect
 from gen_ci.execution.workspace import Workspace
-from gen_ci.image.elf import machine_of
+from gen_ci.image.elf import is_host_program, machine_of
 from gen_ci.image.measure import measure
 from gen_ci.image.raw import may_be_firmware, original_of
 from gen_ci.pipeline.job import Job
@@ -25,6 +24,8 @@ def measure_images(workspace: Workspace, progress: Progress) -> list[ImageResult
     }
     files = _own(collect(workspace, made) | programs)
     images = _images(files)
+    if job.memory:
+        images = _without_host_tools(workspace, images)
     # What is missing fails the job later, under its own name.
     all_there = made == job.stage.artifacts and all(map(Path.exists, programs.values()))
     if job.memory and all_there and not images:
@@ -51,29 +52,42 @@ def _images(files: dict[str, Path]) -> dict[Path, str]:
     for name, path in files.items():
         if name not in linked and (original := original_of(path)):
             linked.setdefault(Path(name).with_name(original.name).as_posix(), original)
-    # A cross build may also make tools for this machine, which never get near the core.
-    host = machine_of(Path(sys.executable))
-    foreign = {name: path for name, path in linked.items() if machine_of(path) != host}
     images: dict[Path, str] = {}
-    for name, path in (foreign or linked).items():
+    for name, path in linked.items():
         images.setdefault(Path(os.path.realpath(path)), name)
     return images
 
 
+def _without_host_tools(workspace: Workspace, images: dict[Path, str]) -> dict[Path, str]:
+    """A cross build may make or use tools for this machine, which never get near the core."""
+    firmware = {file: name for file, name in images.items() if not is_host_program(file)}
+    if firmware or _later_build(workspace):
+        return firmware
+    # With nothing else to measure, a program that the job built is taken for its image.
+    root = workspace.root.resolve()
+    return {file: name for file, name in images.items() if file.is_relative_to(root)}
+
+
+def _later_build(workspace: Workspace) -> Job | None:
+    """A CMake job for the same core that needs this one. Its image has to fit."""
+    job = workspace.job
+    later = (each for each in workspace.project.jobs.values() if job.id in each.needs)
+    return next(
+        (each for each in later if each.stage.cmake and each.key.core == job.key.core), None
+    )
+
+
 def _excuse_or_refuse(workspace: Workspace, files: dict[str, Path], progress: Progress) -> None:
     """A job without an image passes only if it has no firmware, or another job measures that."""
-    job, jobs = workspace.job, workspace.project.jobs
-    same_core = [each for each in jobs.values() if each.key.core == job.key.core]
-    for later in same_core:
-        if job.id in later.needs and later.stage.cmake:
-            progress.note(f"No image to measure yet: {later.id} has to fit the memory")
-            return
+    job = workspace.job
+    if later := _later_build(workspace):
+        progress.note(f"No image to measure yet: {later.id} has to fit the memory")
+        return
     if job.stage.cmake:
         problem = "no artifact or test program of this stage is an ELF executable to measure"
     else:
         raw = [name for name, path in files.items() if may_be_firmware(path)]
-        earlier = [each for each in same_core if each.id in job.needs]
-        if not (job.stage.run and raw) or any(_handed_on_an_image(workspace, e) for e in earlier):
+        if not (job.stage.run and raw) or _received_an_image(workspace):
             progress.note(f"{job.id} names no image of its own, so its memory is not measured")
             return
         problem = f"{raw[0]} does not tell what it takes of each region"
@@ -84,7 +98,14 @@ def _excuse_or_refuse(workspace: Workspace, files: dict[str, Path], progress: Pr
     raise workspace.error(job.place("artifacts"), message)
 
 
-def _handed_on_an_image(workspace: Workspace, earlier: Job) -> bool:
-    """Then this job only converts or signs what that one measured."""
-    received = [name for name in earlier.stage.artifacts if workspace.find(name)]
+def _received_an_image(workspace: Workspace) -> bool:
+    """Then this job only converts or signs what an earlier job of its core has measured."""
+    job = workspace.job
+    received = [
+        name
+        for earlier in workspace.project.jobs.values()
+        if earlier.id in job.needs and earlier.key.core == job.key.core
+        for name in earlier.stage.artifacts
+        if workspace.find(name)
+    ]
     return bool(_images(_own(collect(workspace, received))))
