@@ -159,7 +159,7 @@ def test_a_read_only_cache_serves_only_when_warm(cache, tmp_path):
 
 
 def test_the_default_cache_is_the_users_own(install, tmp_path):
-    folder = install(env={"GEN_CI_CACHE": "", "XDG_CACHE_HOME": str(tmp_path)}).private[0]
+    folder = install(env={"GEN_CI_CACHE": "", "XDG_CACHE_HOME": str(tmp_path)}).public[0]
     assert folder == tmp_path / "gen-ci" / INSTALLED[0]
     assert (tmp_path / "gen-ci").stat().st_mode & 0o077 == 0
 

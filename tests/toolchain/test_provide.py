@@ -18,18 +18,21 @@ AWKWARD = "a 'b' \"c\" $(touch x) `id` é\\\n::error::one\r::error::two\nEOF\nB=
 
 def test_a_core_without_a_toolchain_needs_nothing(matrix, install, cache):
     matrix({}, {"host": {}})
-    assert install("host") == ({}, [], [])
+    host = install("host")
+    assert (host.variables, host.path, host.private) == ({}, [], [])
     assert not cache.exists()
 
 
 def test_later_variables_use_and_override_earlier_ones(web, matrix, install, tmp_path):
     env = {"CC": "$ENV{GEN_CI_TOOLCHAIN}/bin/cc", "FLAGS": "-O2"}
     matrix(
-        {"archive": web.offer(tgz({"bin/cc": ""})), "path": "bin", "env": env},
+        {"archive": web.offer(tgz({"bin/cc": "#!/bin/sh"})), "path": "bin", "env": env},
         archives={"SDK": web.offer(tgz({"board.h": ""}))},
         env={"FLAGS": "$ENV{FLAGS} -I$ENV{SDK} -I$ENV{GEN_CI_ROOT}"},
     )
-    variables, path, (sdk, tools) = install()
+    installed = install()
+    variables, path, (sdk, tools) = installed.variables, installed.path, installed.public
+    assert installed.private == []
     assert (sdk / "board.h").exists()
     assert path == [f"{tools}/bin"]
     assert variables == {

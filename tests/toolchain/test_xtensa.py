@@ -70,14 +70,15 @@ def test_the_script_prefers_the_matrix_of_the_current_folder(xtensa):
 
 def test_the_registry_holds_the_relocated_params_twice(xtensa, install):
     xtensa()
-    variables, path, private = install()
+    installed = install()
+    variables, path, held = installed.variables, installed.path, installed.public
     registry, core = Path(variables["XTENSA_SYSTEM"]), Path(variables["XTENSAD_LICENSE_FILE"])
     params = (registry / f"{NAME}-params").read_text()
     assert params == (registry / "default-params").read_text()
     assert "builder" not in params
     assert f"isa-dll = {core.parents[1]}/config/libisa.so\n" in params
     for each in (registry, core, Path(path[0])):
-        assert any(each.is_relative_to(folder) for folder in private)
+        assert any(each.is_relative_to(folder) for folder in held)
 
 
 @pytest.mark.parametrize(
@@ -142,7 +143,8 @@ def test_a_licence_from_a_secret(xtensa, install, tmp_path):
     xtensa(core=vendor.core_archive(license=None), toolchain={"license": {"secret": "KEY"}})
     with pytest.raises(SurroundingsError, match="KEY is not set"):
         install(env={"KEY": ""})
-    variables, _, private = install(env={"KEY": vendor.LICENSE, "RUNNER_TEMP": str(tmp_path / "t")})
+    installed = install(env={"KEY": vendor.LICENSE, "RUNNER_TEMP": str(tmp_path / "t")})
+    variables, private = installed.variables, installed.private
     file = Path(variables["XTENSAD_LICENSE_FILE"])
     assert (file.read_text(), file.stat().st_mode & 0o777) == (vendor.LICENSE, 0o600)
     assert file.is_relative_to(tmp_path / "t")

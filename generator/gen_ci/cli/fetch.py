@@ -14,7 +14,9 @@ from gen_ci.toolchain.provide import provide
 
 def main(arguments: Namespace) -> int:
     project = load(arguments.file)
-    variables, path, _ = provide(project, project.tools(arguments.core), Console())
+    installation = provide(project, project.tools(arguments.core), Console())
+    installation.release()
+    variables, path = installation.variables, installation.path
     hand_to_later_steps(variables, path)
 
     lines = [f"export {name}={_quoted(value)}\n" for name, value in variables.items()]

@@ -1,5 +1,6 @@
 """Models of the hardware side: the store, toolchains and cores."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
@@ -25,6 +26,7 @@ Sha256 = Annotated[str, matching("[0-9a-fA-F]{64}", "64 hex digits"), AfterValid
 Url = Annotated[str, matching(r"https?://[^\s/@]+/\S+", "an http(s) URL with no password in it")]
 # The key goes into an IAM policy, where these characters would widen or break the grant.
 StoreKey = Annotated[Line, matching(r"[^/*?$][^*?$]*", "an object's key, without * ? $")]
+_SAFE_FOR_A_TOKEN = r"https://|http://(localhost|127\.0\.0\.1)(:\d+)?/"
 
 
 class StoreVariables(Model):
@@ -51,13 +53,22 @@ class Store(Model):
     """Names of the CI variables that point at the store."""
 
 
+class Token(Model):
+    """What lets a job download from a private address."""
+
+    secret: SettingName
+    """Name of the secret that holds a bearer token, or `user:password`."""
+
+
 class Archive(Model):
-    """A .tgz, .tar.gz, .tar.xz, .tar.zst or .zip file."""
+    """A .zip, or a .tar that is plain or compressed with gzip, bzip2, xz, lzma or zstd."""
 
     key: StoreKey | None = None
     """Its key in the store. Jobs that need it are licensed."""
     url: Url | None = None
-    """Its public address. Needs `sha256`."""
+    """Its address. Needs `sha256`."""
+    token: Token | None = None
+    """For a `url` that is not public. Jobs that need it are licensed."""
     sha256: Sha256 | None = None
     """Its digest. For a `key`, the default is the one that `gen-ci store publish` recorded."""
 
@@ -67,7 +78,13 @@ class Archive(Model):
             raise ValueError("give either `key` or `url`")
         if self.url and not self.sha256:
             raise ValueError("a `url` needs its `sha256`")
+        if self.token and not re.match(_SAFE_FOR_A_TOKEN, self.url or ""):
+            raise ValueError("a `token` needs a `url` that starts with https://")
         return self
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.key or self.token)
 
 
 class License(Model):

@@ -71,7 +71,9 @@ def _id_token() -> str:
             "this job has no ID token, so it cannot reach the store: it needs the permission "
             "`id-token: write`, which pull requests from forks and Dependabot never get"
         )
-    with web.get(f"{url}&audience={AUDIENCE}", "get an ID token", bearer=bearer) as response:
+    with web.get(
+        f"{url}&audience={AUDIENCE}", "get an ID token", authorization=f"Bearer {bearer}"
+    ) as response:
         match json.load(response):
             case {"value": str(token)}:
                 return token

@@ -1,11 +1,12 @@
 """From the archives that a matrix names to verified folders in the cache."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gen_ci.environment import in_actions
+from gen_ci.environment import in_actions, required
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Archive, Store
 from gen_ci.progress import Progress
@@ -18,28 +19,52 @@ if TYPE_CHECKING:
 
 def is_cached(archive: Archive) -> bool:
     """False without a digest, since a key's content can differ between buckets and over time."""
-    return archive.sha256 is not None and cache.archive_folder(archive.sha256).is_dir()
+    digest = archive.sha256
+    return digest is not None and cache.archive_folder(digest, private=archive.is_private).is_dir()
 
 
 class Installer:
-    """Installs one core's archives. A warm cache imports nothing that downloads or unpacks."""
+    """Installs one core's archives. A warm cache imports nothing that downloads or unpacks.
 
-    def __init__(self, store: Store | None, archives: Sequence[Archive], progress: Progress):
+    In `downloads`, if given, the files of public archives are kept and looked for.
+    """
+
+    def __init__(
+        self,
+        store: Store | None,
+        archives: Sequence[Archive],
+        progress: Progress,
+        downloads: Path | None = None,
+    ) -> None:
         self._store = store
         self._keys = [archive.key for archive in archives if archive.key]
         self._progress = progress
+        self._downloads = downloads
+        self.leases: dict[Path, cache.Lease] = {}  # by the folder that was asked for
+        self.digests: list[str] = []
 
     def install(self, archive: Archive) -> Path:
-        if archive.sha256 and is_cached(archive):
-            return cache.archive_folder(archive.sha256)
+        source: Callable[[], Source] = partial(self._source, archive)
+        if not (sha256 := archive.sha256):
+            stored = self._bucket.open(str(archive.key))
+            sha256, source = stored.trusted_digest(None), lambda: stored
+        self.digests.append(sha256)
+        kept = self._downloads / sha256 if self._downloads and not archive.is_private else None
+        folder = cache.archive_folder(sha256, private=archive.is_private)
+        return self.ensure(folder, partial(self._fill, source, sha256, kept))
+
+    def ensure(self, folder: Path, fill: Callable[[cache.Draft], None]) -> Path:
+        if folder not in self.leases:
+            self.leases[folder] = cache.ensure(folder, fill, self._progress)
+        return self.leases[folder].folder
+
+    def _source(self, archive: Archive) -> "Source":
         if archive.key:
-            stored = self._bucket.open(archive.key)
-            return self._install(stored, stored.trusted_digest(archive.sha256))
+            return self._bucket.open(archive.key)
         from gen_ci.transfer.web import WebFile
 
-        assert archive.url
-        assert archive.sha256
-        return self._install(WebFile(archive.url), archive.sha256)
+        token = archive.token and required(archive.token.secret, "the token for an archive's URL")
+        return WebFile(str(archive.url), str(archive.sha256), token or "")
 
     @cached_property
     def _bucket(self) -> "Bucket":
@@ -48,13 +73,21 @@ class Installer:
         assert self._store
         return Bucket(self._store, self._keys, as_role=in_actions())
 
-    def _install(self, source: "Source", sha256: str) -> Path:
-        def fill(draft: cache.Draft) -> None:
-            from gen_ci.transfer.download import digest_of, mismatch
-            from gen_ci.transfer.unpack import unpack
+    def _fill(
+        self, source: Callable[[], "Source"], sha256: str, kept: Path | None, draft: cache.Draft
+    ) -> None:
+        from gen_ci.transfer.download import mismatch
+        from gen_ci.transfer.local import Keeping, LocalFile, has_digest
+        from gen_ci.transfer.unpack import unpack_source
 
-            into_draft = partial(unpack, source.name, folder=draft.folder, lock=draft.lock)
-            if (digest := digest_of(source, "fetching", self._progress, into_draft)) != sha256:
-                raise SurroundingsError(mismatch(source.name, digest, sha256))
-
-        return cache.ensure(cache.archive_folder(sha256), fill, self._progress)
+        if kept and has_digest(kept, sha256):
+            chosen: Source = LocalFile(kept)
+        elif kept:
+            with suppress(OSError):
+                kept.unlink()
+            chosen = Keeping(source(), kept)
+        else:
+            chosen = source()
+        digest = unpack_source(chosen, "fetching", self._progress, draft.folder, [draft.lock])
+        if digest != sha256:
+            raise SurroundingsError(mismatch(chosen.name, digest, sha256))

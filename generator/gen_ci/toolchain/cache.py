@@ -2,14 +2,17 @@
 
 import fcntl
 import os
-import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from gen_ci.environment import setting
+from gen_ci.environment import in_actions, required, setting
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
+from gen_ci.toolchain import seal
+from gen_ci.transfer.tree import remove_tree
 
 
 class Draft(NamedTuple):
@@ -19,67 +22,143 @@ class Draft(NamedTuple):
     lock: int  # a child that writes here inherits it, and so holds it even if gen-ci is killed
 
 
-def root() -> Path:
+class Lease:
+    """A folder in use. Nobody replaces it until the lease is released or its process ends.
+
+    Each holder locks the file `users` and adds a byte to it, so its size tells who has come since.
+    """
+
+    def __init__(self, folder: Path, users: IO[bytes] | None = None) -> None:
+        self.folder, self._users = folder, users
+        if users:
+            fcntl.flock(users, fcntl.LOCK_SH)
+            users.write(b".")
+
+    def release(self) -> bool:
+        """Whether the folder was changed while it was shared. If so, it is never shared again."""
+        if not (users := self._users):
+            return False
+        self._users = None
+        with users:
+            if os.fstat(users.fileno()).st_size <= 1 or _is_intact(self.folder):
+                return False
+            _unshared_mark(self.folder).touch()
+            return True
+
+
+def root(*, private: bool = False) -> Path:
+    """In a job, private files go where the runner removes them, unless the owner names a cache."""
+    named = setting("GEN_CI_CACHE")
+    if private and in_actions() and not named:
+        named = f"{required('RUNNER_TEMP', 'a folder that goes with the job')}/gen-ci-private"
     default = Path(setting("XDG_CACHE_HOME") or "~/.cache", "gen-ci")
     try:
-        return Path(setting("GEN_CI_CACHE") or default).expanduser().resolve()
+        return Path(named or default).expanduser().resolve()
     except RuntimeError:
         raise SurroundingsError("cannot find the cache: set GEN_CI_CACHE to a folder") from None
 
 
-def create_root() -> Path:
-    root().mkdir(mode=0o700, parents=True, exist_ok=True)
-    return root()
-
-
-def archive_folder(sha256: str) -> Path:
-    return root() / "archives" / sha256
-
-
-def ensure(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> Path:
-    """Have `fill` make `folder`, unless it is there or another process makes it meanwhile."""
-    try:
-        if not folder.is_dir():  # a warm cache may be read-only
-            _make(folder, fill, progress)
-    except OSError as error:
-        raise SurroundingsError(
-            f"cannot write to the cache {root()}: {error.strerror or error}; "
-            "GEN_CI_CACHE names another folder"
-        ) from None
+def create_root(*, private: bool = False) -> Path:
+    folder = root(private=private)
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 
-def _make(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> None:
-    drafts = create_root() / "drafts"
-    for each in (drafts, root() / "locks", folder.parent):
-        each.mkdir(exist_ok=True)
+def archive_folder(sha256: str, *, private: bool) -> Path:
+    return root(private=private) / "archives" / sha256
+
+
+def ensure(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> Lease:
+    """Have `fill` make `folder`, two levels below a root, unless it is there as it was made.
+
+    If it has changed and is still in use, the lease is for another copy beside it.
+    """
+    top = folder.parents[1]
+    try:
+        with ExitStack() as stack:
+            try:
+                lock = stack.enter_context(_turn(folder, progress))
+            except OSError:
+                if _is_intact(folder):  # a warm cache may be read-only
+                    return Lease(folder)
+                raise
+            copies = (folder.with_name(f"{folder.name}+{n}") if n else folder for n in count())
+            return next(filter(None, (_take(each, fill, lock, progress) for each in copies)))
+    except OSError as error:
+        raise SurroundingsError(
+            f"cannot write to the cache {top}: {error.strerror or error}; "
+            "GEN_CI_CACHE names another folder"
+        ) from None
+
+
+@contextmanager
+def _turn(folder: Path, progress: Progress) -> Iterator[IO[bytes]]:
+    """One process or thread at a time checks or installs a folder and its copies."""
+    folder.parents[1].mkdir(mode=0o700, parents=True, exist_ok=True)
+    for each in ("drafts", "locks", "seals", folder.parent.name):
+        (folder.parents[1] / each).mkdir(exist_ok=True)
+    with _beside(folder, "locks").open("ab") as lock:
+        if not _try_lock(lock):
+            if _beside(folder, "drafts").exists():
+                progress.note("waiting for another gen-ci that installs the same files")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield lock
+
+
+def _take(
+    folder: Path, fill: Callable[[Draft], None], lock: IO[bytes], progress: Progress
+) -> Lease | None:
+    with ExitStack() as stack:
+        users = stack.enter_context(_beside(folder, "locks", ".users").open("ab", buffering=0))
+        if _try_lock(users):
+            users.truncate(0)
+            if not _is_intact(folder):
+                if folder.exists():
+                    progress.note(f"{folder} is not as it was installed: installing it again")
+                _make(folder, fill, lock)
+        elif _unshared_mark(folder).exists() or not _is_intact(folder):
+            return None
+        stack.pop_all()
+        return Lease(folder, users)
+
+
+def _make(folder: Path, fill: Callable[[Draft], None], lock: IO[bytes]) -> None:
+    draft = _beside(_original(folder), "drafts")
+    _remove_abandoned(draft.parent)
+    try:
+        remove_tree(draft)
+        draft.mkdir()
+        fill(Draft(draft, lock.fileno()))
+        _beside(folder, "seals").unlink(missing_ok=True)
+        remove_tree(folder)
+        draft.rename(folder)
+        seal.apply(folder, _beside(folder, "seals"))
+    finally:
+        remove_tree(draft)
+
+
+def _remove_abandoned(drafts: Path) -> None:
     for draft in drafts.iterdir():
         # Every draft has a lock file. A folder without one is the user's, and must stay.
-        if (root() / "locks" / draft.name).exists():
-            with _lock_file(draft.name) as lock:
-                if _try_lock(lock):  # the process that was filling it has been killed
-                    _remove(draft)
-
-    draft = drafts / folder.name
-    with _lock_file(folder.name) as lock:
-        if not _try_lock(lock):
-            progress.note("waiting for another gen-ci that installs the same files")
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        if folder.is_dir():
-            return
-        try:
-            _remove(draft)
-            draft.mkdir()
-            mode = draft.stat().st_mode
-            fill(Draft(draft, lock.fileno()))
-            draft.chmod(mode)  # an archive's "./" may be read-only, which would stop the move
-            draft.rename(folder)
-        finally:
-            _remove(draft)
+        with suppress(FileNotFoundError), _beside(draft, "locks").open("r+b") as lock:
+            if _try_lock(lock):  # the process that was filling it has been killed
+                remove_tree(draft)
 
 
-def _lock_file(name: str) -> IO[bytes]:
-    return (root() / "locks" / name).open("ab")
+def _is_intact(folder: Path) -> bool:
+    return seal.is_intact(folder, _beside(folder, "seals"))
+
+
+def _original(copy: Path) -> Path:
+    return copy.with_name(copy.name.partition("+")[0])
+
+
+def _unshared_mark(folder: Path) -> Path:
+    return _beside(_original(folder), "locks", ".unshared")
+
+
+def _beside(folder: Path, kind: str, suffix: str = "") -> Path:
+    return folder.parents[1] / kind / (folder.name + suffix)
 
 
 def _try_lock(lock: IO[bytes]) -> bool:
@@ -88,14 +167,3 @@ def _try_lock(lock: IO[bytes]) -> bool:
     except BlockingIOError:
         return False
     return True
-
-
-def _remove(draft: Path) -> None:
-    if not draft.is_dir():
-        return
-    draft.chmod(0o700)
-    for parent, folders, _ in os.walk(draft):  # archives hold read-only folders
-        for name in folders:
-            if not (folder := Path(parent, name)).is_symlink():
-                folder.chmod(0o700)
-    shutil.rmtree(draft)

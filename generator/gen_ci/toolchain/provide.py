@@ -2,24 +2,38 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from gen_ci.environment import required, setting, without_credentials
 from gen_ci.errors import SurroundingsError
-from gen_ci.matrix.cores import License, Toolchain
+from gen_ci.matrix.cores import Archive, License, Toolchain
 from gen_ci.matrix.values import Variable, expand
 from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.tools import Tools
 from gen_ci.progress import Progress
-from gen_ci.toolchain import licenses, xtensa
+from gen_ci.toolchain import layout, licenses, xtensa
 from gen_ci.toolchain.archives import Installer, is_cached
+from gen_ci.toolchain.cache import Lease
+from gen_ci.toolchain.identity import identity
 
 
-class Installation(NamedTuple):
-    variables: dict[str, str]
-    path: list[str]  # folders to put in front of PATH
-    private: list[Path]  # every folder or file that holds the toolchain or its licence
+@dataclass
+class Installation:
+    variables: dict[str, str] = field(default_factory=dict)
+    path: list[str] = field(default_factory=list)
+    """Folders to put in front of PATH."""
+    private: list[Path] = field(default_factory=list)
+    """Every folder or file that holds a private toolchain or its licence."""
+    public: list[Path] = field(default_factory=list)
+    """The folders of archives that anyone can download."""
+    identity: str = ""
+    """A digest that changes whenever the toolchain does."""
+    leases: list[Lease] = field(default_factory=list)
+
+    def release(self) -> bool:
+        """Call it when the job ends. True if a folder changed while another job shared it."""
+        return any([lease.release() for lease in self.leases])  # noqa: C419
 
     def applied_to(self, environment: Mapping[str, str]) -> dict[str, str]:
         """The environment of a child that uses the toolchain."""
@@ -35,6 +49,7 @@ def unconfigured(project: Project, tools: Tools) -> str | None:
     """
     toolchain, store = tools.toolchain, project.matrix.store
     needed: list[str | None] = [*toolchain.secrets]
+    needed += (each.token.secret for each in tools.archives if each.token and not is_cached(each))
     optional: tuple[str, ...] = ()
     if store and any(each.key and not is_cached(each) for each in tools.archives):
         needed.append(store.variables.bucket)
@@ -49,38 +64,67 @@ def unconfigured(project: Project, tools: Tools) -> str | None:
 
 
 def provide(
-    project: Project, tools: Tools, progress: Progress, given: Mapping[str, str] | None = None
+    project: Project,
+    tools: Tools,
+    progress: Progress,
+    given: Mapping[str, str] | None = None,
+    downloads: Path | None = None,
 ) -> Installation:
-    """Install what is missing. `given` holds the variables of the job that will use the tools."""
-    toolchain = tools.toolchain
-    installer = Installer(project.matrix.store, tools.archives, progress)
-    result = Installation({}, [], [])
+    """Install what is missing or has changed. Several threads may call it at once.
+
+    `given` holds the variables of the job that will use the tools. In `downloads`, the files of
+    public archives are kept and looked for.
+    """
+    installer = Installer(project.matrix.store, tools.archives, progress, downloads)
     own = {"GEN_CI_ROOT": str(project.root), "GEN_CI_CORE": tools.core or ""}
-    environment = without_credentials(os.environ) | own | dict(given or {})
+    tokens = {archive.token.secret for archive in tools.archives if archive.token}
+    inherited = {k: v for k, v in without_credentials(os.environ).items() if k not in tokens}
+    try:
+        return _assemble(project, tools, installer, inherited | own | dict(given or {}), progress)
+    except BaseException:
+        for lease in installer.leases.values():
+            lease.release()
+        raise
+
+
+def _assemble(
+    project: Project,
+    tools: Tools,
+    installer: Installer,
+    environment: Mapping[str, str],
+    progress: Progress,
+) -> Installation:
+    toolchain, result = tools.toolchain, Installation()
     known = {name: value for name, value in environment.items() if value}
-
-    def export(name: str, folder: Path) -> Path:
-        result.variables[name] = str(folder)
-        result.private.append(folder)
-        return folder
-
     if toolchain.license:  # first, so that a missing one costs no download
         _add_license(result, toolchain.license, toolchain)
     for name, archive in tools.further_archives.items():
-        export(name, installer.install(archive))
+        result.variables[name] = str(_install(result, archive, installer))
 
     folder = xtensa_tools = None
     if toolchain.archive:
-        folder = export("GEN_CI_TOOLCHAIN", installer.install(toolchain.archive))
+        folder = _install(result, toolchain.archive, installer)
     elif toolchain.installed:
         place = expand(_place(toolchain.installed), known | result.variables)
         place = os.path.expanduser(place)  # noqa: PTH111
-        folder = export("GEN_CI_TOOLCHAIN", _existing(project.root / place, tools, "installed"))
+        folder = layout.existing(project.root / place, tools, "installed")
     if folder:
-        result.path.extend(str(_existing(folder / each, tools, "path")) for each in toolchain.path)
+        result.variables["GEN_CI_TOOLCHAIN"] = str(folder)
+        result.path += map(str, layout.program_folders(folder, tools))
         if toolchain.kind == "xtensa":
             xtensa_tools = xtensa.find_tools(folder)
-            _add_xtensa(result, xtensa_tools, tools, installer, progress)
+            _add_xtensa(result, xtensa_tools, tools, installer)
+
+    # XtensaTools counts by itself, since `installed` may hold only a link to it.
+    installed = [
+        each
+        for each in (folder, xtensa_tools)
+        if each and not any(each.is_relative_to(held.folder) for held in installer.leases.values())
+    ]
+    result.private += installed
+    programs = map(Path, result.path) if installed else ()
+    result.identity = identity(tools, installer.digests, [*installed, *programs])
+    result.leases += installer.leases.values()
 
     for name, text, _ in tools.environment:
         result.variables[name] = expand(text, known | result.variables)
@@ -93,15 +137,15 @@ def provide(
     return result
 
 
+def _install(result: Installation, archive: Archive, installer: Installer) -> Path:
+    folder = installer.install(archive)
+    (result.private if archive.is_private else result.public).append(folder)
+    return folder
+
+
 def _place(installed: Variable) -> str:
     chosen = setting(installed.variable) or installed.default
     return chosen or required(str(installed.variable), "the toolchain's folder")
-
-
-def _existing(folder: Path, tools: Tools, key: str) -> Path:
-    if not folder.is_dir():
-        raise SurroundingsError(f"toolchains.{tools.name}.{key}: there is no folder {folder}")
-    return folder.resolve()
 
 
 def _add_license(result: Installation, source: License, toolchain: Toolchain) -> None:
@@ -115,19 +159,14 @@ def _add_license(result: Installation, source: License, toolchain: Toolchain) ->
         result.variables[xtensa.LICENSE_VARIABLE] = place
 
 
-def _add_xtensa(
-    result: Installation, home: Path, tools: Tools, installer: Installer, progress: Progress
-) -> None:
+def _add_xtensa(result: Installation, home: Path, tools: Tools, installer: Installer) -> None:
     """`home` is the XtensaTools folder."""
     assert tools.config
     name, registry = tools.config.name, home / "config"
-    if tools.config.archive:
-        unpacked = installer.install(tools.config.archive)
-        folder = xtensa.find_core(unpacked, name)
-        registry = xtensa.build_registry(home, folder, name, progress)
+    if archive := tools.config.archive:
+        folder = xtensa.find_core(_install(result, archive, installer), name)
+        registry = xtensa.build_registry(home, folder, name, installer, private=archive.is_private)
         result.variables.setdefault(xtensa.LICENSE_VARIABLE, str(folder / "misc/license.dat"))
-        result.private.extend([unpacked, registry])
+        (result.private if archive.is_private else result.public).append(registry)
     options = {option.name: option.text for option in tools.cmake}
     result.variables.update(xtensa.variables(home, registry, name, options))
-    result.path.append(str(home / "bin"))
-    result.private.append(home)  # `installed` may hold only a link to it, and so not cover it

@@ -11,6 +11,7 @@ from pathlib import Path
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
 from gen_ci.toolchain import cache
+from gen_ci.toolchain.archives import Installer
 from gen_ci.toolchain.params import relocate
 
 LICENSE_VARIABLE = "XTENSAD_LICENSE_FILE"
@@ -40,16 +41,24 @@ def _find_one(folder: Path, path: str) -> Path:
     )
 
 
-def build_registry(tools: Path, core: Path, name: str, progress: Progress) -> Path:
+def relocated_params(tools: Path, core: Path, name: str) -> bytes:
     file = core / "config" / f"{name}-params"
-    params = relocate(file.read_bytes(), file, tools, core)
+    if not file.is_file():
+        raise SurroundingsError(f"there is no {file}, so this is not the archive of {name}")
+    return relocate(file.read_bytes(), file, tools, core)
+
+
+def build_registry(
+    tools: Path, core: Path, name: str, installer: Installer, *, private: bool
+) -> Path:
+    params = relocated_params(tools, core, name)
 
     def fill(draft: cache.Draft) -> None:
         for each in (name, "default"):
             (draft.folder / f"{each}-params").write_bytes(params)
 
     digest = hashlib.sha256(params).hexdigest()[:16]
-    return cache.ensure(cache.root() / "registries" / f"{name}-{digest}", fill, progress)
+    return installer.ensure(cache.root(private=private) / "registries" / digest, fill)
 
 
 def variables(tools: Path, registry: Path, name: str, options: Mapping[str, str]) -> dict[str, str]:
@@ -74,9 +83,16 @@ def _kernel_option(options: Mapping[str, str]) -> str:
     return ""
 
 
+def require_compiler(tools: Path) -> Path:
+    compiler = tools / "bin" / "xt-clang"
+    if not os.access(compiler, os.X_OK):
+        raise SurroundingsError(f"cannot run {compiler}: it is missing or not executable")
+    return compiler
+
+
 def check_compiler(tools: Path, environment: Mapping[str, str], progress: Progress) -> None:
     """Run the compiler once, so that a broken one fails here and not deep inside a build."""
-    compiler = tools / "bin" / "xt-clang"
+    compiler = require_compiler(tools)
     try:
         answer = subprocess.run(
             [compiler, "--version"],

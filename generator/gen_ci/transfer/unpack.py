@@ -1,51 +1,77 @@
 """Unpacking an archive, as it arrives, into an empty folder and nowhere else."""
 
 import errno
-import lzma
 import os
+import re
 import shutil
-import stat
 import subprocess
 import tempfile
 import zipfile
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
-from itertools import chain
-from pathlib import Path, PurePosixPath
-from typing import IO
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
+from gen_ci.progress import Progress
+from gen_ci.transfer import modes
 from gen_ci.transfer.background import in_background
-from gen_ci.transfer.decompress import BLOCK, BadArchiveError, decompressed, peek
+from gen_ci.transfer.containers import ZIP_ERRORS, format_of
+from gen_ci.transfer.decompress import BLOCK, BadArchiveError, decompressed, is_compressed, peek
+from gen_ci.transfer.download import Source, digest_of
+from gen_ci.transfer.unzip import unzip
 
 SIZE_LIMIT = 64 << 30
 _AHEAD = 64  # blocks; decompression goes on while tar is slow with a run of small files
+_MOST_COMPRESSIONS = 2  # a server or a browser may have compressed a .tgz again
 
 # tar refuses "..", drops a leading "/", and makes links that could lead outside only at the end.
 # tarfile is slower, and its filters have holes in releases of Python that gen-ci supports.
-_TAR = ["tar", "-xf", "-", "-b", str(BLOCK // 512), "--no-same-owner", "--no-same-permissions"]
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
+_TAR = [
+    *("tar", "-xf", "-", "-b", str(BLOCK // 512), "--no-same-owner", "--no-same-permissions"),
+    "--delay-directory-restore",  # a read-only folder's files may come at any later point
+    "--warning=none",
+]
+# Only root can make the devices of a sysroot, and no compiler needs them.
+_HARMLESS = re.compile(rb": Cannot mknod: Operation not permitted$|^tar: Removing leading ")
+_LAST_WORDS = b"tar: Exiting with failure status due to previous errors\n"
 
 
-def unpack(name: str, chunks: Iterator[bytes], folder: Path, lock: int) -> None:
-    """The format is told by the first bytes, since a URL's name need not show it.
+class UnpackError(SurroundingsError):
+    """The fault is in the archive, not in the way to it or in this machine."""
 
-    `lock` is a file descriptor that tar inherits, so that it stays held while tar writes.
-    """
+
+def unpack_source(
+    source: Source, verb: str, progress: Progress, folder: Path, locks: Sequence[int] = ()
+) -> str:
+    """Return its SHA-256. tar inherits the descriptors `locks`, and holds them while it writes."""
     try:
-        start = peek(chunks)
-        if start.startswith(b"PK"):
-            with tempfile.TemporaryFile(dir=folder) as file:  # a zip's index is at its end
-                file.writelines(_limited(chain([start], chunks)))
-                _unzip(file, folder)
-        else:
-            with closing(in_background(_limited(decompressed(start, chunks)), _AHEAD)) as blocks:
-                _untar(blocks, folder, lock)
-        if not any(folder.iterdir()):
-            raise BadArchiveError("it holds no files")
+        return digest_of(source, verb, progress, partial(_unpack, folder=folder, locks=locks))
     except BadArchiveError as error:
-        raise SurroundingsError(f"cannot unpack {name}: {error}") from None
+        raise UnpackError(f"cannot unpack {source.name}: {error}") from None
+
+
+def _unpack(chunks: Iterator[bytes], folder: Path, locks: Sequence[int]) -> None:
+    """The format is told by the first bytes, since a URL's name need not show it."""
+    start, compressions = peek(chunks), 0
+    while is_compressed(start) and compressions < _MOST_COMPRESSIONS:
+        chunks = decompressed(start, chunks)
+        start, compressions = peek(chunks), compressions + 1
+    kind, blocks = format_of(start), _limited(chain([start], chunks))
+    if kind == "zip":
+        _unzip(blocks, folder)
+    elif kind == "tar" or (compressions and not kind):
+        with closing(in_background(blocks, _AHEAD)) as ahead:
+            _untar(ahead, folder, locks)
+    else:
+        raise BadArchiveError(
+            f"it is {f'in the {kind} format, ' if kind else ''}not a .tgz, .tar.bz2, .tar.xz, "
+            ".tar.zst, .tar or .zip file"
+        )
+    modes.repair(folder)
+    if not any(folder.iterdir()):
+        raise BadArchiveError("it holds no files")
 
 
 def _limited(blocks: Iterator[bytes]) -> Iterator[bytes]:
@@ -61,9 +87,9 @@ def _check_size(size: int) -> None:
         raise BadArchiveError(f"it unpacks to more than the limit of {SIZE_LIMIT >> 30} GiB")
 
 
-def _untar(blocks: Iterator[bytes], folder: Path, lock: int) -> None:
+def _untar(blocks: Iterator[bytes], folder: Path, locks: Sequence[int]) -> None:
     if not shutil.which("tar"):
-        raise BadArchiveError("the program tar is not on PATH")
+        raise SurroundingsError("cannot unpack an archive: the program tar is not on PATH")
     with subprocess.Popen(
         _TAR,
         cwd=folder,
@@ -72,11 +98,11 @@ def _untar(blocks: Iterator[bytes], folder: Path, lock: int) -> None:
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         pipesize=1 << 20,
-        pass_fds=[lock],
+        pass_fds=locks,
     ) as tar:
         assert tar.stdin
         assert tar.stderr
-        complaints = in_background(line for number, line in enumerate(tar.stderr) if number < 3)
+        complaints = in_background(_complaints(tar.stderr))
         try:
             with suppress(BrokenPipeError):  # tar stops at its end mark, or when it gives up
                 tar.stdin.writelines(blocks)
@@ -87,40 +113,29 @@ def _untar(blocks: Iterator[bytes], folder: Path, lock: int) -> None:
             with suppress(BrokenPipeError):
                 tar.stdin.close()
             tar.wait()
-            said = b"".join(complaints).decode(errors="replace").strip()
+            said = b"".join(complaints)
     if tar.returncode and shutil.disk_usage(folder).free < BLOCK:  # tar may not say so
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    if tar.returncode:
-        raise BadArchiveError(said.replace("\n", "\n  ") or f"tar ended with {tar.returncode}")
+    if tar.returncode and said != _LAST_WORDS:
+        text = said.decode(errors="replace").strip()
+        raise BadArchiveError(text.replace("\n", "\n  ") or f"tar ended with {tar.returncode}")
     for _ in blocks:  # the last CRC comes after tar's end mark
         pass
 
 
-def _unzip(file: IO[bytes], folder: Path) -> None:
-    """zipfile alone drops modes, and turns links into files."""
-    try:
-        with zipfile.ZipFile(file) as archive:
-            members = archive.infolist()
-            _check_size(sum(member.file_size for member in members))
-            links = {}
-            for member in members:
-                name, mode = PurePosixPath(member.filename), member.external_attr >> 16
-                if member.header_offset < 0:  # zipfile would raise a misleading OSError
-                    raise zipfile.BadZipFile("a member starts before the file does")
-                if name.is_absolute() or ".." in name.parts:
-                    raise BadArchiveError(f"its member {member.filename!r} leads outside")
-                if stat.S_ISLNK(mode):
-                    with archive.open(member) as target:
-                        links[folder / name] = os.fsdecode(target.read(4096))
-                elif (path := Path(archive.extract(member, folder))).is_file() and mode & 0o777:
-                    path.chmod(mode & 0o755)
-    except _ZIP_ERRORS as error:
-        raise BadArchiveError(f"it is damaged or encrypted ({error})") from None
-    try:
-        for link in links:  # all folders first, so that nothing is ever made through a link
-            link.parent.mkdir(parents=True, exist_ok=True)
-        for link, text in links.items():
-            link.symlink_to(text)
-    except (FileExistsError, NotADirectoryError, ValueError):
-        name = PurePosixPath(link.relative_to(folder))
-        raise BadArchiveError(f"its link {str(name)!r} clashes with another member") from None
+def _complaints(lines: Iterator[bytes]) -> Iterator[bytes]:
+    """The first few that matter. All are read, or tar would wait for a reader."""
+    yield from islice((line for line in lines if not _HARMLESS.search(line)), 3)
+    for _ in lines:
+        pass
+
+
+def _unzip(blocks: Iterator[bytes], folder: Path) -> None:
+    with tempfile.TemporaryFile(dir=folder) as file:  # a zip's index is at its end
+        file.writelines(blocks)
+        try:
+            with zipfile.ZipFile(file) as archive:
+                _check_size(sum(member.file_size for member in archive.infolist()))
+                unzip(archive, folder)
+        except ZIP_ERRORS as error:
+            raise BadArchiveError(f"it is damaged ({error})") from None
