@@ -7,7 +7,7 @@ import tarfile
 
 import pytest
 
-from gen_ci.execution.secrets import READ_BYTES
+from gen_ci.transfer.decompress import BLOCK
 from gen_ci.execution.unpack import unpack
 
 LICENCE = "# for Acme\nFEATURE XT_ISS xtensad 14.0 permanent uncounted SIGN=0123456789AB\n"
@@ -126,10 +126,10 @@ def test_the_whole_project_leaves_out_git_and_the_work_folder(run, write, tmp_pa
         ("ln -s ../tools out/x", "out/x/bin/cc", "toolchain"),
         ("ln tools/bin/cc out/x", "out", "a copy of"),
         ("cp tools/bin/cc out/x", "out", "a copy of"),
-        ("cp $LM_LICENSE_FILE out/x", "out", "licence"),
+        ("cp $LM_LICENSE_FILE out/x", "out", "the secret LICENCE"),
         ("(echo log; tail -n 1 $LM_LICENSE_FILE) > out/x", "out", "the secret LICENCE"),
         ("(echo log; cat tools/own.dat) > out/x", "out", "the licence /"),
-        (f"(head -c {READ_BYTES - 5} /dev/zero; echo $TOKEN) > out/x", "out", "the secret TOKEN"),
+        (f"(head -c {BLOCK - 5} /dev/zero; echo $TOKEN) > out/x", "out", "the secret TOKEN"),
         ("touch out/$TOKEN", "out", "the secret TOKEN"),
         ("ln -s $TOKEN out/x", "out", "the secret TOKEN"),
         ("tr a b < tools/bin/cc > out/x; touch out/empty", "out", None),

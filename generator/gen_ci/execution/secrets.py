@@ -1,34 +1,59 @@
-"""Keeps the text of secrets and licences out of logs, reports and artifacts."""
+"""The text of a job's secrets and licences: what to mask in logs, and what to look for in files."""
 
 import os
-from pathlib import Path
+import re
+from threading import Lock
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gen_ci.execution.text_search import TextSearch
 
 MASK = "***"
 # Of a secret with several lines, very short ones such as `}` say nothing and occur everywhere.
 SHORTEST_MASKED_LINE = 4
 SHORTEST_TELLING_LINE = 16
-READ_BYTES = 1 << 20
+SHORTEST_TELLING_SECRET = 8
+LONGEST_PIECE = 256  # bytes; the end of a longer line stands for it in a search
+_FEW_LINES = 32  # trying each of so many in turn is quicker than setting up a search
 
 
 class Secrets:
+    """Several threads may add and mask at once."""
+
     def __init__(self) -> None:
-        self._masked: list[str] = []  # longest first, since one may hold another
+        self._lock = Lock()
+        self._masked: dict[bytes, set[str]] = {}  # by the piece that stands for them
+        self._longest = 0
+        self._search: TextSearch | None = None
         self._telling: dict[bytes, str] = {}
 
-    def add(self, description: str, text: str) -> None:
-        lines = [line.strip() for line in text.splitlines() if line.strip()]
+    def add(self, description: str, text: str, name: str = "") -> None:
+        """`name` is the variable that holds it, if there is one."""
+        lines = [line.strip() for line in text.replace("\0", "\n").splitlines() if line.strip()]
         lines = [line for line in lines if len(line) >= SHORTEST_MASKED_LINE] or lines
-        as_printed = (os.fsencode(line).decode(errors="replace") for line in lines)
-        self._masked = sorted({*self._masked, *as_printed}, key=len, reverse=True)
-        for line in list(filter(_is_telling, lines)) or lines:
-            self._telling.setdefault(os.fsencode(line), description)
+        telling = list(filter(_is_telling, lines)) or list(filter(_is_unusual, lines))
+        if name and lines and not telling:
+            telling = [f"{name}={lines[0]}"]  # as a dump of the environment has it
+        with self._lock:
+            for line in lines:
+                as_printed = os.fsencode(line).decode(errors="replace")
+                self._masked.setdefault(_piece(as_printed), set()).add(as_printed)
+                self._longest = max(self._longest, len(as_printed))
+            for line in telling:
+                self._telling.setdefault(_piece(line), description)
+            self._search = None
+
+    def telling(self) -> dict[bytes, str]:
+        """The pieces of text that give a secret away, each with the description of that secret."""
+        with self._lock:
+            return dict(self._telling)
 
     def mask(self, text: str, *, cut_before: bool = False, cut_after: bool = False) -> str:
         """Where `text` was cut out of a longer line, half a secret may sit at the cut."""
-        for secret in self._masked:
+        # The longest goes first, since it may hold another.
+        for secret in sorted(self._candidates(text), key=len, reverse=True):
             text = text.replace(secret, MASK)
-        if self._masked:
-            reach = len(self._masked[0])
+        if reach := self._longest:
             if cut_before:
                 start, newline, rest = text.partition("\n")
                 text = MASK + start[reach:] + newline + rest
@@ -37,21 +62,28 @@ class Secrets:
                 text = rest + newline + end[:-reach] + MASK
         return text
 
-    def found_in(self, content: bytes) -> str | None:
-        return next((what for line, what in self._telling.items() if line in content), None)
+    def _candidates(self, text: str) -> list[str]:
+        with self._lock:
+            if len(self._masked) <= _FEW_LINES:
+                pieces = list(self._masked)
+            else:
+                from gen_ci.execution.text_search import TextSearch
 
-    def found_in_file(self, file: Path) -> str | None:
-        if not self._telling:
-            return None
-        overlap, window = max(map(len, self._telling)), b""
-        with file.open("rb") as stream:
-            while block := stream.read(READ_BYTES):
-                window = window[-overlap:] + block
-                if found := self.found_in(window):
-                    return found
-        return None
+                self._search = self._search or TextSearch(self._masked)
+                pieces = self._search.found_in(os.fsencode(text))
+            return [line for piece in pieces for line in self._masked[piece]]
+
+
+def _piece(line: str) -> bytes:
+    return os.fsencode(line)[-LONGEST_PIECE:]
 
 
 def _is_telling(line: str) -> bool:
     """Comments and the armour of keys are shared with files that hold no secret."""
     return len(line) >= SHORTEST_TELLING_LINE and not line.startswith(("#", "-----"))
+
+
+def _is_unusual(line: str) -> bool:
+    """A few characters, or a plain word such as a user's name, occur in any program."""
+    is_word = len(line) < SHORTEST_TELLING_LINE and re.fullmatch("[A-Z]?[a-z]+|[A-Z]+", line)
+    return len(line) >= SHORTEST_TELLING_SECRET and not is_word
