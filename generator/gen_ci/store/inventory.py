@@ -35,3 +35,11 @@ def objects_of(project: Project, *, disabled_too: bool = False) -> dict[str, str
     if not objects:
         raise InputError(f"{project.document.file}: no enabled core has an archive with a `key`")
     return objects
+
+
+def keys_of(project: Project) -> list[str]:
+    """The keys that the role must be able to read."""
+    enabled = (name for name, core in project.matrix.cores.items() if not core.disabled)
+    return sorted(
+        {each.key for name in enabled for each in project.tools(name).archives if each.key}
+    )
