@@ -10,11 +10,12 @@ from gen_ci.errors import FailureError, InputError
 from gen_ci.findings import unknown
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.changes import changed_files
+from gen_ci.pipeline.job import REPORTS_FOLDER
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project, load
 from gen_ci.pipeline.skips import skipped_jobs
-from gen_ci.results.table import Table
-from gen_ci.results.workflow_run import judge
+from gen_ci.results.table import Paragraph, Table
+from gen_ci.results.workflow_run import belonging_to, explain, judge
 
 
 def main(arguments: Namespace) -> int:
@@ -52,9 +53,19 @@ def _gate(project: Project) -> None:
 
 
 def _result(project: Project) -> None:
+    from gen_ci.results.comparison_report import comparison_report
+    from gen_ci.results.files import read_results
+    from gen_ci.results.job_tables import causes, totals
+
     judged = judge(project, json.loads(_from_job("NEEDS")))
-    rows = [(result.job, result.verdict, result.reason) for result in judged]
+    reports = belonging_to(judged, read_results(project.root / REPORTS_FOLDER))
+    rows = [(each.job, each.verdict, explain(each, reports)) for each in judged]
     _report(project, "Result", [("Job", "Result", "Why"), *rows])
+    if cases := totals(reports):
+        publish([Paragraph(cases)])
+    if comparison := comparison_report(reports):
+        publish([comparison])
+    publish(cause for report in reports if report.verdict == "failed" for cause in causes(report))
     if bad := [result.job for result in judged if result.exit_code]:
         raise FailureError(f"did not pass: {', '.join(bad)}")
 

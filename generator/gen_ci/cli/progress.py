@@ -23,7 +23,7 @@ class Console:
 
     @contextmanager
     def transfer(self, title: str) -> Iterator[Update]:
-        terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+        terminal = has_terminal()
         interval = BAR_SECONDS if terminal else LINE_SECONDS
         started = time.monotonic()
         due, reached = started if terminal else started + interval, 0
@@ -37,23 +37,26 @@ class Console:
             amount = f"{megabytes(done)} of {megabytes(total)}" if total else megabytes(done)
             if terminal:
                 filled = "#" * (BAR_WIDTH * done // total if total else 0)
-                _redraw(f"  [{filled:-<{BAR_WIDTH}}] {amount}")
+                self._draw(f"  [{filled:-<{BAR_WIDTH}}] {amount}")
             else:
-                say(f"  {amount}")
+                self.note(f"  {amount}")
 
-        say(title)
+        self.note(title)
         try:
             yield update
         finally:
             due = math.inf  # after a failure, a thread may still be reading
             if terminal:
-                _redraw("")
-        say(f"  {megabytes(reached)} in {time.monotonic() - started:.1f} s")
+                self._draw("")
+        self.note(f"  {megabytes(reached)} in {time.monotonic() - started:.1f} s")
+
+    def _draw(self, bar: str) -> None:
+        print(f"\r{bar}\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def has_terminal() -> bool:
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
 
 
 def megabytes(size: int) -> str:
     return f"{size / 1e6:.1f} MB"
-
-
-def _redraw(line: str) -> None:
-    print(f"\r{line}\x1b[K", end="", file=sys.stderr, flush=True)

@@ -23,7 +23,7 @@ CRASH_BANNERS = {
     "Zephyr": ("ZEPHYR FATAL ERROR", "ASSERTION FAIL ["),
     "ESP-IDF": ("Guru Meditation Error", "abort() was called at PC", "A stack overflow in task"),
     "Mbed OS": ("MbedOS Error Info", "MbedOS Fault Handler"),
-    "NuttX": ("_assert: Assertion failed", "PANIC!!! Hard Fault"),
+    "NuttX": ("_assert: Assertion failed", "PANIC!!! "),
     "RIOT": ("RIOT kernel panic",),
     "RT-Thread": ("hard fault on thread:", "assertion failed at function:"),
     "Pico SDK": ("*** PANIC ***",),

@@ -8,6 +8,12 @@ from pathlib import Path, PurePosixPath
 
 from gen_ci.pipeline.job import WORK_FOLDER
 
+# A file and a line, as in `a.c:12`, `at t/a.t line 12` or `File "a.py", line 12`.
+PLACE = re.compile(
+    r"(?<![\w./+-])([\w./+-]{1,500}\.[A-Za-z]\w{0,3})"
+    r"['\"]?(?::|,? (?:at )?line |\s{1,40}line: )(\d{1,9})"
+)
+
 _INCLUDED_SOURCE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 _ASSERTION = re.compile("ASSERT|EXPECT|TEST_FAIL|TEST_IGNORE")
 
@@ -15,16 +21,18 @@ _ASSERTION = re.compile("ASSERT|EXPECT|TEST_FAIL|TEST_IGNORE")
 class Places:
     """A path may start in another job's folder, on another machine, or in a build folder."""
 
-    def __init__(self, project_root: Path, job_root: Path) -> None:
-        self._root, self._job_root = project_root, job_root
+    def __init__(self, project_root: Path, job_root: Path, directory: str = ".") -> None:
+        """`directory` is the folder of the project in which the program started."""
+        self._root, self._job_root, self._directory = project_root, job_root, directory
         self._found: dict[str, str | None] = {}
 
     def find(self, printed: str) -> str | None:
-        """The file's path from the project's root, if it is one of the project's files."""
+        """The file's path from the current folder, if it is one of the project's files."""
         if printed not in self._found:
             self._found[printed] = None
             with suppress(OSError):  # such as a name that is too long for a file
-                self._found[printed] = self._search(printed)
+                if file := self._search(printed):
+                    self._found[printed] = os.path.relpath(self._root / file)
         return self._found[printed]
 
     def of_assertion(self, printed: str, line: int | None) -> str:
@@ -33,7 +41,7 @@ class Places:
             return printed
         if line and not self._asserts(file, line):
             for name in _INCLUDED_SOURCE.findall(self._text(file)):
-                included = self.find(f"{PurePosixPath(file).parent}/{name}")
+                included = self.find(str(Path(file).absolute().parent / name))
                 if included and self._asserts(included, line):
                     return included
         return file
@@ -48,6 +56,8 @@ class Places:
             else:
                 if Path(path).exists():  # such as a header of the compiler's
                     return None
+        elif (self._root / self._directory / path).is_file():
+            path = PurePosixPath(os.path.normpath(self._directory / path))
         parts = [part for part in path.parts if part not in ("/", "..")]
         if parts[:2] == [WORK_FOLDER, "jobs"]:
             parts = parts[4:]  # the job's id and the name of its copy of the root come next
@@ -79,5 +89,5 @@ class Places:
 
     def _text(self, file: str) -> str:
         with suppress(OSError):
-            return (self._root / file).read_text(encoding="utf-8", errors="replace")
+            return Path(file).read_text(encoding="utf-8", errors="replace")
         return ""

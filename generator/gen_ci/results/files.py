@@ -2,13 +2,33 @@
 
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from gen_ci.files import write_atomically
 from gen_ci.results.model import RESULT_FILE, JobResult
 
+MAX_RESULT_BYTES = 256 << 20
+
 
 def write_reports(result: JobResult, folder: Path) -> None:
-    if result.tests:
+    if result.tests_and_junit or result.test_names:
         from gen_ci.results.junit import junit_xml
 
         write_atomically(folder / "junit.xml", junit_xml(result))
     write_atomically(folder / RESULT_FILE, f"{result.model_dump_json(indent=2)}\n".encode())
+
+
+def read_result(file: Path) -> JobResult | None:
+    """Nothing if the file is missing or damaged. Its text is whatever the file's writer chose."""
+    try:
+        if file.is_file() and file.stat().st_size <= MAX_RESULT_BYTES:
+            return JobResult.model_validate_json(file.read_bytes())
+    except (OSError, ValidationError):
+        pass
+    return None
+
+
+def read_results(folder: Path) -> list[JobResult]:
+    """Those of downloaded artifacts. A lone artifact gets no folder of its own."""
+    files = [folder / RESULT_FILE, *sorted(folder.glob(f"*/{RESULT_FILE}"))]
+    return [result for result in map(read_result, files) if result]

@@ -1,29 +1,112 @@
-"""The tables of one job, and of a whole run."""
+"""The report of one job, and of a whole run."""
 
+import textwrap
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import get_args
 
 from gen_ci.results.image_tables import image_tables
-from gen_ci.results.model import JobResult, TestResult
-from gen_ci.results.table import Table, duration
+from gen_ci.results.model import Case, JobResult, TestResult, TestVerdict, count_cases
+from gen_ci.results.table import Block, Listing, Paragraph, Table, duration
+
+MAX_ROWS = 100  # a longer table leaves out the tests that simply passed
+MAX_CAUSES = 10  # of failed tests in a job, and of failed cases in a test
+SHORTEST_TIME = 0.05  # of a part of a job that is worth naming
 
 
-def job_tables(result: JobResult) -> Iterator[Table]:
+def job_tables(result: JobResult) -> Iterator[Block]:
     for image in result.images:
         yield from image_tables(image)
-    if result.tests:
-        rows = [("Test", "Result", "Time", "Cycles", "Reason"), *map(_test_row, result.tests)]
-        yield Table(f"Tests of {result.job}", rows).without_empty_columns()
+    if tests := result.tests_and_junit:
+        is_short = len(tests) <= MAX_ROWS
+        shown = tests if is_short else _most_notable(tests)
+        if shown:
+            head = "Test", "Result", "Cases", "Time", "Cycles", "Reason"
+            part = "" if is_short else f" ({len(shown):,} of {len(tests):,}; junit.xml has all)"
+            rows = [head, *map(_test_row, shown)]
+            yield Table(f"Tests of {result.job}{part}", rows, (2, 3, 4)).without_empty_columns()
+        yield Paragraph(totals([result]))
+    if (left_out := result.left_out) and not result.shard:
+        share = f"{len(left_out):,} of {len(result.test_names):,} tests"
+        yield Paragraph(f"This run of {result.job} is partial: it left out {share}.")
+
+
+def causes(result: JobResult) -> Iterator[Block]:
+    """Why a job failed, as exactly as is known."""
+    if result.diagnostics:
+        yield Listing(f"{result.job} failed", "\n".join(map(str, result.diagnostics[:MAX_CAUSES])))
+    elif result.verdict == "failed":
+        yield Listing(f"{result.job} failed", result.reason)
+    for test in [test for test in result.tests_and_junit if test.failed_cases][:MAX_CAUSES]:
+        yield Listing(f"Test {test.name} of {result.job}", failed_cases(test))
+
+
+def failed_cases(test: TestResult) -> str:
+    cases = test.failed_cases
+    more = [f"and {len(cases) - MAX_CAUSES:,} more"] if len(cases) > MAX_CAUSES else []
+    return "\n".join([*map(_assertion, cases[:MAX_CAUSES]), *more])
 
 
 def run_table(results: Sequence[JobResult]) -> Table:
-    rows = [
-        (result.job, result.verdict, duration(result.seconds), result.reason.partition("\n")[0])
-        for result in results
-    ]
-    return Table("Result", [("Job", "Result", "Time", "Why"), *rows]).without_empty_columns()
+    rows = [(each.job, each.verdict, duration(each.seconds), why(each)) for each in results]
+    return Table("Result", [("Job", "Result", "Time", "Why"), *rows], (2,)).without_empty_columns()
+
+
+def why(result: JobResult) -> str:
+    """In one line. A compiler's first error says more than the command that failed."""
+    if result.verdict == "passed" and result.left_out and not result.shard:
+        return f"partial: {len(result.tests):,} of {len(result.test_names):,} tests ran"
+    reason = str(result.diagnostics[0]) if result.diagnostics else result.reason
+    return reason.partition("\n")[0]
+
+
+def totals(results: Sequence[JobResult]) -> str:
+    counts = count_cases(test for result in results for test in result.tests_and_junit)
+    total = counts.total()
+    return f"{total:,} {'case' if total == 1 else 'cases'}: {_tally(counts)}" if total else ""
+
+
+def times(result: JobResult) -> str:
+    """Where the time went, such as `cmake 12.0 s, tests 3.1 s`."""
+    parts = [f"{part} {duration(s)}" for part, s in result.times.items() if s >= SHORTEST_TIME]
+    if compilations := result.cache_hits + result.cache_misses:
+        parts.append(f"ccache hit {100 * result.cache_hits // compilations}% of {compilations:,}")
+    return ", ".join(parts)
+
+
+def remark(test: TestResult) -> str:
+    if test.verdict == "flaky":
+        return f"it passed on try {len(test.failed_tries) + 1}, after: {test.failed_tries[0]}"
+    known = dict.fromkeys(
+        f"{case.name} is broken: {case.message.partition(chr(10))[0]}"
+        for case in test.cases
+        if case.verdict == "broken"
+    )
+    return (
+        test.skipped
+        or test.broken
+        or "; ".join([*test.faults, *test.remedies] or list(known)[:MAX_CAUSES])
+    )
+
+
+def _most_notable(tests: list[TestResult]) -> list[TestResult]:
+    notable = [test for test in tests if remark(test) or test.cycles is not None]
+    order = "failed", "flaky", "broken", "skipped", "passed"
+    return sorted(notable, key=lambda test: order.index(test.verdict))[:MAX_ROWS]
+
+
+def _tally(counts: Counter[TestVerdict]) -> str:
+    return ", ".join(f"{counts[each]:,} {each}" for each in get_args(TestVerdict) if counts[each])
+
+
+def _assertion(case: Case) -> str:
+    heading = f"{case.place}: {case.name}" if case.place else case.name
+    return f"{heading}\n{textwrap.indent(case.message, '  ')}".rstrip()
 
 
 def _test_row(test: TestResult) -> tuple[str, ...]:
+    passed = sum(case.verdict == "passed" for case in test.cases)
+    cases = f"{passed:,}/{len(test.cases):,}" if test.cases else ""
     cycles = "" if test.cycles is None else f"{test.cycles:,}"
-    reason = "; ".join([*test.faults, *test.remedies])
-    return test.name, test.verdict, duration(test.seconds), cycles, reason
+    seconds = "" if test.skipped else duration(test.seconds)
+    return test.name, test.verdict, cases, seconds, cycles, remark(test)

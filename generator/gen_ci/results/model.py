@@ -27,7 +27,7 @@ class Case(Record):
     message: str = ""
     """The assertion that failed, or why the case is skipped or broken."""
     file: str | None = None
-    """From the project's root if it is one of the project's files, and otherwise as printed."""
+    """From the folder in which gen-ci ran if it is the project's, and otherwise as printed."""
     line: int | None = None
     seconds: float | None = None
 
@@ -75,9 +75,8 @@ class TestResult(Record):
 
     @property
     def stands_as_a_case(self) -> bool:
-        """Whether totals must count the test itself, as none of its cases shows its failure."""
-        shown = any(case.verdict == self.verdict for case in self.cases)
-        return not self.cases or (bool(self.faults) and not shown)
+        """Whether totals must count the test itself, as none of its cases has its verdict."""
+        return all(case.verdict != self.verdict for case in self.cases)
 
 
 def count_cases(tests: Iterable[TestResult]) -> Counter[TestVerdict]:

@@ -1,8 +1,41 @@
-"""A table of text, and its two forms: aligned for a terminal, and Markdown for a job's summary."""
+"""The parts of a report. Each has two forms: text for a terminal, and Markdown for a summary."""
 
 import re
+import textwrap
 from collections.abc import Container, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+
+
+class Block(Protocol):
+    """A part of a report."""
+
+    def as_text(self) -> str: ...
+
+    def as_markdown(self) -> str: ...
+
+
+class Paragraph(NamedTuple):
+    text: str
+
+    def as_text(self) -> str:
+        return self.text
+
+    def as_markdown(self) -> str:
+        return f"{markdown(self.text)}\n\n"
+
+
+class Listing(NamedTuple):
+    """Lines that keep their layout, such as an assertion."""
+
+    title: str
+    text: str
+
+    def as_text(self) -> str:
+        return f"{self.title}\n{textwrap.indent(self.text, '  ')}\n"
+
+    def as_markdown(self) -> str:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", self.text))])
+        return f"**{markdown(self.title)}**\n\n{fence}text\n{self.text}\n{fence}\n\n"
 
 
 class Table(NamedTuple):

@@ -6,7 +6,10 @@ from typing import Any
 from gen_ci.errors import FailureError
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project
+from gen_ci.results.job_tables import why
 from gen_ci.results.model import JobResult, Verdict
+
+MAX_REASON = 300
 
 
 def judge(project: Project, needs: dict[str, Any]) -> list[JobResult]:
@@ -29,6 +32,28 @@ def judge(project: Project, needs: dict[str, Any]) -> list[JobResult]:
                 result = _against_the_run(job, "failed", "")
         results[job] = result
     return list(results.values())
+
+
+def belonging_to(judged: list[JobResult], reports: list[JobResult]) -> list[JobResult]:
+    """Of the reports that the jobs uploaded, those that can be about this attempt of the run."""
+    by_job = {report.job: report for report in reports}
+    return [
+        report
+        for job in judged
+        if (report := by_job.get(job.job))
+        and job.verdict != "skipped"
+        and (job.verdict, report.verdict) != ("passed", "failed")
+    ]
+
+
+def explain(job: JobResult, reports: list[JobResult]) -> str:
+    """A report only gives the reason. The verdict is GitHub's, which no job's code can forge."""
+    report = next((each for each in reports if each.job == job.job), None)
+    if job.reason or job.verdict != "failed":
+        return job.reason
+    if report and report.verdict == "failed":
+        return why(report)[:MAX_REASON]
+    return "a step outside `gen-ci run` failed: see its log" if report else "see its log"
 
 
 def _unforeseen_skip(project: Project, job: str, results: dict[str, JobResult]) -> JobResult:

@@ -46,9 +46,9 @@ def _decode(content: bytearray) -> str:
 class Publisher:
     """Makes a program's text fit for a report: masked, printable, and naming the user's files."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, directory: str = ".") -> None:
         self._workspace = workspace
-        self._places = Places(workspace.project.root, workspace.root)
+        self.places = Places(workspace.project.root, workspace.root, directory)
 
     def text(self, text: str) -> str:
         """Its first lines. Secrets are masked first, so that no cut leaves half of one."""
@@ -60,9 +60,9 @@ class Publisher:
     def case(self, case: Case) -> Case:
         case.name, case.message = self.text(case.name), case.message and self.text(case.message)
         if case.file and case.verdict != "passed":
-            case.file = self._places.of_assertion(case.file, case.line)
+            case.file = self.places.of_assertion(case.file, case.line)
         elif case.file:
-            case.file = self._places.find(case.file) or case.file
+            case.file = self.places.find(case.file) or case.file
         case.file = case.file and self.text(case.file)
         return case
 

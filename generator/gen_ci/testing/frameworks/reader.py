@@ -58,9 +58,7 @@ class Reader(ABC):
 
     def faults(self) -> Iterator[str]:
         if failed := [case.name for case in self.cases if case.verdict == "failed"]:
-            rest = len(failed) - NAMES_IN_A_FAULT
-            names = ", ".join(failed[:NAMES_IN_A_FAULT]) + (f" and {rest:,} more" * (rest > 0))
-            yield f"{self.framework} reports a failure in {names}"
+            yield failure_in(self.framework, failed)
         if self.derailed:
             yield self.derailed
         elif not self.decided:
@@ -100,6 +98,12 @@ class Reader(ABC):
 
     def _restarted(self) -> None:
         self.derailed = f"{self.framework} started again, as it does when a board resets"
+
+
+def failure_in(source: str, cases: list[str]) -> str:
+    rest = len(cases) - NAMES_IN_A_FAULT
+    more = f" and {rest:,} more" if rest > 0 else ""
+    return f"{source} reports a failure in {', '.join(cases[:NAMES_IN_A_FAULT])}{more}"
 
 
 def is_glob(name: str) -> bool:

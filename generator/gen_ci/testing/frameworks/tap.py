@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from gen_ci.execution.places import PLACE
 from gen_ci.results.model import Case, CaseVerdict
 from gen_ci.testing.frameworks.reader import Reader
 
@@ -16,10 +17,6 @@ _LINE = re.compile(
     r"|#(?P<comment>.*))"
 )
 _DIRECTIVE = re.compile(r"(?<!\\)# ?(SKIP|TODO)\S*(.*)", re.IGNORECASE)
-_PLACE = re.compile(
-    r"(?<![\w./+-])([\w./+-]{1,500}\.[A-Za-z]\w{0,3})"
-    r"['\"]?(?::|,? (?:at )?line |\s+line: )(\d{1,9})"
-)
 
 
 class Tap(Reader):
@@ -94,7 +91,7 @@ class Tap(Reader):
         """Most programs explain a failure after its line, and some before it."""
         if case := self._failure:
             case.message, self._failure = self._take_notes(), None
-            if place := _PLACE.search(f"{case.message}\n{case.name}"):
+            if place := PLACE.search(f"{case.message}\n{case.name}"):
                 case.file, case.line = place[1], int(place[2])
 
     def finish(self) -> None:
