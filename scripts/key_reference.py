@@ -27,7 +27,7 @@ def kind(spec):
     if spec["type"] == "array":
         return f"list of {kind(spec['items'])}"
     if spec["type"] == "object":
-        values = spec["additionalProperties"]
+        values = spec["additionalProperties"] or True
         return "GitHub's syntax" if values is True else f"name: {kind(values)}"
     return WORDS[spec["type"][0]]
 

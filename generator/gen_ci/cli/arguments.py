@@ -1,19 +1,14 @@
 """The command line. Each command's `main` is in the module of its name."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
 from gen_ci.resources import PRESETS
 
 EVENTS = (
-    "push",
-    "schedule",
-    "manual",
-    "reviewed-tag",
-    "pull-request",
-    "fork-pull-request",
-    "dependabot",
+    *("push", "tag", "reviewed-tag", "schedule", "manual", "merge-queue"),
+    *("pull-request", "fork-pull-request", "dependabot"),
 )
 
 
@@ -25,7 +20,8 @@ def parser() -> ArgumentParser:
         "2 bad input; 3 the surroundings failed.",
         allow_abbrev=False,
     )
-    _matrix_option(top, default=Path("matrix.yaml"))
+    _matrix_option(top, "files", "; give it again to write or check several")
+    top.set_defaults(files=[], more_files=[])
     top.add_argument("--check", action="store_true", help="write nothing; exit 1 on drift")
     top.add_argument("--lintrunner", action="store_true", help="--check, in lintrunner's protocol")
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
@@ -34,7 +30,7 @@ def parser() -> ArgumentParser:
     init.add_argument("preset", nargs="?", choices=PRESETS, default="cmake-qemu")
 
     plan = _command(commands, "plan", "show the job graph, and which jobs run for an event")
-    plan.add_argument("--event", choices=EVENTS)
+    plan.add_argument("--event", help=f"{', '.join(EVENTS)}, or one of `triggers.events`")
     plan.add_argument(
         "--fork",
         choices=("with-variables", "without-variables"),
@@ -47,7 +43,7 @@ def parser() -> ArgumentParser:
     _command(commands, "schema", "print the matrix's JSON Schema")
 
     fetch = _command(commands, "fetch", "install a core's toolchain and print its `export` lines")
-    fetch.add_argument("core", metavar="CORE")
+    fetch.add_argument("core", metavar="CORE", help="or a job's id, for its variant's toolchain")
 
     store = _command(commands, "store", "set up and check the private store")
     actions = store.add_subparsers(dest="action", metavar="ACTION", required=True)
@@ -100,11 +96,31 @@ def _positive(text: str) -> int:
 
 def _command(commands: Any, name: str, summary: str) -> ArgumentParser:
     command: ArgumentParser = commands.add_parser(name, help=summary, description=summary)
-    _matrix_option(command, default=SUPPRESS)  # so that -f works on either side of the command
+    _matrix_option(command, "more_files", "")  # so that -f works on either side of the command
     return command
 
 
-def _matrix_option(target: ArgumentParser, default: object) -> None:
+def _matrix_option(target: ArgumentParser, name: str, remark: str) -> None:
     target.add_argument(
-        "-f", "--file", type=Path, default=default, help="the matrix (default: matrix.yaml)"
+        *("-f", "--file"),
+        dest=name,
+        action="append",
+        type=Path,
+        default=SUPPRESS,
+        metavar="FILE",
+        help=f"the matrix (default: matrix.yaml){remark}",
     )
+
+
+def parse() -> Namespace:
+    """`files` has every matrix that was named, and `file` the one that a command works on."""
+    top = parser()
+    arguments = top.parse_args()
+    named = dict.fromkeys((*arguments.files, *arguments.more_files))
+    arguments.files = list(named) or [Path("matrix.yaml")]
+    arguments.file = arguments.files[0]
+    if arguments.command and (arguments.check or arguments.lintrunner):
+        top.error(f"--check and --lintrunner do not apply to `{arguments.command}`")
+    if arguments.command and len(arguments.files) > 1:
+        top.error(f"`{arguments.command}` takes one matrix, and -f names {len(arguments.files)}")
+    return arguments

@@ -3,9 +3,11 @@
 import os
 import sys
 from argparse import Namespace
+from pathlib import Path
 
+from gen_ci.cli.failure import show_error
 from gen_ci.cli.output import report, say, show
-from gen_ci.errors import InvalidFileError
+from gen_ci.errors import GenCiError, InvalidFileError
 from gen_ci.findings import Finding
 from gen_ci.pipeline.project import Project, load
 from gen_ci.workflow.drift import Drift, describe, find_drift, mend
@@ -13,12 +15,22 @@ from gen_ci.workflow.drift import Drift, describe, find_drift, mend
 
 def main(arguments: Namespace) -> int:
     if arguments.lintrunner:
-        return _lint(arguments)
-    project = load(arguments.file)
+        return max(map(_lint, arguments.files))
+    codes = []
+    for file in arguments.files:  # a fault in one matrix hides none in the next
+        try:
+            codes.append(_generate(file, check=arguments.check))
+        except GenCiError as error:
+            codes.append(show_error(error))
+    return max(codes)
+
+
+def _generate(file: Path, *, check: bool) -> int:
+    project = load(file)
     drifts = find_drift(project)
     if not drifts:
         say(f"{project.matrix.workflow_file} is up to date")
-    elif arguments.check:
+    elif check:
         for drift in drifts:
             show(_diff(drift))
         report([_finding(project, drift) for drift in drifts], sys.stderr)
@@ -52,12 +64,12 @@ def _finding(project: Project, drift: Drift) -> Finding:
     return Finding(drift.kind, f"{problem}; run `{command}`", file, line)
 
 
-def _lint(arguments: Namespace) -> int:
+def _lint(file: Path) -> int:
     """lintrunner's protocol: one JSON object for each finding, and exit 0 all the same."""
     import json
 
     try:
-        project = load(arguments.file)
+        project = load(file)
         found = [(_finding(project, drift), _patch(drift)) for drift in find_drift(project)]
     except InvalidFileError as error:
         found = [(finding, {}) for finding in error.findings]

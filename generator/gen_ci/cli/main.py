@@ -5,15 +5,14 @@ import os
 import signal
 import sys
 
-from gen_ci.cli.arguments import parser
-from gen_ci.cli.output import report, say
-from gen_ci.errors import GenCiError, InvalidFileError, SurroundingsError, from_os_error
+from gen_ci.cli.arguments import parse
+from gen_ci.cli.failure import show_error
+from gen_ci.cli.output import say
+from gen_ci.errors import GenCiError, from_os_error
 
 
 def main() -> int:
-    arguments = parser().parse_args()
-    if arguments.command and (arguments.check or arguments.lintrunner):
-        parser().error(f"--check and --lintrunner do not apply to `{arguments.command}`")
+    arguments = parse()
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # A cancelled job gets SIGTERM. Unwinding, as for Ctrl-C, stops children and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -22,18 +21,13 @@ def main() -> int:
         code: int = command.main(arguments)
         sys.stdout.flush()
         return code
-    except InvalidFileError as error:
-        report(error.findings, sys.stderr)
-        return error.exit_code
     except GenCiError as error:
-        say(f"gen-ci: {error}")
-        return error.exit_code
+        return show_error(error)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes it at exit
         return 141
     except OSError as error:
-        say(f"gen-ci: {from_os_error(error)}")
-        return SurroundingsError.exit_code
+        return show_error(from_os_error(error))
     except KeyboardInterrupt:
         say("gen-ci: interrupted")
         return 130

@@ -8,19 +8,23 @@ from typing import NamedTuple
 
 from gen_ci.cli.output import show
 from gen_ci.errors import InputError
+from gen_ci.findings import unknown
 from gen_ci.pipeline.key import RESULT
-from gen_ci.pipeline.project import load
+from gen_ci.pipeline.project import Project, load
 from gen_ci.pipeline.skips import skipped_jobs
 from gen_ci.pipeline.trust import Event
 from gen_ci.results.table import aligned
 from gen_ci.workflow.emit import comment
 from gen_ci.workflow.plan import plan
+from gen_ci.workflow.render import render
 
 _EVENTS = {
     "push": Event("push"),
     "schedule": Event("schedule"),
     "manual": Event("workflow_dispatch"),
+    "tag": Event("push"),
     "reviewed-tag": Event("push"),
+    "merge-queue": Event("merge_group"),
     "pull-request": Event("pull_request"),
     "fork-pull-request": Event("pull_request", outsider="fork"),
     "dependabot": Event("pull_request", outsider="dependabot"),
@@ -31,6 +35,8 @@ class Row(NamedTuple):
     id: str
     stage: str | None
     core: str | None
+    variant: dict[str, str]
+    workflow_job: str  # its own id, or that of the batch that it is in
     needs: tuple[str, ...]
     licensed: bool
     runs: bool | None  # None without an event
@@ -39,33 +45,50 @@ class Row(NamedTuple):
 
 def main(arguments: Namespace) -> int:
     project = load(arguments.file)
-    triggers = project.matrix.triggers
-    unset = {"schedule": not triggers.schedule, "reviewed-tag": not triggers.reviewed_tags}
-    if unset.get(arguments.event):
-        raise InputError(f"no job runs: `triggers` in {arguments.file} has no {arguments.event}")
-    planned, event = plan(project), _event(arguments)
+    render(project)  # so that what generating refuses is refused here too
+    planned, event = plan(project), _event(project, arguments)
     skipped = skipped_jobs(project, event) if event else {}
-    rows = [
-        Row(
-            id=job.id,
-            stage=job.stage,
-            core=job.core,
-            needs=job.needs,
-            licensed=job.licensed,
-            runs=job.id not in skipped if event else None,
-            reason=skipped.get(job.id),
-        )
-        for job in planned.jobs
-    ]
+    rows = []
+    for batch in planned.jobs:
+        for job_id in project.batches.get(batch.id, [batch.id]):
+            job = project.jobs.get(job_id)
+            built_in = [need for need in batch.needs if need not in project.batches]
+            own = project.needs if job_id == RESULT else project.needs.get(job_id, ())
+            row = Row(
+                id=job_id,
+                stage=batch.stage,
+                core=job.key.core if job else None,
+                variant=dict(job.variant) if job else {},
+                workflow_job=batch.id,
+                needs=(*built_in, *own),
+                licensed=batch.licensed,
+                runs=job_id not in skipped if event else None,
+                reason=skipped.get(job_id),
+            )
+            rows.append(row)
     draw = {"text": _text, "mermaid": _mermaid, "json": _json}[arguments.format]
     show(draw(rows, planned.disabled))
     return 0
 
 
-def _event(arguments: Namespace) -> Event | None:
+def _event(project: Project, arguments: Namespace) -> Event | None:
     if not (arguments.event or arguments.changed or arguments.fork):
         return None
-    return _EVENTS[arguments.event or ("pull-request" if arguments.changed else "push")]._replace(
+    triggers = project.matrix.triggers
+    name = arguments.event or ("pull-request" if arguments.changed else "push")
+    # A called workflow has its caller's event, which is the one to ask about.
+    others = {each: Event(each) for each in triggers.events if each != "workflow_call"}
+    known = _EVENTS | others
+    settings = {
+        "schedule": triggers.schedule,
+        "tag": triggers.tags,
+        "reviewed-tag": triggers.reviewed_tags,
+    }
+    if not settings.get(name, True):
+        raise InputError(f"no job runs: `triggers` in {arguments.file} has no {name}")
+    if name not in known:
+        raise InputError(f"{arguments.file}: {unknown('event', name, known)}")
+    return known[name]._replace(
         in_home_repository=not arguments.fork,
         has_variables=arguments.fork != "without-variables",
         changed=tuple(map(posixpath.normpath, arguments.changed or ())),

@@ -1,7 +1,7 @@
 """Words pydantic's errors for someone who is editing YAML."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -57,16 +57,16 @@ def _keys_at(path: KeyPath) -> list[str]:
     model: type[Model] = Matrix
     steps = iter(path)
     for key in steps:
-        model, is_keyed = _model_in(model.model_fields[str(key)].annotation)
-        if is_keyed:
+        model, levels = next(_models_in(model.model_fields[str(key)].annotation))
+        for _ in range(levels):
             next(steps)
-    return list(model.model_fields)
+    return [field.alias or name for name, field in model.model_fields.items()]
 
 
-def _model_in(annotation: Any) -> tuple[type[Model], bool]:
-    """The model that a field holds, and whether it holds several of them by name."""
-    is_keyed = getattr(annotation, "__origin__", None) is dict
-    inner = [annotation]
-    while not (isinstance(found := inner.pop(), type) and issubclass(found, Model)):
-        inner += get_args(found)
-    return found, is_keyed
+def _models_in(annotation: Any) -> Iterator[tuple[type[Model], int]]:
+    """The model that a field holds, and how many names lead from the field to it."""
+    if isinstance(annotation, type) and issubclass(annotation, Model):
+        yield annotation, 0
+    for inner in get_args(annotation):
+        for model, levels in _models_in(inner):
+            yield model, levels + (get_origin(annotation) is dict)

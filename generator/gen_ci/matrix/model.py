@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field
 
 from gen_ci.matrix.cores import Core, Store, Toolchain
 from gen_ci.matrix.raw import RawJob
+from gen_ci.matrix.runner import RunnerOrLabels
 from gen_ci.matrix.stages import Stage
 from gen_ci.matrix.triggers import Triggers
 from gen_ci.matrix.values import (
@@ -17,9 +18,8 @@ from gen_ci.matrix.values import (
     Line,
     Model,
     Name,
-    OneOrMore,
     ProjectPath,
-    TextOrVariable,
+    Words,
     matching,
     project_path,
 )
@@ -74,15 +74,15 @@ class Matrix(Model):
     """The file to generate. Default: `.github/workflows/<name>.yml`."""
     repository: Annotated[str, matching(r"[\w-]+/[\w.-]+", "OWNER/NAME")] | None = None
     """The home repository. Needed with `store`, and whenever a job is licensed."""
-    runner: TextOrVariable | None = None
-    """The label of every job's runner. Default: `ubuntu-24.04`."""
+    runner: RunnerOrLabels | None = None
+    """The runner of every job, gen-ci's own too. Default: `ubuntu-24.04`."""
     triggers: Triggers = Field(default_factory=Triggers.model_construct)
     """When the workflow starts."""
     store: Store | None = None
     """The private bucket of licensed archives."""
     layout: Layout | None = None
     """Where the sources are."""
-    ignore: OneOrMore[IgnorePattern] = []
+    ignore: Words[IgnorePattern] = []
     """Files that no core's job reads, as .gitignore patterns. A pull request that changes only
     these, and other families' folders, skips that core's jobs."""
     toolchains: dict[Name, Toolchain] = {}

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple, Self
 from pydantic import PlainValidator
 
 from gen_ci.findings import unknown
+from gen_ci.matrix.permissions import checked_permissions
 from gen_ci.matrix.reader import Unquoted
 
 # GitHub takes an expression in place of almost any value, so few fields have a narrower type.
@@ -141,13 +142,33 @@ def _typed(value: Any) -> Any:
     return str(value)
 
 
-def _checked(value: Any, keys: Mapping[str, str], instead_of_uses: str) -> dict[str, Any]:
+# The keys that GitHub refuses beside each of these.
+_STEP_CLASHES = {"uses": ("shell", "working-directory"), "run": ("with",)}
+_JOB_CLASHES = {
+    "uses": (
+        *("runs-on", "timeout-minutes", "continue-on-error", "environment", "container"),
+        *("services", "defaults", "env", "outputs"),
+    ),
+    "steps": ("with", "secrets"),
+}
+
+
+def _checked(
+    value: Any, keys: Mapping[str, str], clashes: Mapping[str, tuple[str, ...]]
+) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError("expected a mapping")
     if strays := [unknown("key", key, keys) for key in value if key not in keys]:
         raise ValueError("; ".join(strays))
-    if ("uses" in value) == (instead_of_uses in value):
-        raise ValueError(f"give either `uses` or `{instead_of_uses}`")
+    kinds = [kind for kind in clashes if kind in value]
+    if len(kinds) != 1:
+        raise ValueError("give either `{}` or `{}`".format(*clashes))
+    if strays := [key for key in clashes[kinds[0]] if key in value]:
+        raise ValueError(f"GitHub takes no `{strays[0]}` beside `{kinds[0]}`")
+    if isinstance(permissions := value.get("permissions", {}), dict):
+        checked_permissions(permissions)
+    elif permissions not in ("read-all", "write-all"):
+        raise ValueError("`permissions` takes a mapping, read-all or write-all")
     for key in ("uses", "if", "run"):
         if key in value and not (isinstance(value[key], str) and value[key]):
             raise ValueError(f"`{key}` takes text")
@@ -157,11 +178,11 @@ def _checked(value: Any, keys: Mapping[str, str], instead_of_uses: str) -> dict[
 
 
 def _raw_step(value: Any) -> Step:
-    return Step.from_mapping(_checked(value, _STEP_FIELDS, instead_of_uses="run"))
+    return Step.from_mapping(_checked(value, _STEP_FIELDS, _STEP_CLASHES))
 
 
 def _raw_job(value: Any) -> WorkflowJob:
-    job = _checked(value, _JOB_FIELDS, instead_of_uses="steps")
+    job = _checked(value, _JOB_FIELDS, _JOB_CLASHES)
     if "steps" not in job:
         return WorkflowJob.from_mapping(job)
     if not (isinstance(job.pop("steps"), list) and value["steps"]):

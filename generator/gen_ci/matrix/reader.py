@@ -14,6 +14,10 @@ MAX_DEPTH = 40
 MAX_VALUES = 200_000  # with aliases expanded
 MAX_CHARACTERS = 16 << 20  # likewise
 
+OPENING_QUOTES = (
+    "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab"  # what word processors make of ' and "
+)
+
 _SYNTAX_HINTS = {
     b"\t": "indent with spaces, not tabs",
     "\N{NO-BREAK SPACE}".encode(): "replace the no-break space here or just above with a space",
@@ -134,10 +138,12 @@ class _Builder:
                 self._refuse(event, "text cannot hold a NUL character")
             self._count(event, 1, len(event.value), depth)
             value = Unquoted(event.value) if event.implicit[0] else event.value
+            if event.implicit[0] and value and value[0] in OPENING_QUOTES:
+                self._refuse(event, f"YAML does not take {value[0]} for a quote: use ' or \"")
         else:
             self._count(event, 1, 0, depth)
             is_mapping = isinstance(event, yaml.MappingStartEvent)
-            value = self._mapping(depth + 1) if is_mapping else self._sequence(depth + 1)
+            value = self._mapping(event, depth + 1) if is_mapping else self._sequence(depth + 1)
         if event.anchor:
             size = self._values - values, self._characters - characters, self._deepest - depth
             self._anchors[event.anchor] = (value, *size)
@@ -159,14 +165,23 @@ class _Builder:
             items.append(self._value(event, depth))
         return items
 
-    def _mapping(self, depth: int) -> Mapping:
+    def _mapping(self, start: Any, depth: int) -> Mapping:
         mapping = Mapping()
         mapping.marks = {}
         own: dict[str, int] = {}
         while not isinstance(event := next(self._events), yaml.MappingEndEvent):
-            key, value = self._value(event, depth), self._value(next(self._events), depth)
+            key = self._value(event, depth)
+            value = self._value(after := next(self._events), depth)
             if not isinstance(key, str):
                 self._refuse(event, "a key must be text; quote a value that starts with `{`")
+            if (
+                start.flow_style
+                and own
+                and after.end_mark.index <= event.end_mark.index + 1
+                and value == ""
+            ):
+                remedy = "in { }, put a list in brackets, and quote text that holds a comma"
+                self._refuse(event, f"{key!r} is read as a key with no value: {remedy}")
             if key in own:
                 message = f"duplicate key {key!r} (first on line {own[key]})"
                 self._duplicates.append(self._finding(event, message))

@@ -9,9 +9,12 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from gen_ci.matrix.model import Matrix
-from gen_ci.matrix.values import as_list, as_switch, parse_bytes
+from gen_ci.matrix.runner import Runner
+from gen_ci.matrix.values import as_list, as_paths, as_switch, as_words, parse_bytes
+from gen_ci.matrix.variants import as_values
 
 _SCALAR = ["string", "number", "boolean", "null"]
+_TEXTS = {"anyOf": [{"type": _SCALAR}, {"type": "array", "items": {"type": _SCALAR}}]}
 
 
 def schema() -> dict[str, Any]:
@@ -53,7 +56,10 @@ class _AsTyped(GenerateJsonSchema):
             return full
         if convert is as_switch:
             return {"anyOf": [{"enum": [True, False, "true", "false"]}, full]}
-        return {"anyOf": [full["items"] if convert is as_list else {"type": _SCALAR}, full]}
+        if convert in (as_list, as_paths, as_words):
+            return {"anyOf": [full["items"], full]}
+        takes_list = convert is as_values or Runner.__name__ in full.get("$ref", "")
+        return {"anyOf": [_TEXTS if takes_list else {"type": _SCALAR}, full]}
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -61,6 +67,7 @@ class _AsTyped(GenerateJsonSchema):
     def model_schema(self, schema: Any) -> JsonSchemaValue:
         result = super().model_schema(schema)
         for key, description in _docstrings(schema["cls"]).items():
+            key = schema["cls"].model_fields[key].alias or key
             result["properties"][key]["description"] = description
         return result
 

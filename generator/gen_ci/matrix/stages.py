@@ -11,7 +11,9 @@ from pydantic import (
 
 from gen_ci.matrix.cache import Cache, CacheOrSwitch
 from gen_ci.matrix.compare import CompareOrSwitch
+from gen_ci.matrix.permissions import Permissions
 from gen_ci.matrix.raw import RawStep
+from gen_ci.matrix.runner import ConcurrencyOrGroup, RunnerOrLabels
 from gen_ci.matrix.tests import JUnitFiles, Test
 from gen_ci.matrix.values import (
     EnvName,
@@ -24,16 +26,19 @@ from gen_ci.matrix.values import (
     Name,
     OneOrMore,
     OptionName,
+    Paths,
     ProjectPath,
     Script,
     SettingName,
-    TextOrVariable,
-    as_list,
+    Words,
+    as_paths,
     matching,
     project_path,
 )
+from gen_ci.matrix.variants import Axis, AxisName
 
 DEFAULT_TIMEOUT_MINUTES = 60
+MAX_SHARDS = 256
 BUILD_FOLDER = "cmake-out"  # in a CMake stage's paths, this stands for the job's own build folder
 
 Submodules = bool | Literal["recursive"] | tuple[str, ...]
@@ -43,7 +48,7 @@ def _submodules(value: Any) -> Submodules:
     words: dict[str, Submodules] = {"true": True, "false": False, "recursive": "recursive"}
     if isinstance(value, str) and value.lower() in words:
         return words[value.lower()]
-    paths = as_list(value)
+    paths = as_paths(value)
     if not (value != "" and isinstance(paths, list) and all(isinstance(p, str) for p in paths)):
         raise ValueError("expected true, false, recursive, or a list of the submodules' paths")
     if isinstance(value, str) and value.lower() in ("yes", "no", "on", "off", "all", "none"):
@@ -60,13 +65,13 @@ class CMake(Model):
     """A configure preset of its CMakePresets.json. The other keys override it."""
     toolchain_file: ProjectPath | None = None
     """The CMake toolchain file."""
-    targets: OneOrMore[Line] = []
+    targets: Words[Line] = []
     """What to build. Default: everything."""
     options: dict[OptionName, str] = {}
     """Cache variables, passed exactly as typed."""
     env: dict[EnvName, EnvText] = {}
     """Environment variables for CMake and its build alone, not for `setup` or `run`."""
-    models: OneOrMore[ProjectPath] = []
+    models: Paths[ProjectPath] = []
     """.pte files. Only their operators are registered."""
 
 
@@ -77,13 +82,25 @@ class Stage(Model):
     """Stages and raw jobs to wait for. A stage's artifacts come along."""
     cores: OneOrMore[str] | None = None
     """One job for each of these cores, or for `all`. Default: the cores of the stages it needs."""
+    variants: dict[AxisName, Axis] = {}
+    """Axes, each with its values: one job for each combination. They add to the axes of the
+    stages that it needs. An axis with no values, or `{}` for all, gathers those jobs into one."""
+    exceptions: Words[Line] = Field([], alias="except")
+    """Combinations to leave out, as globs of `<core>-<values>`."""
+    shards: Annotated[PositiveInt, Field(le=MAX_SHARDS)] = 1
+    """Split each job's tests among this many jobs."""
     nightly: bool = False
     """Run only on the schedule and on manual runs."""
-    ignore: OneOrMore[IgnorePattern] | None = None
+    ignore: Words[IgnorePattern] | None = None
     """Files that its jobs do not read, in place of the matrix's `ignore`. With this key, a pull
     request can skip a stage that has no cores."""
-    runner: TextOrVariable | None = None
-    """The runner's label. Default: the matrix's `runner`."""
+    runner: RunnerOrLabels | None = None
+    """The runner. Default: the core's, or else the matrix's."""
+    concurrency: ConcurrencyOrGroup | None = None
+    """A group in which its jobs take turns, such as a board's name."""
+    permissions: Permissions = {}
+    """What its jobs' token may do, beside reading the repository. `id-token: write` makes them
+    licensed."""
     container: Image | None = None
     """The image to run in. Default: the toolchain's."""
     python: Annotated[str, matching(r"[\w.*+-]+", "a Python version")] | None = None
@@ -116,7 +133,7 @@ class Stage(Model):
     """Report what a pull request does to the size of its images and the speed of its tests."""
     cache: CacheOrSwitch = Field(default_factory=Cache.model_construct)
     """What the workflow keeps for the next run."""
-    artifacts: OneOrMore[ProjectPath] = []
+    artifacts: Paths[ProjectPath] = []
     """Files and folders to hand on, with their modes and links."""
     after: list[RawStep] = []
     """Raw workflow steps at the end of each job."""
@@ -125,4 +142,6 @@ class Stage(Model):
     def _does_something(self) -> Self:
         if not (self.run or self.cmake or self.tests):
             raise ValueError("a stage needs `run`, `cmake` or `tests`")
+        if self.shards > 1 and not (self.tests or self.junit):
+            raise ValueError("`shards` needs `tests` or `junit`")
         return self

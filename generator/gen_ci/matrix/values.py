@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from gen_ci.errors import InputError
+from gen_ci.matrix.reader import OPENING_QUOTES, Unquoted
 
 T = TypeVar("T")
 
@@ -26,15 +27,33 @@ def matching(pattern: str, expected: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def shorthand(key: str) -> BeforeValidator:
-    """Let plain text stand for a mapping that has only `key`."""
+def shorthand(key: str, *, or_list: bool = False) -> BeforeValidator:
+    """Let plain text, or a list too, stand for a mapping that has only `key`."""
+    kinds = (str, list) if or_list else str
     return BeforeValidator(
-        lambda value: {key: value} if value and isinstance(value, str) else value
+        lambda value: {key: value} if value and isinstance(value, kinds) else value
     )
 
 
 def as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
+
+
+def as_paths(value: Any) -> Any:
+    """Like `as_list`, but a comma shows that several were typed without their brackets."""
+    return _as_items(value, r"\s*,\s*|^-\s+|\s+-\s+")
+
+
+def as_words(value: Any) -> Any:
+    """Like `as_paths`, for items in which a space would be just as odd."""
+    return _as_items(value, r"^-\s+|\s+-\s+|[\s,]+")
+
+
+def _as_items(value: Any, separator: str) -> Any:
+    if isinstance(value, Unquoted) and re.search(separator, value):
+        items = ", ".join(filter(None, re.split(separator, value)))
+        raise ValueError(f"write a list in brackets, as [{items}]; or quote it, if it is one item")
+    return as_list(value)
 
 
 def as_switch(value: Any) -> Any:
@@ -81,12 +100,14 @@ def _script(text: str) -> str:
             "a `${{ }}` expression in a script invites injection: "
             "put it under `env`, and use that variable here"
         )
+    if not text.isascii() and "<<" not in text:  # a here-document may hold any text
+        bare = re.sub(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<!\S)#.*""", "_", text)
+        if quote := re.search(rf"(?<![^\s=(])[{OPENING_QUOTES}]", bare):
+            raise ValueError(f"the shell does not take {quote[0]} for a quote: use ' or \"")
     return _filled(text)
 
 
 def _expression(text: str) -> str:
-    if "${{" in text.rpartition("}}")[2]:
-        raise ValueError("`${{` opens an expression that is never closed")
     if "${{" in text and "$ENV{" in text:
         raise ValueError("`${{ }}` and `$ENV{}` do not mix: give each a variable of its own")
     return text
@@ -150,6 +171,8 @@ def parse_bytes(value: Any) -> int:
 
 
 OneOrMore = Annotated[list[T], BeforeValidator(as_list)]
+Paths = Annotated[list[T], BeforeValidator(as_paths)]
+Words = Annotated[list[T], BeforeValidator(as_words)]
 
 Filled = Annotated[str, AfterValidator(_filled)]
 Reason = Annotated[str, AfterValidator(_reason)]

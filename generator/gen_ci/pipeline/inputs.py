@@ -13,9 +13,14 @@ from gen_ci.pipeline.patterns import patterns_in
 from gen_ci.pipeline.tools import Tools
 
 SUBMODULES_FILE = ".gitmodules"
+PRESETS_FILE = "CMakePresets.json"
 
 # Every other key is searched, so that a new key cannot be forgotten here.
-_STAGE_KEYS_WITHOUT_PATHS = ("needs", "cores", "ignore", "runner", "secrets", "python")
+_STAGE_KEYS_WITHOUT_PATHS = (
+    *("needs", "cores", "exceptions", "ignore", "runner", "concurrency", "permissions", "secrets"),
+    *("python", "cache"),
+    "variants",  # each job has the paths of its own values
+)
 _RAW_KEYS_WITHOUT_PATHS = ("name", "id", "needs", "runs-on", "permissions", "concurrency")
 
 
@@ -35,7 +40,7 @@ class Inputs:
 
     @classmethod
     def of_core(cls, core: Core | None, tools: Tools) -> Self:
-        return cls(_core_settings(core, tools) if core else ())
+        return cls(_core_settings(core, tools))
 
     @classmethod
     def of_core_tests(cls, tests: Iterable[Test]) -> Self:
@@ -50,7 +55,9 @@ class Inputs:
     def patterns(self) -> frozenset[str]:
         """Each stands for the paths that match it, with all that is below them."""
         texts = set(_texts(list(self._settings)))
-        folders = [text for key, text in texts if key in ("source", "working-directory")]
+        folders = [
+            text for key, text in texts if key in ("source", "directory", "working-directory")
+        ]
         return frozenset(pattern for _, text in texts for pattern in patterns_in(text, folders))
 
 
@@ -60,15 +67,20 @@ def _stage_settings(stage: Stage) -> Iterator[object]:
             yield [test for test in stage.tests.values() if test.cores is None]
         elif key in ("before", "after"):
             yield from _raw_settings(value)
+        elif key == "directory":
+            yield {key: value}
         elif key not in _STAGE_KEYS_WITHOUT_PATHS:
             yield value
+    if stage.cmake and stage.cmake.preset:
+        yield f"{stage.cmake.source}/{PRESETS_FILE}"
     if stage.submodules:
         yield SUBMODULES_FILE
 
 
-def _core_settings(core: Core, tools: Tools) -> Iterator[object]:
+def _core_settings(core: Core | None, tools: Tools) -> Iterator[object]:
     toolchain = tools.toolchain
-    yield core.env, core.cmake, core.simulator
+    if core:
+        yield core.env, core.cmake, core.simulator
     yield toolchain.env, toolchain.setup, toolchain.container
     if toolchain.installed and (folder := toolchain.installed.default):
         yield folder, [f"{folder}/{below}" for below in toolchain.path]

@@ -6,12 +6,16 @@ from typing import NamedTuple, Self
 from gen_ci.matrix.cores import Region, Simulator
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.reader import KeyPath
+from gen_ci.matrix.runner import Runner
 from gen_ci.matrix.stages import Stage
 from gen_ci.matrix.tests import Test
 from gen_ci.matrix.values import Container
+from gen_ci.matrix.variants import VariantValue
+from gen_ci.pipeline.input_defaults import value_by_default
 from gen_ci.pipeline.inputs import Inputs
 from gen_ci.pipeline.key import JobKey
 from gen_ci.pipeline.tools import Setting, Tools, settings
+from gen_ci.pipeline.variants import Node, Origin
 
 # The workflow's upload and download steps and `gen-ci run` meet in these folders of the root.
 WORK_FOLDER = "gen-ci-out"
@@ -25,26 +29,33 @@ class Job(NamedTuple):
     needs: tuple[str, ...]  # ids, raw jobs' too
     stage: Stage
     tools: Tools
-    environment: tuple[Setting, ...]  # set after the tools' own
+    environment: tuple[
+        Setting, ...
+    ]  # after the tools' own; a later one may use and override an earlier
     cmake_options: tuple[Setting, ...]  # one for each variable
     tests: Mapping[str, Test]
     family: str | None
     simulator: Simulator | None
     memory: Mapping[str, Region]
     inputs: tuple[Inputs, ...]  # the paths that its own settings name
+    variant: Mapping[str, str]  # its value on each axis
+    runner: Runner | None
+    defaults: Mapping[str, str]  # for variables that hold `${{ }}`: the value outside a workflow
 
     @classmethod
     def resolve(
-        cls,
-        matrix: Matrix,
-        key: JobKey,
-        needs: tuple[str, ...],
-        tools: Tools,
-        shared_inputs: tuple[Inputs, ...],
+        cls, matrix: Matrix, node: Node, tools: Tools, shared_inputs: tuple[Inputs, ...]
     ) -> Self:
+        key = node.key
         stage, place = matrix.stages[key.stage], ("stages", key.stage)
         core = matrix.cores[key.core] if key.core else None
         options = settings(stage.cmake.options, *place, "cmake", "options") if stage.cmake else []
+        options += tools.cmake
+        environment = [*_identity(node), *settings(stage.env, *place, "env")]
+        values = variant_values(matrix, node)
+        for (owner, axis, name), value in values.items():
+            options += settings(value.cmake, "stages", owner, "variants", axis, name, "cmake")
+            environment += settings(value.env, "stages", owner, "variants", axis, name, "env")
         tests = {
             name: test
             for name, test in stage.tests.items()
@@ -53,17 +64,36 @@ class Job(NamedTuple):
         return cls(
             key=key,
             id=key.id,
-            needs=needs,
+            needs=node.needs,
             stage=stage,
             tools=tools,
-            environment=tuple(settings(stage.env, *place, "env")),
-            cmake_options=_last_of_each_variable([*options, *tools.cmake]),
+            environment=tuple(environment),
+            cmake_options=_last_of_each_variable(options),
             tests=tests,
             family=core.family if core else None,
             simulator=core.simulator if core else None,
             memory=core.memory if core else {},
             inputs=(*shared_inputs, Inputs.of_core_tests(tests.values())),
+            variant=node.variant,
+            runner=stage.runner or getattr(core, "runner", None) or matrix.runner,
+            defaults=_defaults(matrix, stage),
         )
+
+    @property
+    def shard(self) -> tuple[int, int] | None:
+        """(2, 4) if it runs the second quarter of its tests."""
+        return self.key.shard
+
+    def gathers(self, need: "Job") -> bool:
+        """Whether `need` is one of several jobs of its stage, whose files have the same names."""
+        has_further_axis = not need.variant.keys() <= self.variant.keys()
+        return bool((need.key.core and not self.key.core) or has_further_axis or need.shard)
+
+    @property
+    def concurrency_group(self) -> str | None:
+        """Jobs that have the same one never run at the same time."""
+        concurrency = self.stage.concurrency
+        return concurrency and concurrency.group.replace("{core}", self.key.core or "")
 
     def place(self, *keys: str | int) -> KeyPath:
         """Where a key of its stage is in the matrix."""
@@ -96,7 +126,30 @@ class Job(NamedTuple):
     def licensed(self) -> bool:
         """Whether it touches anything that code from a stranger must not."""
         tools, private_image = self.tools, self.container and self.container.password_secret
-        return bool(tools.uses_store or self.secrets or tools.toolchain.license or private_image)
+        has_id_token = tools.uses_store or self.stage.permissions.get("id-token") == "write"
+        return bool(has_id_token or self.secrets or tools.toolchain.license or private_image)
+
+
+def variant_values(matrix: Matrix, node: Node) -> dict[Origin, VariantValue]:
+    return {
+        each: matrix.stages[each.stage].variants[each.axis][each.value] for each in node.origins
+    }
+
+
+def _identity(node: Node) -> list[Setting]:
+    """The variables that tell a job's scripts which of its stage's jobs it is."""
+    variables = {f"GEN_CI_VARIANT_{axis.upper()}": value for axis, value in node.variant.items()}
+    if shard := node.key.shard:
+        variables |= {"GEN_CI_SHARD": str(shard[0]), "GEN_CI_SHARDS": str(shard[1])}
+    return [Setting(name, text, ("stages", node.key.stage)) for name, text in variables.items()]
+
+
+def _defaults(matrix: Matrix, stage: Stage) -> dict[str, str]:
+    inputs = matrix.triggers.inputs
+    values = {
+        name: value_by_default(text, inputs) for name, text in stage.env.items() if "${{" in text
+    }
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def cmake_variable(option: str) -> str:

@@ -10,8 +10,11 @@ class JobKey(NamedTuple):
     stage: str  # for a raw job, its id
     core: str | None = None
     variant: tuple[str, ...] = ()  # one value for each axis of the stage
+    shard: tuple[int, int] | None = None  # (2, 4) is the second of four
 
     @property
     def id(self) -> str:
         """Its name in the workflow, on the command line and in `gen-ci-out/`."""
-        return "-".join(filter(None, (self.stage, self.core, *self.variant)))
+        shard = self.shard and "{}of{}".format(*self.shard)
+        parts = filter(None, (self.stage, self.core, *self.variant, shard))
+        return "-".join(parts).replace(".", "_")  # a value may have a dot, and GitHub's ids may not

@@ -11,10 +11,11 @@ from gen_ci.matrix.load import read_matrix, validate
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.reader import Document, Problem
 from gen_ci.pipeline import rules
+from gen_ci.pipeline.batches import Batches, pack
 from gen_ci.pipeline.graph import Graph
-from gen_ci.pipeline.inputs import Inputs
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import JobKey
+from gen_ci.pipeline.resolver import Resolver
 from gen_ci.pipeline.tools import Tools
 
 
@@ -26,6 +27,8 @@ class Project(NamedTuple):
     needs: dict[str, tuple[str, ...]]  # of every job, raw ones too; each comes after its needs
     jobs: dict[str, Job]  # the jobs of stages, in the same order
     disabled_jobs: list[JobKey]  # those that disabled cores would have
+    toolsets: list[Tools]  # each pair of core and toolchain, once
+    batches: Batches  # the jobs of the workflow that run all those in `needs`, in the same order
 
     def core(self, name: str) -> Core:
         """The core that a user named on the command line."""
@@ -33,9 +36,27 @@ class Project(NamedTuple):
             raise InputError(f"{self.document.file}: {unknown('core', name, self.matrix.cores)}")
         return self.matrix.cores[name]
 
-    def tools(self, core: str) -> Tools:
-        self.core(core)
-        return Tools.of(self.matrix, core)
+    def tools(self, name: str) -> Tools:
+        """Those of the core or the job that a user named on the command line."""
+        if name in self.jobs and name not in self.matrix.cores:
+            return self.jobs[name].tools
+        core = self.core(name)
+        jobs = {job.tools.name: job for job in self.jobs.values() if job.key.core == name}
+        if core.toolchain or not jobs or None in jobs:
+            return Tools.of(self.matrix, name)
+        first, *others = jobs.values()
+        if others:
+            examples = ", ".join(job.id for job in jobs.values())
+            raise InputError(f"{name} has several toolchains: name a job, such as {examples}")
+        return first.tools
+
+    def all_tools(self, *, disabled_too: bool = False) -> list[Tools]:
+        """Those of every core, and of every variant that names a toolchain."""
+        return [
+            tools
+            for tools in self.toolsets
+            if disabled_too or not (tools.core and self.matrix.cores[tools.core].disabled)
+        ]
 
     def compared_jobs(self) -> set[str]:
         """The jobs that also run on a base commit: those of `compare` stages, and their needs."""
@@ -52,6 +73,8 @@ class Project(NamedTuple):
         return shlex.join(("gen-ci", *option, *arguments))
 
     def run_command(self, job: Job) -> str:
+        if job.key.variant or job.shard:
+            return self.command("run", job.id)
         core = ("--core", job.key.core) if job.key.core else ()
         return self.command("run", job.key.stage, *core)
 
@@ -61,20 +84,12 @@ def load(path: Path) -> Project:
     graph = Graph(keys)
     matrix = validate(document, keys, graph.problems)
 
-    tools = {core: Tools.of(matrix, core) for core in (None, *matrix.cores)}
-    needs = {key.id: ids for key, ids in graph.needs.items()}
-    stage_inputs = {name: Inputs.of_stage(stage) for name, stage in matrix.stages.items()}
-    core_inputs = {
-        core: Inputs.of_core(matrix.cores.get(core or ""), tools[core]) for core in tools
-    }
-    jobs = {
-        key.id: Job.resolve(
-            matrix, key, ids, tools[key.core], (stage_inputs[key.stage], core_inputs[key.core])
-        )
-        for key, ids in graph.needs.items()
-        if key.stage in matrix.stages
-    }
-    problems = list(rules.problems(matrix, jobs))
+    resolver = Resolver(matrix)
+    needs = {node.key.id: node.needs for node in graph.nodes}
+    nodes = [node for node in graph.nodes if node.key.stage in matrix.stages]
+    jobs = {node.key.id: resolver.job(node) for node in nodes}
+    toolsets = resolver.toolsets([*nodes, *graph.disabled])
+    problems = list(rules.problems(matrix, nodes, jobs, toolsets))
 
     folder = path.parent.resolve()
     root = (folder / matrix.root).resolve()
@@ -87,4 +102,7 @@ def load(path: Path) -> Project:
         problems.append(Problem((), "rename the file: a workflow cannot hold its name as text"))
     if problems or document.duplicates:
         raise document.error(*problems)
-    return Project(matrix, root, matrix_file, document, needs, jobs, graph.disabled)
+    # A template may tell cores apart.
+    batches = pack(needs, jobs, by_core=bool(matrix.templates))
+    disabled = [node.key for node in graph.disabled]
+    return Project(matrix, root, matrix_file, document, needs, jobs, disabled, toolsets, batches)

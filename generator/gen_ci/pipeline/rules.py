@@ -1,38 +1,88 @@
 """Rules that span several keys of a matrix whose keys are each valid."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
+from gen_ci.matrix.events import fault_in_filters
 from gen_ci.matrix.model import Matrix
+from gen_ci.matrix.raw import Step
 from gen_ci.matrix.reader import KeyPath, Problem
 from gen_ci.matrix.stages import Stage
-from gen_ci.matrix.values import Container, Variable
-from gen_ci.pipeline.job import Job
+from gen_ci.matrix.triggers import Triggers
+from gen_ci.matrix.values import Container
+from gen_ci.pipeline import expression_rules
+from gen_ci.pipeline.job import Job, variant_values
 from gen_ci.pipeline.tools import Tools
+from gen_ci.pipeline.variants import Node, Origin
 
 
-def problems(matrix: Matrix, jobs: dict[str, Job]) -> Iterator[Problem]:
+def problems(
+    matrix: Matrix, nodes: list[Node], jobs: dict[str, Job], toolsets: list[Tools]
+) -> Iterator[Problem]:
     if matrix.store and not matrix.repository:
         yield Problem(("store",), "a store needs `repository`, the home repository")
     if not jobs:
         yield Problem(("stages",), "no stage has a job, since their cores are all disabled")
-    yield from _runner(matrix.runner, ("runner",))
+    yield from _triggers(matrix.triggers)
+    yield from _variants(matrix, nodes)
+    yield from expression_rules.matrix_problems(matrix)
     for name, toolchain in matrix.toolchains.items():
         yield from _container(toolchain.container, ("toolchains", name, "container"))
         if toolchain.installed and not (
             toolchain.installed.variable or toolchain.installed.default
         ):
             yield Problem(("toolchains", name, "installed"), "give a folder, or a `variable`")
-    for name in matrix.cores:
-        yield from _core(matrix, name)
+    for tools in toolsets:
+        yield from _tools(matrix, tools)
+    for name, raw in matrix.jobs.items():
+        yield from _step_ids(raw.steps, ("jobs", name))
     for name, stage in matrix.stages.items():
         yield from _stage(matrix, stage, ("stages", name))
     for job in jobs.values():
         yield from _tests(job)
 
 
-def _runner(runner: Variable | None, path: KeyPath) -> Iterator[Problem]:
-    if runner and not runner.default:
-        yield Problem(path, "give a `default`: pull requests from forks see no variables")
+def _triggers(triggers: Triggers) -> Iterator[Problem]:
+    for name, filters in triggers.events.items():
+        if fault := fault_in_filters(name, filters):
+            yield Problem(("triggers", "events", name), fault)
+    if "push" in triggers.events and not triggers.branches:
+        yield Problem(("triggers", "events", "push"), "its filters need `triggers.branches`")
+    yield from _duplicates(triggers.inputs, ("triggers", "inputs"))
+
+
+def _duplicates(names: Iterable[str], path: KeyPath) -> Iterator[Problem]:
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (first := spellings.setdefault(name.lower(), name)) != name:
+            yield Problem((*path, name), f"GitHub takes this for a duplicate of {first!r}")
+
+
+def _step_ids(steps: Iterable[Step], path: KeyPath) -> Iterator[Problem]:
+    ids = [str(step.id).lower() for step in steps if step.id is not None]
+    for step_id, count in Counter(ids).items():
+        if count > 1 or not re.fullmatch(r"(?!__)[a-z_][\w-]*", step_id, re.ASCII):
+            fault = (
+                "is used twice" if count > 1 else "must be a letter, then letters, digits, _ and -"
+            )
+            yield Problem(path, f"the step id {step_id!r} {fault}")
+
+
+def _variants(matrix: Matrix, nodes: list[Node]) -> Iterator[Problem]:
+    """No setting of a value is silently lost."""
+    without_build: dict[Origin, bool] = {}
+    for node in nodes:
+        stage, values = matrix.stages[node.key.stage], variant_values(matrix, node)
+        axes = list({origin.axis: 0 for origin, value in values.items() if value.toolchain})
+        if len(axes) > 1:
+            message = f"the axes {axes[0]!r} and {axes[1]!r} both set `toolchain`"
+            yield Problem(("stages", node.key.stage, "variants"), message)
+        for origin in (origin for origin, value in values.items() if value.cmake):
+            without_build[origin] = without_build.get(origin, True) and not stage.cmake
+    for name, axis, value in filter(without_build.get, without_build):
+        message = "no stage with this value has `cmake`; for a script, use `env`"
+        yield Problem(("stages", name, "variants", axis, value, "cmake"), message)
 
 
 def _container(container: Container | None, path: KeyPath) -> Iterator[Problem]:
@@ -40,23 +90,27 @@ def _container(container: Container | None, path: KeyPath) -> Iterator[Problem]:
         yield Problem(path, "`username` and `password_secret` go together")
 
 
-def _core(matrix: Matrix, name: str) -> Iterator[Problem]:
-    tools, path = Tools.of(matrix, name), ("cores", name)
+def _tools(matrix: Matrix, tools: Tools) -> Iterator[Problem]:
+    path = ("cores", tools.core) if tools.core else ("toolchains", str(tools.name))
     if (tools.toolchain.kind == "xtensa") != bool(tools.config):
-        yield Problem((*path, "config"), "`config` and a toolchain of `kind: xtensa` go together")
+        message = "a core's `config` and a toolchain of `kind: xtensa` go together"
+        yield Problem((*path, "config" if tools.core else "kind"), message)
     if not matrix.store and tools.uses_store:
-        yield Problem(path, "an archive of this core has a `key`, but the matrix has no `store`")
+        whose = "core" if tools.core else "toolchain"
+        yield Problem(
+            path, f"an archive of this {whose} has a `key`, but the matrix has no `store`"
+        )
 
 
 def _stage(matrix: Matrix, stage: Stage, path: KeyPath) -> Iterator[Problem]:
-    yield from _runner(stage.runner, (*path, "runner"))
     yield from _container(stage.container, (*path, "container"))
     if stage.nightly and not matrix.triggers.schedule:
         yield Problem((*path, "nightly"), "a nightly stage needs `triggers.schedule`")
-    spellings: dict[str, str] = {}
-    for name in stage.env:
-        if (first := spellings.setdefault(name.lower(), name)) != name:
-            yield Problem((*path, "env", name), f"GitHub takes this for a duplicate of {first!r}")
+    yield from _duplicates(stage.env, (*path, "env"))
+    yield from _duplicates(stage.variants, (*path, "variants"))
+    yield from _step_ids((*stage.before, *stage.after), path)
+    if stage.permissions.get("contents") == "none":
+        yield Problem((*path, "permissions", "contents"), "the checkout needs to read them")
     for name, test in stage.tests.items():
         if test.cores == []:
             yield Problem((*path, "tests", name, "cores"), "is empty, so the test would never run")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple, Self
 
-from gen_ci.matrix.cores import Archive, CoreConfig, Toolchain
+from gen_ci.matrix.cores import Archive, Core, CoreConfig, Toolchain
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.reader import KeyPath
 
@@ -32,18 +32,19 @@ class Tools(NamedTuple):
     cmake: tuple[Setting, ...]  # the core's options
 
     @classmethod
-    def of(cls, matrix: Matrix, core_name: str | None) -> Self:
-        if core_name is None:
-            return cls(None, None, _ON_PATH, None, {}, (), ())
-        core = matrix.cores[core_name]
-        name = core.toolchain
+    def of(cls, matrix: Matrix, core_name: str | None, toolchain_name: str | None = None) -> Self:
+        """`toolchain_name` is a variant's, which replaces the core's."""
+        core = matrix.cores[core_name] if core_name else _NO_CORE
+        name = toolchain_name or core.toolchain
         toolchain = matrix.toolchains[name] if name else _ON_PATH
         environment = (
             *settings(toolchain.env, "toolchains", str(name), "env"),
-            *settings(core.env, "cores", core_name, "env"),
+            *settings(core.env, "cores", str(core_name), "env"),
         )
-        options = tuple(settings(core.cmake, "cores", core_name, "cmake"))
-        return cls(core_name, name, toolchain, core.config, core.archives, environment, options)
+        options = tuple(settings(core.cmake, "cores", str(core_name), "cmake"))
+        # An Xtensa core may also be built with another compiler, which has no use for `config`.
+        config = None if toolchain_name and toolchain.kind != "xtensa" else core.config
+        return cls(core_name, name, toolchain, config, core.archives, environment, options)
 
     @property
     def archives(self) -> list[Archive]:
@@ -61,3 +62,4 @@ class Tools(NamedTuple):
 
 
 _ON_PATH = Toolchain.model_construct()
+_NO_CORE = Core.model_construct()

@@ -3,10 +3,13 @@
 Any code in a licensed job can copy the toolchain, so the rule is about whose code it is.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
+from gen_ci.matrix.events import EVENTS, PULL_REQUEST_EVENTS
+from gen_ci.matrix.expressions import EMBEDDED
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.raw import WorkflowJob
 from gen_ci.pipeline.key import GATE
@@ -16,7 +19,6 @@ DEPENDABOT = "dependabot[bot]"
 OPT_IN_VARIABLE = "GEN_CI_LICENSED"  # what a fork sets when the matrix has no store
 IS_LICENSED = f"needs.{GATE}.outputs.licensed == 'true'"
 
-_EXPRESSION = re.compile(r"\$\{\{((?:'[^']*'|[^'])*?)(?:\}\}|$)")
 # Any use of the `secrets` context but GITHUB_TOKEN, which every job has.
 _SECRET = re.compile(r"(?<![\w.'-])secrets(?![\w'-]|\.GITHUB_TOKEN\b)", re.IGNORECASE)
 
@@ -37,13 +39,35 @@ def _variables(matrix: Matrix) -> tuple[str, ...]:
     return matrix.store.variables.names if matrix.store else (OPT_IN_VARIABLE,)
 
 
+def _maintainers_events(matrix: Matrix) -> list[str]:
+    """The events that only someone with write access can cause.
+
+    The rule lists these, and not the others, because a caller can bring any event with it.
+    """
+    others = (name for name in matrix.triggers.events if EVENTS[name].needs_write_access)
+    return list(dict.fromkeys(("push", "schedule", "workflow_dispatch", "merge_group", *others)))
+
+
+def _pull_request_events(matrix: Matrix) -> list[str]:
+    return [
+        name for name in PULL_REQUEST_EVENTS if name in ("pull_request", *matrix.triggers.events)
+    ]
+
+
+def _is_one_of(events: list[str]) -> str:
+    if len(events) == 1:
+        return f"github.event_name == '{events[0]}'"
+    return f"contains(fromJSON('{json.dumps(events)}'), github.event_name)"
+
+
 def expression(matrix: Matrix) -> str:
     """The expression that is true when licensed jobs may run."""
     # One variable is enough, so that a fork that is half set up is told which ones it lacks.
     configured = " || ".join(f"vars.{name} != ''" for name in _variables(matrix))
     return (
-        "${{ (github.event_name != 'pull_request' ||\n"
-        "  (github.event.pull_request.head.repo.full_name == github.repository &&\n"
+        f"${{{{ ({_is_one_of(_maintainers_events(matrix))} ||\n"
+        f"  ({_is_one_of(_pull_request_events(matrix))} &&\n"
+        "  github.event.pull_request.head.repo.full_name == github.repository &&\n"
         f"  github.event.pull_request.user.login != '{DEPENDABOT}')) &&\n"
         f"  (github.repository == '{matrix.repository}' ||\n"
         f"  {configured}) }}}}"
@@ -59,6 +83,11 @@ def why_unlicensed(matrix: Matrix, event: Event) -> str | None:
         return (
             f"a pull request from {who} gets no licence; "
             f"to run it, a maintainer pushes the reviewed commit to {place}"
+        )
+    if event.name not in (*_maintainers_events(matrix), *_pull_request_events(matrix)):
+        return (
+            f"the event {event.name} does not prove write access, and so gets no licence; "
+            "to run it, a maintainer starts a manual run"
         )
     if not (event.in_home_repository or event.has_variables):
         names = ", ".join(_variables(matrix))
@@ -89,4 +118,4 @@ def expressions(texts: Iterable[str]) -> Iterator[str]:
     """What stands inside each `${{ }}` of the texts."""
     for text in texts:
         if "${{" in text:
-            yield from _EXPRESSION.findall(text)
+            yield from (expression for expression, _ in EMBEDDED.findall(text))

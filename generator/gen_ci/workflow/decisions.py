@@ -1,11 +1,11 @@
 """What the templates are told: every decision about a workflow, and none of its YAML."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gen_ci.matrix.model import GitSource
-from gen_ci.matrix.raw import Step, WorkflowJob
-from gen_ci.matrix.triggers import Triggers
+from gen_ci.matrix.raw import Step, Value, WorkflowJob
+from gen_ci.matrix.runner import Concurrency
 from gen_ci.matrix.values import Container
 from gen_ci.workflow.pins.actions import Pin
 
@@ -19,12 +19,20 @@ class Checkout(NamedTuple):
     depth: int = 1  # how many commits of history
 
 
+class Download(NamedTuple):
+    """One step that downloads artifacts."""
+
+    name: str  # a job's id, or a pattern of several
+    is_pattern: bool = False
+
+
 class Work(NamedTuple):
     """What a stage's job does around its command."""
 
+    name: str  # of its artifacts
     python_command: str | None  # makes the stage's Python early, for the steps in `before`
     before: tuple[Step, ...]
-    downloads: tuple[str, ...]  # the ids of the jobs whose artifacts it receives
+    downloads: tuple[Download, ...]
     secrets: tuple[str, ...]  # the names of those that the command gets
     artifact_file: str | None  # a path or a glob; None if the stage hands nothing on
     reports_folder: str
@@ -37,13 +45,16 @@ class PlannedJob(NamedTuple):
     template: str  # the name of its file in templates/jobs/, without the suffixes
     id: str
     name: str  # as GitHub shows it, and as a branch rule requires it
-    runner: str  # a label, or an expression that gives one
+    runner: Value  # `runs-on`
     timeout_minutes: int
     needs: tuple[str, ...] = ()  # job ids
     condition: str = ""  # an expression without its `${{ }}`; empty for a job that always runs
     licensed: bool = False  # whether it runs only for code that the repository trusts
     environment: str | None = None  # the deployment environment
     reads_store: bool = False  # then it needs an ID token
+    permissions: Mapping[str, str] = {}  # the stage's own
+    concurrency: Concurrency | None = None
+    legs: tuple[dict[str, Any], ...] = ()  # for a batch: the values of each of its jobs
     env: Mapping[str, str] = {}  # variables for all of its steps
     container: Container | None = None
     checkout: Checkout = Checkout()
@@ -60,7 +71,8 @@ class Plan(NamedTuple):
     header: tuple[str, ...]  # comment lines
     name: str
     file_name: str  # without its folder; it keeps concurrency groups apart from other workflows'
-    triggers: Triggers
+    events: dict[str, Any]  # `on`
+    superseded_runs: str  # an expression: whether the next run for its ref cancels this one
     tool: str  # the matrix's `tool`
     tool_source: GitSource | None  # None if `tool` is a path in the repository
     trust_expression: str | None  # true when licensed jobs may run; None if there are none

@@ -1,23 +1,29 @@
 """Makes every decision about the workflow, so that templates only have to write it down."""
 
+import json
 import re
 from pathlib import PurePosixPath
 
 from gen_ci.matrix.model import git_source
-from gen_ci.matrix.raw import WorkflowJob
+from gen_ci.matrix.raw import Value, WorkflowJob
 from gen_ci.matrix.reader import Problem
+from gen_ci.matrix.runner import Runner
 from gen_ci.matrix.stages import DEFAULT_TIMEOUT_MINUTES, Submodules
-from gen_ci.matrix.values import Variable
 from gen_ci.pipeline import trust
+from gen_ci.pipeline.input_defaults import quoted, with_defaults
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import AUDIT, DRIFT, GATE, RESULT
 from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.skips import optional_jobs
-from gen_ci.workflow.decisions import Checkout, Plan, PlannedJob, Work
+from gen_ci.workflow.decisions import Checkout, Download, Plan, PlannedJob, Work
+from gen_ci.workflow.events import events, superseded_runs
 from gen_ci.workflow.pins import actions, bumps
+from gen_ci.workflow.strategy import folded
 
 DEFAULT_RUNNER = "ubuntu-24.04"
 BUILT_IN_JOB_MINUTES = 10
+MAX_DOWNLOAD_STEPS = 8  # with more artifacts, one step takes many
+MAX_NAMES_IN_A_PATTERN = 256  # which keeps it below the length that the action accepts
 
 
 def signature(project: Project, file: str) -> tuple[str, str]:
@@ -40,7 +46,8 @@ def plan(project: Project) -> Plan:
         header=(*signature(project, matrix.workflow_file), *bumps.header_lines(set(pins.values()))),
         name=matrix.name,
         file_name=PurePosixPath(matrix.workflow_file).name,
-        triggers=matrix.triggers,
+        events=events(matrix.triggers),
+        superseded_runs=superseded_runs(matrix.triggers),
         tool=matrix.tool,
         tool_source=git_source(matrix.tool),
         trust_expression=trust.expression(matrix) if licensed else None,
@@ -55,6 +62,7 @@ class _JobPlanner:
         self.project, self.matrix = project, project.matrix
         self.licensed, self.optional = licensed, optional_jobs(project)
         self.compared = project.compared_jobs()
+        self.batch_of = {job: name for name, ids in project.batches.items() for job in ids}
 
     def jobs(self) -> tuple[PlannedJob, ...]:
         jobs = []
@@ -66,15 +74,19 @@ class _JobPlanner:
         jobs.append(self._built_in("command", DRIFT, "--check"))
         if self.matrix.layout:
             jobs.append(self._built_in("command", AUDIT, "audit"))
-        for job_id in self.project.needs:
-            job = self.project.jobs.get(job_id)
-            jobs.append(self._stage(job) if job else self._raw(job_id, self.matrix.jobs[job_id]))
+        jobs += (self._batch(name, ids) for name, ids in self.project.batches.items())
         result = self._built_in("result", RESULT, "job", RESULT)._replace(
             name=f"{self.matrix.name} result",
             needs=tuple(job.id for job in jobs),
             condition="always()",
         )
         return (*jobs, result)
+
+    def _batch(self, name: str, ids: tuple[str, ...]) -> PlannedJob:
+        if name in self.matrix.jobs:
+            return self._raw(name, self.matrix.jobs[name])
+        jobs = [self._stage(self.project.jobs[job_id]) for job_id in ids]
+        return folded(name, jobs, self.project.command("run")) if len(jobs) > 1 else jobs[0]
 
     def _built_in(self, template: str, job_id: str, *arguments: str) -> PlannedJob:
         return PlannedJob(
@@ -88,20 +100,21 @@ class _JobPlanner:
 
     def _stage(self, job: Job) -> PlannedJob:
         stage = job.stage
-        # Only `gen-ci run` can fill in `$ENV{}`, and a PATH left unfilled would break every step.
-        own_env = {name: value for name, value in stage.env.items() if "$ENV{" not in value}
         return PlannedJob(
             template="stage",
             id=job.id,
             name=job.id,
-            runner=_runner(stage.runner or self.matrix.runner),
+            runner=_runner(job.runner),
             timeout_minutes=stage.timeout,
             needs=self._needs(job.id),
             condition=self._condition(job.id),
             licensed=job.id in self.licensed,
             environment=trust.environment(self.matrix) if job.id in self.licensed else None,
             reads_store=job.tools.uses_store,
-            env=self._repository_variables(job) | own_env,
+            permissions=stage.permissions,
+            concurrency=stage.concurrency
+            and stage.concurrency.model_copy(update={"group": job.concurrency_group}),
+            env=self._repository_variables(job) | self._own_variables(job),
             container=job.container,
             checkout=self._checkout(stage.submodules)._replace(
                 depth=2 if job.id in self.compared else 1  # the base is the merge's first parent
@@ -133,12 +146,13 @@ class _JobPlanner:
     def _needs(self, job_id: str) -> tuple[str, ...]:
         gate = [GATE] if job_id in self.licensed or job_id in self.optional else []
         audit = [AUDIT] if job_id in self.licensed and self.matrix.layout else []
-        return (*gate, *audit, *self.project.needs[job_id])
+        batches = dict.fromkeys(self.batch_of[need] for need in self.project.needs[job_id])
+        return (*gate, *audit, *batches)
 
     def _condition(self, job_id: str, own: str = "") -> str:
         conditions = [trust.IS_LICENSED] if job_id in self.licensed else []
         if job_id in self.optional:
-            conditions.append(f"!fromJSON(needs.{GATE}.outputs.skipped)['{job_id}']")
+            conditions.append(f"!fromJSON(needs.{GATE}.outputs.skipped)['{self.batch_of[job_id]}']")
         if own:
             conditions.append(f"({own})" if conditions else own)
         return " && ".join(conditions)
@@ -152,6 +166,15 @@ class _JobPlanner:
         )
         return {name: f"${{{{ vars.{name} }}}}" for name in names if name}
 
+    def _own_variables(self, job: Job) -> dict[str, str]:
+        """`gen-ci run` sets a variant's variables itself, so only raw steps need them here."""
+        texts = (
+            [each[:2] for each in job.environment] if job.stage.before else job.stage.env.items()
+        )
+        inputs = self.matrix.triggers.inputs
+        # Only `gen-ci run` can fill in `$ENV{}`, and a PATH left unfilled would break every step.
+        return {name: with_defaults(text, inputs) for name, text in texts if "$ENV{" not in text}
+
     def _checkout(self, submodules: Submodules) -> Checkout:
         if not isinstance(submodules, tuple):
             return Checkout(submodules=bool(submodules), recursive=submodules == "recursive")
@@ -164,10 +187,11 @@ class _JobPlanner:
         stage, jobs = job.stage, self.project.jobs
         python_early = stage.python and stage.before
         return Work(
+            name=job.id,
             python_command=self.project.command("job", "python", job.id) if python_early else None,
             before=tuple(stage.before),
-            downloads=tuple(
-                need for need in job.needs if need in jobs and jobs[need].stage.artifacts
+            downloads=_downloads(
+                [need for need in job.needs if need in jobs and jobs[need].stage.artifacts]
             ),
             secrets=tuple(job.secrets),
             artifact_file=self._artifact_files(job) if stage.artifacts else None,
@@ -181,12 +205,25 @@ class _JobPlanner:
         return f"{stem}*tar" if job.id in self.compared else job.artifact_file
 
 
-def _runner(runner: Variable | None) -> str:
-    label = (runner and runner.default) or DEFAULT_RUNNER
-    if not (runner and runner.variable):
-        return label
-    quoted = label.replace("'", "''")
-    return f"${{{{ vars.{runner.variable} || '{quoted}' }}}}"
+def _downloads(ids: list[str]) -> tuple[Download, ...]:
+    if len(ids) <= MAX_DOWNLOAD_STEPS:
+        return tuple(map(Download, ids))
+    size = MAX_NAMES_IN_A_PATTERN
+    parts = (ids[start : start + size] for start in range(0, len(ids), size))
+    return tuple(Download(f"{{{','.join(p)}}}", True) if p[1:] else Download(p[0]) for p in parts)
+
+
+def _runner(runner: Runner | None) -> Value:
+    if not runner:
+        return DEFAULT_RUNNER
+    every = runner.labels or runner.default
+    labels: Value = every[0] if len(every) == 1 else every
+    if runner.variable:
+        default = quoted(every[0]) if len(every) == 1 else f"fromJSON({quoted(json.dumps(every))})"
+        labels = f"${{{{ vars.{runner.variable} || {default} }}}}"
+    if runner.group:
+        return {"group": runner.group} | ({"labels": labels} if labels else {})
+    return labels
 
 
 def _bare_condition(raw: WorkflowJob) -> str:

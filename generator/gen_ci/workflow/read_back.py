@@ -1,6 +1,8 @@
 """Reads a job's rendered text into a WorkflowJob, so that checks see what GitHub will see."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -26,10 +28,20 @@ class JobReader:
 
     def __init__(self) -> None:
         self._values = 0
+        self._read_alike: set[str] = set()  # shapes of text on which the two parsers agree
 
     def read(self, text: str, customised: bool) -> WorkflowJob:
         """The job in `text`, with every scalar as text. Raises ValueError if it is malformed."""
-        (job,) = self._plain(_parse(text, customised), text, depth=0).values()
+        # The parser for YAML 1.2 is slow. The versions differ in punctuation, not in words, and
+        # most jobs differ only in words, so it reads one job of each shape.
+        shape = re.sub(r"(?<!\\)[A-Za-z0-9]+", "w", text) if customised else ""
+        is_new = customised and shape not in self._read_alike
+        data = self._plain(_parse(text, as_version_1_2=is_new), text, depth=0)
+        if is_new:
+            with suppress(InvalidYamlError):
+                if data == JobReader()._plain(_parse(text, as_version_1_2=False), text, depth=0):
+                    self._read_alike.add(shape)
+        (job,) = data.values()
         return WorkflowJob.from_mapping(job)
 
     def _plain(self, node: Any, text: str, depth: int) -> Any:
@@ -55,13 +67,13 @@ class JobReader:
         return mapping
 
 
-def _parse(text: str, customised: bool) -> Any:
+def _parse(text: str, as_version_1_2: bool) -> Any:
     """A user's template can write any YAML, so its result is parsed as 1.2, as GitHub does.
 
     What gen-ci writes means the same in every version, so libyaml, which is far faster, will do.
     """
     compose: Callable[[str], Any] = partial(yaml.compose, Loader=yaml.CBaseLoader)
-    if customised:
+    if as_version_1_2:
         from ruamel.yaml import YAML
 
         compose = YAML(typ="base", pure=True).compose

@@ -3,8 +3,10 @@
 import jinja2
 
 from gen_ci.matrix.reader import KeyPath, Problem
+from gen_ci.pipeline.expression_rules import job_problems
 from gen_ci.pipeline.project import Project
 from gen_ci.resources import TEMPLATES
+from gen_ci.workflow.decisions import PlannedJob
 from gen_ci.workflow.plan import plan
 from gen_ci.workflow.read_back import JobReader
 from gen_ci.workflow.templates import environment, job_template
@@ -37,10 +39,12 @@ def render(project: Project) -> str:
         try:
             written = reader.read(text, customised)
         except ValueError as error:
-            place = ("templates",) if customised else _place(project, job.id)
+            place = ("templates",) if customised else _place(job)
             raise project.document.error(Problem(place, str(error))) from None
-        broken = broken_rules(project.matrix, job, written)
-        problems += [Problem(_place(project, job.id), message) for message in broken]
+        broken = list(broken_rules(project.matrix, job, written))
+        if customised or job.raw:  # gen-ci adds to a raw job's condition
+            broken += (each.message for each in job_problems(project.matrix, written, ()))
+        problems += [Problem(_place(job), message) for message in broken]
     if problems:
         raise project.document.error(*problems)
 
@@ -49,11 +53,11 @@ def render(project: Project) -> str:
     return workflow
 
 
-def _place(project: Project, job_id: str) -> KeyPath:
+def _place(job: PlannedJob) -> KeyPath:
     """Where the matrix defines a job. The jobs that gen-ci adds belong to the whole file."""
-    if job_id in project.jobs:
-        return project.jobs[job_id].place()
-    return ("jobs", job_id) if job_id in project.matrix.jobs else ()
+    if job.stage:
+        return "stages", job.stage
+    return ("jobs", job.id) if job.raw else ()
 
 
 def _check_size(project: Project, size: int) -> None:

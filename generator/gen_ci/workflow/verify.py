@@ -9,8 +9,6 @@ from gen_ci.pipeline import trust
 from gen_ci.workflow.decisions import PlannedJob
 from gen_ci.workflow.pins.actions import is_fixed
 
-MAX_EXPRESSION_LENGTH = 21_000  # GitHub's limit
-
 _PUBLISHING_ACTION = re.compile(r"[^@]*/(cache(/save)?|upload-(pages-)?artifact)(?=@|$)", re.I)
 
 
@@ -59,9 +57,6 @@ def _code(job: WorkflowJob) -> Iterator[str]:
             f"${{{{{expression[:60]}}}}} in a script invites injection: "
             "put it under `env`, and use that variable"
         )
-    long_texts = (text for text in job.texts() if len(text) > MAX_EXPRESSION_LENGTH)
-    if any(len(found) > MAX_EXPRESSION_LENGTH for found in trust.expressions(long_texts)):
-        yield f"an expression is over GitHub's {MAX_EXPRESSION_LENGTH:,} characters"
 
 
 def _leaks(planned: PlannedJob, job: WorkflowJob) -> Iterator[str]:

@@ -1,0 +1,58 @@
+"""Folds the planned jobs of a batch into one, whose `strategy.matrix` holds what differs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gen_ci.workflow.decisions import PlannedJob
+
+JOB_VARIABLE = "GEN_CI_JOB"
+_JOB = "${{ matrix.job }}"
+
+
+def folded(batch_id: str, jobs: Sequence[PlannedJob], run_command: str) -> PlannedJob:
+    """`run_command` is `gen-ci run` for this matrix. Each job keeps its name on GitHub."""
+    first = jobs[0]
+    # If a comparison needs only some of the jobs, the steps of one of those serve them all.
+    deepest = max(jobs, key=lambda job: job.checkout.depth)
+    assert first.work
+    assert deepest.work
+    varying = [name for name in first.env if len({job.env[name] for job in jobs}) > 1]
+    env = {**first.env, **{name: f"${{{{ matrix.env.{name} }}}}" for name in varying}}
+
+    work = first.work._replace(
+        name=_JOB,
+        python_command=first.work.python_command
+        and f'{first.work.python_command.removesuffix(first.id)}"${JOB_VARIABLE}"',
+        downloads=tuple(
+            download._replace(name=f"${{{{ matrix.from[{index}] }}}}")
+            for index, download in enumerate(first.work.downloads)
+        ),
+        artifact_file=deepest.work.artifact_file
+        and _in_name(deepest.work.artifact_file, deepest.id),
+        reports_folder=_in_name(first.work.reports_folder, first.id),
+    )
+    return first._replace(
+        id=batch_id,
+        name=_JOB,
+        legs=tuple(_leg(job, varying) for job in jobs),
+        env={JOB_VARIABLE: _JOB, **env},
+        checkout=deepest.checkout,
+        command=f'{run_command} "${JOB_VARIABLE}"',
+        core=first.core if all(job.core == first.core for job in jobs) else None,
+        work=work,
+    )
+
+
+def _in_name(path: str, job_id: str) -> str:
+    folder, _, name = path.rpartition("/")
+    return f"{folder}/{_JOB}{name.removeprefix(job_id)}"
+
+
+def _leg(job: PlannedJob, varying: list[str]) -> dict[str, Any]:
+    assert job.work
+    values = {
+        "job": job.id,
+        "from": [download.name for download in job.work.downloads],
+        "env": {name: job.env[name] for name in varying},
+    }
+    return {key: value for key, value in values.items() if value}
