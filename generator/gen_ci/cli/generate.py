@@ -10,6 +10,7 @@ from gen_ci.cli.output import report, say, show
 from gen_ci.errors import GenCiError, InvalidFileError
 from gen_ci.findings import Finding
 from gen_ci.pipeline.project import Project, load
+from gen_ci.store import renewal
 from gen_ci.workflow.drift import Drift, describe, find_drift, mend
 
 
@@ -34,12 +35,14 @@ def _generate(file: Path, *, check: bool) -> int:
         for drift in drifts:
             show(_diff(drift))
         report([_finding(project, drift) for drift in drifts], sys.stderr)
-        return 1
     else:
         mend(project, drifts)
         for drift in drifts:
             say(f"{'removed' if drift.kind == 'orphaned' else 'wrote'} {drift.file}")
-    return 0
+    for drift in drifts:
+        if notice := renewal.notice(drift.found, drift.wanted):
+            say(notice)
+    return 1 if check and drifts else 0
 
 
 def _diff(drift: Drift) -> str:

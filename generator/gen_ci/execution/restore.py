@@ -32,8 +32,7 @@ def restore(
             )
         from gen_ci.execution.unpack import unpack  # only a job that needs it pays for it
 
-        is_one_of_many = need.key.core and not job.key.core  # whose files have the same names
-        prefix = f"{FROM_FOLDER}/{need.id}/" if is_one_of_many else ""
+        prefix = f"{FROM_FOLDER}/{need.id}/" if job.gathers(need) else ""
         progress.note(f"Restoring the artifacts of {need.id}{prefix and ' in '}{prefix}")
         try:
             names += (prefix + name for name in unpack(file, root / prefix))

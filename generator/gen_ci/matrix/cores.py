@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, PositiveInt, model_validator
 
+from gen_ci.matrix.runner import RunnerOrLabels
 from gen_ci.matrix.values import (
     Bytes,
     EnvName,
@@ -14,6 +15,7 @@ from gen_ci.matrix.values import (
     Name,
     OneOrMore,
     OptionName,
+    Paths,
     ProjectPath,
     Reason,
     Script,
@@ -111,7 +113,7 @@ class Toolchain(Model):
     """Where to download it from."""
     installed: TextOrVariable | None = None
     """The folder where it already is, on the runner or in the container."""
-    path: OneOrMore[ProjectPath] = []
+    path: Paths[ProjectPath] = []
     """Its folders to put on PATH."""
     env: dict[EnvName, str] = {}
     """Variables to export. `$ENV{GEN_CI_TOOLCHAIN}` is the toolchain's folder."""
@@ -186,6 +188,8 @@ class Core(Model):
     """Variables to export, after the toolchain's."""
     cmake: dict[OptionName, str] = {}
     """CMake options, which override the stage's."""
+    runner: RunnerOrLabels | None = None
+    """The runner of its jobs, unless their stage names one."""
     simulator: Simulator | None = None
     """How its tests run."""
     memory: dict[Name, Region] = {}

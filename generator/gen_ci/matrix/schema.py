@@ -46,7 +46,7 @@ class _AsTyped(GenerateJsonSchema):
 
     def default_schema(self, schema: Any) -> JsonSchemaValue:
         result = super().default_schema(schema)
-        if result.get("default") in (None, [], {}) and "default" in result:
+        if result.get("default") in (None, "", [], {}) and "default" in result:
             del result["default"]
         return result
 

@@ -50,8 +50,9 @@ def _groups(
     for job_id, needed in needs.items():
         kind: Hashable = job_id
         if job := jobs.get(job_id):
-            waits_for = tuple(sorted(group_of[need] for need in needed))
-            kind = by_core and job.key.core, waits_for, _what_the_workflow_says(job)
+            waits_for = frozenset(group_of[need] for need in needed)
+            downloads = sum(bool(jobs[need].stage.artifacts) for need in needed if need in jobs)
+            kind = by_core and job.key.core, waits_for, downloads, _what_the_workflow_says(job)
         counts[kind] += 1
         part = kind, (counts[kind] - 1) // MAX_BATCH_SIZE
         groups[part].append(job_id)

@@ -7,7 +7,7 @@ from typing import Self
 from gen_ci.matrix.cores import Core
 from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.matrix.stages import Stage
-from gen_ci.matrix.tests import Test
+from gen_ci.matrix.tests import PLACEHOLDER, Test
 from gen_ci.matrix.values import Model
 from gen_ci.pipeline.patterns import patterns_in
 from gen_ci.pipeline.tools import Tools
@@ -102,7 +102,9 @@ def _texts(value: object, key: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, str):
         yield key, value
     elif isinstance(value, Test):
-        yield from _texts([item for name, item in value if name not in ("cores", "expect")])
+        expected = value.expect.values and value.expect.values.file
+        for _, text in _texts([value.each, value.program, value.args, expected]):
+            yield key, PLACEHOLDER.sub("*", text) if value.each else text
     elif isinstance(value, Model | dict):
         for name, item in dict(value).items():
             yield from _texts(item, name)

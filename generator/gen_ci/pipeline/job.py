@@ -75,7 +75,7 @@ class Job(NamedTuple):
             memory=core.memory if core else {},
             inputs=(*shared_inputs, Inputs.of_core_tests(tests.values())),
             variant=node.variant,
-            runner=stage.runner or getattr(core, "runner", None) or matrix.runner,
+            runner=stage.runner or (core and core.runner) or matrix.runner,
             defaults=_defaults(matrix, stage),
         )
 
@@ -119,7 +119,8 @@ class Job(NamedTuple):
     @property
     def secrets(self) -> list[str]:
         """The secrets that `gen-ci run` needs."""
-        names = self.tools.license_secret, *self.tools.toolchain.secrets, *self.stage.secrets
+        tools = self.tools
+        names = tools.license_secret, *tools.tokens, *tools.toolchain.secrets, *self.stage.secrets
         return [name for name in dict.fromkeys(names) if name]
 
     @property

@@ -58,6 +58,18 @@ class Project(NamedTuple):
             if disabled_too or not (tools.core and self.matrix.cores[tools.core].disabled)
         ]
 
+    def batch_of(self) -> dict[str, str]:
+        """For each job, the job of the workflow that runs it."""
+        return {job_id: name for name, ids in self.batches.items() for job_id in ids}
+
+    def batch_needs(self) -> dict[str, tuple[str, ...]]:
+        """`needs`, between the jobs of the workflow."""
+        batch_of = self.batch_of()
+        return {
+            name: tuple(dict.fromkeys(batch_of[need] for need in self.needs[ids[0]]))
+            for name, ids in self.batches.items()
+        }
+
     def compared_jobs(self) -> set[str]:
         """The jobs that also run on a base commit: those of `compare` stages, and their needs."""
         compared = {job.id for job in self.jobs.values() if job.stage.compare}

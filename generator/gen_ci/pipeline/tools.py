@@ -57,6 +57,11 @@ class Tools(NamedTuple):
         return any(archive.key for archive in self.archives)
 
     @property
+    def tokens(self) -> list[str]:
+        """The secrets that its private URLs need."""
+        return [archive.token.secret for archive in self.archives if archive.token]
+
+    @property
     def license_secret(self) -> str | None:
         return self.toolchain.license.secret if self.toolchain.license else None
 

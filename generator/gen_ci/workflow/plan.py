@@ -15,6 +15,7 @@ from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import AUDIT, DRIFT, GATE, RESULT
 from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.skips import optional_jobs
+from gen_ci.store import renewal
 from gen_ci.workflow.decisions import Checkout, Download, Plan, PlannedJob, Work
 from gen_ci.workflow.events import events, superseded_runs
 from gen_ci.workflow.pins import actions, bumps
@@ -43,7 +44,11 @@ def plan(project: Project) -> Plan:
     if problems:
         raise project.document.error(*problems)
     return Plan(
-        header=(*signature(project, matrix.workflow_file), *bumps.header_lines(set(pins.values()))),
+        header=(
+            *signature(project, matrix.workflow_file),
+            *bumps.header_lines(set(pins.values())),
+            *renewal.header_lines(project),
+        ),
         name=matrix.name,
         file_name=PurePosixPath(matrix.workflow_file).name,
         events=events(matrix.triggers),
@@ -62,7 +67,7 @@ class _JobPlanner:
         self.project, self.matrix = project, project.matrix
         self.licensed, self.optional = licensed, optional_jobs(project)
         self.compared = project.compared_jobs()
-        self.batch_of = {job: name for name, ids in project.batches.items() for job in ids}
+        self.batch_of, self.batch_needs = project.batch_of(), project.batch_needs()
 
     def jobs(self) -> tuple[PlannedJob, ...]:
         jobs = []
@@ -146,8 +151,7 @@ class _JobPlanner:
     def _needs(self, job_id: str) -> tuple[str, ...]:
         gate = [GATE] if job_id in self.licensed or job_id in self.optional else []
         audit = [AUDIT] if job_id in self.licensed and self.matrix.layout else []
-        batches = dict.fromkeys(self.batch_of[need] for need in self.project.needs[job_id])
-        return (*gate, *audit, *batches)
+        return (*gate, *audit, *self.batch_needs[self.batch_of[job_id]])
 
     def _condition(self, job_id: str, own: str = "") -> str:
         conditions = [trust.IS_LICENSED] if job_id in self.licensed else []
