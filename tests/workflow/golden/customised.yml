@@ -7,12 +7,13 @@ on:
   push:
     branches: [main]
   pull_request:
+  merge_group:
   workflow_dispatch:
 
 permissions:
   contents: read
 
-# A push cancels the older run of its pull request or tag, and no other run.
+# A push cancels the older run of its pull request or reviewed tag, and no other run.
 concurrency:
   group: customised.yml-${{ (github.event_name == 'pull_request' || (github.event_name == 'push' && github.ref_type == 'tag')) && github.ref || github.run_id }}
   cancel-in-progress: true
@@ -25,8 +26,9 @@ jobs:
     timeout-minutes: 10
     env:
       LICENSED: |-
-        ${{ (github.event_name != 'pull_request' ||
-          (github.event.pull_request.head.repo.full_name == github.repository &&
+        ${{ (contains(fromJSON('["push", "schedule", "workflow_dispatch", "merge_group"]'), github.event_name) ||
+          (github.event_name == 'pull_request' &&
+          github.event.pull_request.head.repo.full_name == github.repository &&
           github.event.pull_request.user.login != 'dependabot[bot]')) &&
           (github.repository == 'acme/firmware' ||
           vars.GEN_CI_LICENSED != '') }}

@@ -8,12 +8,13 @@ on:
   schedule:
     - cron: '30 2 * * MON-FRI'
   pull_request:
+  merge_group:
   workflow_dispatch:
 
 permissions:
   contents: read
 
-# A push cancels the older run of its pull request or tag, and no other run.
+# A push cancels the older run of its pull request or reviewed tag, and no other run.
 concurrency:
   group: other-toolchains.yml-${{ (github.event_name == 'pull_request' || (github.event_name == 'push' && github.ref_type == 'tag')) && github.ref || github.run_id }}
   cancel-in-progress: true
@@ -26,8 +27,9 @@ jobs:
     timeout-minutes: 10
     env:
       LICENSED: |-
-        ${{ (github.event_name != 'pull_request' ||
-          (github.event.pull_request.head.repo.full_name == github.repository &&
+        ${{ (contains(fromJSON('["push", "schedule", "workflow_dispatch", "merge_group"]'), github.event_name) ||
+          (github.event_name == 'pull_request' &&
+          github.event.pull_request.head.repo.full_name == github.repository &&
           github.event.pull_request.user.login != 'dependabot[bot]')) &&
           (github.repository == 'acme/firmware' ||
           vars.GEN_CI_LICENSED != '') }}
@@ -76,7 +78,9 @@ jobs:
     name: build-dsp
     needs: [gate]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['build-dsp'] }}
-    environment: licensed
+    environment:
+      name: licensed
+      deployment: false
     runs-on: ${{ vars.BUILD_RUNNER || 'ubuntu-22.04' }}
     timeout-minutes: 60
     container:
@@ -155,7 +159,9 @@ jobs:
     name: build-m3-vendor
     needs: [gate]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['build-m3-vendor'] }}
-    environment: licensed
+    environment:
+      name: licensed
+      deployment: false
     env:
       VENDOR_HOME: ${{ vars.VENDOR_HOME }}
     runs-on: ${{ vars.BUILD_RUNNER || 'ubuntu-22.04' }}
@@ -236,7 +242,9 @@ jobs:
     name: soak-m3-vendor
     needs: [gate, build-m3-vendor]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['soak-m3-vendor'] }}
-    environment: licensed
+    environment:
+      name: licensed
+      deployment: false
     env:
       VENDOR_HOME: ${{ vars.VENDOR_HOME }}
     runs-on: ubuntu-24.04

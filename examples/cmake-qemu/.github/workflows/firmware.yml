@@ -6,12 +6,13 @@ on:
   push:
     branches: [main]
   pull_request:
+  merge_group:
   workflow_dispatch:
 
 permissions:
   contents: read
 
-# A push cancels the older run of its pull request or tag, and no other run.
+# A push cancels the older run of its pull request or reviewed tag, and no other run.
 concurrency:
   group: firmware.yml-${{ (github.event_name == 'pull_request' || (github.event_name == 'push' && github.ref_type == 'tag')) && github.ref || github.run_id }}
   cancel-in-progress: true
