@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
-from gen_ci.transfer.decompress import BLOCK
 from gen_ci.execution.unpack import unpack
+from gen_ci.transfer.decompress import BLOCK
 
 LICENCE = "# for Acme\nFEATURE XT_ISS xtensad 14.0 permanent uncounted SIGN=0123456789AB\n"
 TOKEN = "token-7f3a9c"

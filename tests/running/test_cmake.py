@@ -161,3 +161,26 @@ def test_a_wrong_path_is_named(run, seen, settings, message):
     result = run(f"stages: {{s: {{cmake: {{{settings}}}}}}}")
     assert result.returncode == 2
     assert message in result.stderr
+
+
+def test_a_preset_gives_the_generator_the_cache_and_the_builds_environment(run, write, seen):
+    write("CMakeLists.txt", RECORDER + "add_custom_target(show ALL COMMAND printenv BOARD)")
+    preset = {"name": "fw", "generator": "Unix Makefiles", "binaryDir": "elsewhere"}
+    preset |= {"cacheVariables": {"A": "preset", "B": "preset"}, "environment": {"BOARD": "evk-1"}}
+    write("CMakePresets.json", json.dumps({"version": 3, "configurePresets": [preset]}))
+    result = run("stages: {s: {cmake: {preset: fw, options: {B: matrix}}}}")
+    assert "\nevk-1\n" in result.stderr
+    assert [seen(name) for name in ("A", "B", "CMAKE_GENERATOR")] == [
+        "preset",
+        "matrix",
+        "Unix Makefiles",
+    ]
+
+
+@pytest.mark.parametrize("wanted", ["Release", "MinSizeRel"])
+def test_a_multi_config_generator_builds_the_type_that_was_asked_for(run, write, wanted):
+    write("CMakeLists.txt", RECORDER + "add_custom_target(t ALL COMMAND echo built-as-$<CONFIG>)")
+    settings = (
+        f"env: {{CMAKE_GENERATOR: Ninja Multi-Config}}, options: {{CMAKE_BUILD_TYPE: {wanted}}}"
+    )
+    assert f"\nbuilt-as-{wanted}\n" in run(f"stages: {{s: {{cmake: {{{settings}}}}}}}").stderr

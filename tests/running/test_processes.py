@@ -74,9 +74,8 @@ def test_a_daemon_from_setup_serves_the_job_and_ends_with_it(run, survivors):
 def test_an_interrupt_leaves_no_child_and_no_tar(
     write_matrix, tmp_path, marks, survivors, number, work
 ):
-    write_matrix(
-        f"stages: {{s: {{{work}, artifacts: family}}, next: {{run: touch $MARKS/went-on}}}}"
-    )
+    later = "{needs: s, run: touch $MARKS/went-on}"
+    write_matrix(f"stages: {{s: {{{work}, artifacts: family}}, next: {later}}}")
     command = ["env", "--default-signal", GEN_CI, "run"]  # a background shell ignores SIGINT
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         while not (marks / "started").exists():

@@ -1,15 +1,16 @@
 """`gen-ci run`: the pipeline, or some of its jobs, on this machine."""
 
+import os
 import signal
 from argparse import Namespace
 
-from gen_ci.cli.output import say, show
+from gen_ci.cli.output import append_variables, say
 from gen_ci.cli.run_console import RunConsole
+from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.pipeline.project import load
-from gen_ci.results.job_tables import run_table
-from gen_ci.results.table import aligned
-from gen_ci.running.pipeline import exit_code, run_pipeline
+from gen_ci.running.pipeline import Options, exit_code, run_pipeline
 from gen_ci.running.selection import select
+from gen_ci.testing.choice import TestFilter
 
 
 def main(arguments: Namespace) -> int:
@@ -18,10 +19,16 @@ def main(arguments: Namespace) -> int:
         if signal.getsignal(number) == signal.SIG_DFL:  # not under nohup
             signal.signal(number, signal.default_int_handler)
     project = load(arguments.file)
-    selection = select(project, arguments.patterns, arguments.core)
-    results = run_pipeline(project, selection, RunConsole(), setup=not arguments.no_setup)
-    if len(results) > 1:
-        show(aligned(run_table(results).rows))
+    only = TestFilter(arguments.test, arguments.failed)
+    selection = select(project, arguments.patterns, arguments.core, only)
+    options = Options(only, not arguments.no_setup, arguments.against, arguments.jobs)
+    with RunConsole() as console:
+        results = run_pipeline(project, selection, options, console.for_job)
+        console.run_ended(results)
+    if file := os.environ.get("GITHUB_OUTPUT"):  # the workflow uploads nothing that lacks its word
+        has_cache = (project.root / CACHE_FOLDER).is_dir()
+        append_variables(file, {"guarded": "true", "cache": str(has_cache).lower()})
+    only.require_matches(results)
     if all(result.verdict == "skipped" for result in results):
         say("gen-ci: no job ran")
     return exit_code(results)

@@ -3,13 +3,16 @@
 import hashlib
 import json
 import os
+import re
+import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 import cmake
 import ninja
 
+from gen_ci.execution import ccache
 from gen_ci.execution.leftovers import CMAKE_STAMP, build_variables
-from gen_ci.execution.process import PROCESSORS
 from gen_ci.execution.removal import remove
 from gen_ci.execution.shell import Shell
 from gen_ci.execution.workspace import Workspace
@@ -18,9 +21,13 @@ from gen_ci.pipeline.job import WORK_FOLDER, cmake_variable
 from gen_ci.resources import RUNNER
 
 SELECT_OPERATORS = RUNNER / "cmake/select_operators.cmake"
+_CACHE_ENTRY = re.compile(r"^(CMAKE_BUILD_TYPE|CMAKE_CONFIGURATION_TYPES):\w+=(.*)", re.MULTILINE)
 
 
-def build(workspace: Workspace, settings: CMake, shell: Shell) -> None:
+def build(
+    workspace: Workspace, settings: CMake, shell: Shell, processors: Callable[[], int]
+) -> None:
+    """`processors` tells how many the build may use at the moment."""
     _put_tools_on_path(workspace)
     job, variables = workspace.job, dict(workspace.variables)
     for name, text in settings.env.items():
@@ -45,8 +52,12 @@ def build(workspace: Workspace, settings: CMake, shell: Shell) -> None:
     if settings.models:
         _select_operators(workspace, [expand(each, "models") for each in settings.models], options)
 
+    variables |= ccache.launchers(workspace, variables)
     generator = variables.get("CMAKE_GENERATOR") or "Ninja"
-    configure = ["cmake", "-S", str(workspace.root / source), "-B", str(folder), "-G", generator]
+    configure = ["cmake", "-S", str(workspace.root / source), "-B", str(folder)]
+    # -G would override a preset's own generator, and the variable does not.
+    configure += [f"--preset={settings.preset}"] if settings.preset else ["-G", generator]
+    defaults = {"CMAKE_GENERATOR": generator} if settings.preset else {}
     configure += [f"-D{name}={_verbatim(value)}" for name, value in options.items()]
     stamp = folder / CMAKE_STAMP
     digest = _digest(workspace, [*configure, *settings.targets], variables, options)
@@ -55,15 +66,34 @@ def build(workspace: Workspace, settings: CMake, shell: Shell) -> None:
     elif stamp.read_text() != digest:
         shell.note(f"The configuration has changed, so {job.build_folder} starts empty")
         remove(folder)
-    shell.run(configure, f"cmake -S {source} -B {job.build_folder}", variables)
+    title = f"cmake -S {source} -B {job.build_folder}"
+    shell.run(configure, title, variables | defaults)
     stamp.write_text(digest)
 
     command = ["cmake", "--build", job.build_folder]
+    cache = dict(_CACHE_ENTRY.findall((folder / "CMakeCache.txt").read_text(errors="replace")))
+    wanted = cache.get("CMAKE_BUILD_TYPE") or variables.get("CMAKE_BUILD_TYPE")
+    if wanted and (offered := cache.get("CMAKE_CONFIGURATION_TYPES")):  # a multi-config generator
+        command += ["--config", wanted]
+        if wanted not in offered.split(";"):
+            configure = [word for word in configure if word != "--fresh"]
+            added = f"-DCMAKE_CONFIGURATION_TYPES={offered};{wanted}"
+            shell.run([*configure, added], f"{title} {added}", variables | defaults)
+    if settings.preset:
+        variables |= _preset_variables(workspace.root / source, settings.preset, variables)
     if not variables.get("CMAKE_BUILD_PARALLEL_LEVEL"):
-        command += ["--parallel", str(PROCESSORS)]
+        command += ["--parallel", str(processors())]
     if settings.targets:
         command += ["--target", *settings.targets]
     shell.run(command, " ".join(command), variables)
+
+
+def _preset_variables(source: Path, preset: str, variables: dict[str, str]) -> dict[str, str]:
+    """A preset's `environment`, which CMake hands to the build only through a build preset."""
+    command = ["cmake", "-N", f"--preset={preset}"]
+    listing = subprocess.run(command, cwd=source, env=variables, capture_output=True).stdout
+    section = os.fsdecode(listing).partition("Preset environment variables:")[2]
+    return dict(re.findall(r'(?m)^  (\w+)="(.*)"$', section))
 
 
 def _put_tools_on_path(workspace: Workspace) -> None:

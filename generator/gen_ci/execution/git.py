@@ -23,12 +23,21 @@ def without_repository(environment: Mapping[str, str]) -> dict[str, str]:
     return {name: text for name, text in environment.items() if name not in _REPOSITORY_VARIABLES}
 
 
-def git(folder: Path, *arguments: str, given: str = "", may_find_nothing: bool = False) -> str:
+def git(
+    folder: Path,
+    *arguments: str,
+    given: str = "",
+    index: Path | None = None,
+    may_find_nothing: bool = False,
+) -> str:
     """What git prints in the repository whose top is `folder`. `given` is its input."""
+    own = {"GIT_CEILING_DIRECTORIES": str(folder.parent), "GIT_TERMINAL_PROMPT": "0"}
+    if index:
+        own["GIT_INDEX_FILE"] = str(index)
     result = subprocess.run(
         ["git", *arguments],
         cwd=folder,
-        env=without_repository(os.environ) | {"GIT_CEILING_DIRECTORIES": str(folder.parent)},
+        env=without_repository(os.environ) | own,
         input=os.fsencode(given),
         capture_output=True,
     )

@@ -7,12 +7,14 @@ from pathlib import Path
 
 from gen_ci.environment import setting, without_credentials
 from gen_ci.errors import SurroundingsError
-from gen_ci.execution.folder import Checkout
+from gen_ci.execution.children import Children
+from gen_ci.execution.folder import Checkout, private_folder
 from gen_ci.execution.git import without_repository
 from gen_ci.execution.python import python_environment
+from gen_ci.execution.removal import remove
 from gen_ci.execution.secrets import Secrets
-from gen_ci.execution.watchdog import Watchdog
 from gen_ci.execution.workspace import Workspace
+from gen_ci.matrix.cache import DOWNLOADS_FOLDER
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
@@ -33,7 +35,7 @@ def prepare(
     project: Project,
     job: Job,
     folder: Checkout,
-    watchdog: Watchdog,
+    children: Children,
     progress: Progress,
     *,
     runs_setup: bool,
@@ -41,7 +43,7 @@ def prepare(
     """Install the job's toolchain and Python."""
     # The workflow sets these for the whole job, so there the toolchain's `env` can use them too.
     given = {
-        name: os.environ.get(name, "") if "${{" in text else text
+        name: os.environ.get(name, job.defaults.get(name, "")) if "${{" in text else text
         for name, text, _ in job.environment
         if "$ENV{" not in text
     }
@@ -51,8 +53,13 @@ def prepare(
         "GEN_CI_BUILD": str(folder.path / job.build_folder),
         **({"GEN_CI_CORE": job.key.core} if job.key.core else {}),
     }
+    is_cached = folder.path == project.root and job.stage.cache and not job.licensed
     installation = provide(
-        _as_seen_by_toolchain(project, job, folder), job.tools, progress, given | own
+        _as_seen_by_toolchain(project, job, folder),
+        job.tools,
+        progress,
+        given | own,
+        downloads=project.root / DOWNLOADS_FOLDER if is_cached else None,
     )
     if job.stage.python:
         python = python_environment(project, job, progress, runs_setup=runs_setup)
@@ -60,13 +67,26 @@ def prepare(
         installation.path.append(str(python / "bin"))
 
     variables = installation.applied_to(_inherited(project, job, folder) | given | own)
-    workspace = Workspace(project, job, folder, variables, installation, Secrets(), watchdog)
+    remove(scratch := private_folder(project, "scratch", job))
+    scratch.mkdir(parents=True)
+    workspace = Workspace(
+        project,
+        job,
+        folder,
+        variables,
+        installation,
+        Secrets(),
+        children,
+        reports=project.root / job.reports_folder,
+        scratch=scratch,
+        uses_ccache=bool(job.stage.cache and job.stage.cache.ccache),
+    )
     for name, text, place in job.environment:
-        variables[name] = given[name] if name in given else workspace.expand(text, place)
+        variables[name] = workspace.expand(text, place) if "$ENV{" in text else given[name]
 
     from_secrets = [name for name, text, _ in job.environment if _reads_a_secret(text)]
     for name, value in secret_values([*job.secrets, *from_secrets]).items():
-        workspace.secrets.add(f"the secret {name}", value)
+        workspace.secrets.add(f"the secret {name}", value, name)
     guard_licences(workspace)
     return workspace
 

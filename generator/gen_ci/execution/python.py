@@ -7,9 +7,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from gen_ci.environment import in_actions, setting, without_credentials
+from gen_ci.environment import without_credentials
 from gen_ci.errors import SurroundingsError
-from gen_ci.pipeline.job import WORK_FOLDER, Job
+from gen_ci.execution.folder import private_folder
+from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
 
@@ -18,9 +19,7 @@ def python_environment(
     project: Project, job: Job, progress: Progress, *, runs_setup: bool = True
 ) -> Path:
     """It stays between runs, until the version changes or a changed `setup` is about to run."""
-    # In Actions it lies outside the checkout, where a script's `git clean` cannot reach it.
-    top = (in_actions() and setting("RUNNER_TEMP")) or project.root / WORK_FOLDER
-    folder = Path(top, "python", job.id)
+    folder = private_folder(project, "python", job)
     # setup-python's spellings of "any" and "newest", which uv does not need.
     version = re.sub(r"(\.[x*])+$|-dev$", "", str(job.stage.python))
     stamp, wanted = folder / "made-for.json", [version, job.tools.toolchain.setup, job.stage.setup]

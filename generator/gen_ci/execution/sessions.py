@@ -1,7 +1,9 @@
 """Finds and signals all the processes of a session: a program, and whatever it has started."""
 
 import os
+import signal
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,3 +34,16 @@ def signal_groups(groups: set[int], number: int) -> None:
     for group in groups:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(group, number)
+
+
+def stop_sessions(sessions: set[int]) -> None:
+    """Return once they are gone."""
+
+    def groups() -> set[int]:
+        return {group for session in sessions for group in groups_in(session)}
+
+    for number in (signal.SIGTERM, signal.SIGKILL):
+        signal_groups(groups(), number)
+        deadline = time.monotonic() + GRACE_SECONDS
+        while groups() and time.monotonic() < deadline:
+            time.sleep(0.02)

@@ -7,18 +7,23 @@ lock until they are gone, so that the next run never works beside them.
 
 import fcntl
 import os
-import signal
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Protocol
 
-from gen_ci.execution.sessions import GRACE_SECONDS, groups_in, signal_groups
+from gen_ci.execution.sessions import stop_sessions
 
 
-class Watchdog:
+class Watchdog(Protocol):
+    def watch(self, session: int) -> None: ...
+
+    def forget(self, session: int) -> None: ...
+
+
+class _Pipe:
     def __init__(self, pipe: int) -> None:
         self._pipe = pipe
 
@@ -47,7 +52,7 @@ def watchdog(lock_file: Path) -> Iterator[Watchdog]:
         )
     with process:
         assert process.stdin
-        yield Watchdog(process.stdin.fileno())
+        yield _Pipe(process.stdin.fileno())
 
 
 def _main() -> None:
@@ -57,15 +62,7 @@ def _main() -> None:
             sessions.add(number)
         else:
             sessions.discard(-number)
-
-    def groups() -> set[int]:
-        return {group for session in sessions for group in groups_in(session)}
-
-    for number in (signal.SIGTERM, signal.SIGKILL):
-        signal_groups(groups(), number)
-        deadline = time.monotonic() + GRACE_SECONDS
-        while groups() and time.monotonic() < deadline:
-            time.sleep(0.02)
+    stop_sessions(sessions)
 
 
 if __name__ == "__main__":

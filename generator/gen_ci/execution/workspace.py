@@ -4,14 +4,16 @@ import glob
 import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from gen_ci.errors import InputError, InvalidFileError
+from gen_ci.execution.children import Children
 from gen_ci.execution.folder import Checkout
 from gen_ci.execution.process import Child
 from gen_ci.execution.secrets import Secrets
-from gen_ci.execution.watchdog import Watchdog
+from gen_ci.execution.step_files import Exports
 from gen_ci.matrix.reader import KeyPath, Problem
 from gen_ci.matrix.stages import BUILD_FOLDER
 from gen_ci.matrix.values import expand
@@ -28,7 +30,12 @@ class Workspace:
     variables: dict[str, str]  # the whole environment of its children
     installation: Installation
     secrets: Secrets
-    watchdog: Watchdog
+    children: Children
+    reports: Path  # in the user's checkout
+    scratch: Path  # gen-ci's own files for this job, out of its scripts' way
+    uses_ccache: bool
+    exports: Exports = field(default_factory=lambda: Exports({}, []))  # what its scripts have set
+    masks: list[str] = field(default_factory=list)  # what they have asked to hide
 
     @property
     def root(self) -> Path:
@@ -36,19 +43,48 @@ class Workspace:
         return self.folder.path
 
     @property
-    def reports(self) -> Path:
-        """Its reports folder, which is in the user's checkout."""
-        return self.project.root / self.job.reports_folder
-
-    @property
     def configured(self) -> set[str]:
-        """The names of the variables that the matrix sets."""
+        """The names of the variables that the matrix and its scripts set."""
         cmake = self.job.stage.cmake
         own = (setting.name for setting in self.job.environment)
-        return {*self.installation.variables, *own, *(cmake.env if cmake else ())}
+        given = *self.installation.variables, *self.exports.variables
+        return {*given, *own, *(cmake.env if cmake else ())}
 
-    def start(self, command: Sequence[str], variables: Mapping[str, str]) -> Child:
-        return Child(command, self.root, variables, self.watchdog)
+    @property
+    def watchdog(self) -> Children:
+        return self.children
+
+    def start(
+        self, command: Sequence[str], variables: Mapping[str, str], directory: str = "."
+    ) -> Child:
+        self.children.raise_if_stopped()
+        return Child(command, self.root / directory, variables, self.children)
+
+    def export(self, exports: Exports) -> None:
+        self.variables |= exports.variables
+        self.variables["PATH"] = os.pathsep.join([*exports.path, self.variables["PATH"]])
+        before = self.exports
+        self.exports = Exports(before.variables | exports.variables, exports.path + before.path)
+
+    def add_mask(self, text: str) -> None:
+        if text.strip():
+            self.masks.append(text)
+            self.secrets.add("a value that a script masked", text)
+
+    def notes(self) -> dict[str, Any]:
+        """What the scripts have set so far, for a later run with `--no-setup` to `recall`."""
+        return {"exports": self.exports, "masks": self.masks}
+
+    def recall(self, notes: Mapping[str, Any]) -> None:
+        self.export(Exports(*notes.get("exports", ({}, []))))
+        for text in notes.get("masks", ()):
+            self.add_mask(text)
+
+    def for_later_steps(self) -> Exports:
+        """The toolchain's variables, as the job has set them, and its scripts' own."""
+        names = *self.installation.variables, *self.exports.variables
+        path = self.exports.path + self.installation.path
+        return Exports({name: self.variables[name] for name in names}, path)
 
     def locate(self, text: str) -> str:
         """In a CMake stage, put the real build folder for `cmake-out`, also after `--option=`."""

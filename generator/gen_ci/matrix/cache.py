@@ -4,7 +4,11 @@ from typing import Annotated
 
 from pydantic import BeforeValidator
 
-from gen_ci.matrix.values import Line, Model, OneOrMore, as_switch
+from gen_ci.matrix.values import Line, Model, Paths, as_switch
+
+# The workflow restores and saves these folders of the root, and `gen-ci run` fills them.
+CACHE_FOLDER = "gen-ci-out/cache"
+DOWNLOADS_FOLDER = "gen-ci-out/downloads"  # public archives, by their digests
 
 
 class Cache(Model):
@@ -12,7 +16,7 @@ class Cache(Model):
 
     ccache: bool = True
     """Whether a CMake build uses ccache, if the machine has it."""
-    folders: OneOrMore[Line] = []
+    folders: Paths[Line] = []
     """Further folders to keep, such as `~/.cache/pip`."""
     public: bool = False
     """Let licensed jobs save their cache too, through the leak guard. Forks can read it."""

@@ -10,6 +10,8 @@ from gen_ci.findings import unknown
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import JobKey
 from gen_ci.pipeline.project import Project
+from gen_ci.running.rerun import jobs_to_rerun
+from gen_ci.testing.choice import TestFilter
 from gen_ci.toolchain.provide import unconfigured
 
 
@@ -18,7 +20,9 @@ class Selection(NamedTuple):
     skips: dict[str, GenCiError]  # by job id: why not, as the error to give if nothing else runs
 
 
-def select(project: Project, patterns: Sequence[str], core: str | None) -> Selection:
+def select(
+    project: Project, patterns: Sequence[str], core: str | None, only: TestFilter
+) -> Selection:
     """A pattern is a stage's name, or a glob of job ids. With none, it is the whole pipeline."""
     if core and (reason := project.core(core).disabled):
         raise InputError(f"the core {core} is disabled: {reason}")
@@ -30,8 +34,10 @@ def select(project: Project, patterns: Sequence[str], core: str | None) -> Selec
 
     chosen = {key.id for key in keys}
     skips: dict[str, GenCiError] = {}
+    if only.is_rerun and (with_tests := jobs_to_rerun(project, chosen, only)) and not patterns:
+        chosen, keys = with_tests, []
     if not patterns:
-        chosen = _with_needs(project, chosen) if core else set(project.needs)
+        chosen = _with_needs(project, chosen) if core or only.is_rerun else set(project.needs)
         skips = {job: why for job in chosen if (why := _obstacle(project, job, core))}
     disabled = {
         key.id: InputError(f"{key.core} is disabled: {project.core(key.core).disabled}")

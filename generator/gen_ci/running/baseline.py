@@ -1,0 +1,151 @@
+"""Runs a job again on a base commit, in the same folder, to get the figures to compare with.
+
+The job's `setup` is not repeated, and the build resumes from the one that has just passed. Both
+builds have the same paths, so that no path shows as a change. The head goes first, so its verdict
+never rests on a file of the base.
+"""
+
+import glob
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from gen_ci.environment import in_actions
+from gen_ci.errors import FailureError, GenCiError
+from gen_ci.execution import artifacts
+from gen_ci.execution.base_sources import write_base
+from gen_ci.execution.children import Children
+from gen_ci.execution.overlay import differences, overlay
+from gen_ci.execution.removal import remove
+from gen_ci.execution.restore import restore
+from gen_ci.execution.shell import CommandError, Shell
+from gen_ci.execution.source_copy import Changes
+from gen_ci.execution.workspace import Workspace
+from gen_ci.pipeline.impact import affected_jobs
+from gen_ci.results.model import JobResult
+from gen_ci.running.machine import Machine
+from gen_ci.running.observer import LogFile
+from gen_ci.running.work import Work, existing_artifacts, existing_programs
+from gen_ci.testing.choice import TestFilter
+
+LOG = "base.log"
+
+
+class Baseline:
+    """Make one before the job's scripts run, since they may change its repository."""
+
+    def __init__(
+        self, workspace: Workspace, commit: str, received: list[str], machine: Machine
+    ) -> None:
+        self._head, self._commit, self._machine = workspace, commit, machine
+        project, job = workspace.project, workspace.job
+        self._other = workspace.scratch / "base"
+        self._other.mkdir()
+        same = project.matrix_file, project.matrix.workflow_file, project.matrix.tool
+        in_base, only_in_head = write_base(
+            workspace.root, commit, self._other, same, may_fetch=in_actions()
+        )
+        changed = sorted(in_base | only_in_head)
+        self._is_affected = bool(changed) and job.id in affected_jobs(project, changed)
+        theirs = _files(restore(project, job, self._other, LogFile(), commit))
+        ours = _files(received)
+        self._names = (in_base - ours) | theirs
+        self._absent = (only_in_head | ours) - theirs - in_base
+
+    def run(self, head: JobResult, children: Children) -> JobResult:
+        """The base's result. Its artifacts are packed for the jobs that need this one."""
+        job, root = self._head.job, self._head.root
+        changes = differences(root, self._other, self._names, self._absent)
+        tar = self._head.project.root / job.artifact_file
+        if not (self._is_affected and changes.names):
+            if job.stage.artifacts:
+                os.link(tar, artifacts.file_of(self._head.project, job, self._commit))
+            return head
+
+        workspace = replace(
+            self._head,
+            variables=dict(self._head.variables),
+            children=children,
+            reports=self._head.scratch / "base-reports",
+        )
+        outputs = [*existing_programs(workspace), *existing_artifacts(workspace)]
+        with (
+            LogFile(self._head.reports / LOG) as log,
+            workspace.folder.lent_to_base(changes),
+            self._outputs_kept(outputs),
+            self._as_base(changes, outputs),
+        ):
+            try:
+                result = self._work(workspace, head, log)
+                if not workspace.folder.lacks_removed(outputs):
+                    return self._pack(workspace, result)
+            except CommandError as error:
+                if not error.met_existing_file:
+                    raise
+            workspace.folder.forget_build(None, outputs)  # the head's files were in its way
+            return self._pack(workspace, self._work(workspace, head, log))
+
+    def _work(self, workspace: Workspace, head: JobResult, log: LogFile) -> JobResult:
+        result = JobResult(job=workspace.job.id, verdict="passed")
+        work = Work(workspace, result, self._machine, log)
+        with Shell(workspace, log) as shell:
+            work.build(shell)
+            try:
+                work.measure()
+            except GenCiError as error:  # its tests may still give figures
+                log.note(str(error))
+            if workspace.job.stage.compare:
+                with suppress(FailureError):  # the tests that pass still give figures
+                    work.test(
+                        TestFilter(
+                            [glob.escape(test.name) for test in head.tests] if head.left_out else ()
+                        ),
+                        head,
+                    )
+                workspace.children.raise_if_stopped()
+        return result
+
+    def _pack(self, workspace: Workspace, result: JobResult) -> JobResult:
+        project, job = workspace.project, workspace.job
+        # A program that the change adds is no fault of the base.
+        if names := [name for name in job.stage.artifacts if workspace.find(name)]:
+            file = artifacts.file_of(project, job, self._commit)
+            artifacts.pack(workspace, artifacts.collect(workspace, names), file)
+        return result
+
+    @contextmanager
+    def _as_base(self, changes: Changes, outputs: list[str]) -> Iterator[None]:
+        workspace = self._head
+        workspace.folder.forget_build(changes, outputs)
+        try:
+            with overlay(workspace.root, self._other, changes, workspace.scratch / "head"):
+                yield
+        finally:
+            back = Changes(changes.edited, changes.deleted, changes.added)
+            made = [*existing_programs(workspace), *existing_artifacts(workspace)]
+            workspace.folder.forget_build(back, made)
+
+    @contextmanager
+    def _outputs_kept(self, outputs: list[str]) -> Iterator[None]:
+        """Later steps, and the user, find the head's programs and not the base's."""
+        root, kept = self._head.root, self._head.scratch / "outputs"
+        names = self._head.folder.built_files(within=outputs)
+        _copy(names, root, kept)
+        try:
+            yield
+        finally:
+            _copy(names, kept, root)
+
+
+def _files(names: list[str]) -> set[str]:
+    return {name for name in names if not name.endswith("/")}
+
+
+def _copy(names: list[str], source: Path, target: Path) -> None:
+    for name in names:
+        remove(target / name)
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(source / name, target / name, follow_symlinks=False)
