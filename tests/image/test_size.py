@@ -117,7 +117,7 @@ def test_over_budget_fails_with_the_bytes_and_the_largest_symbols(size):
     result = size("rom: {origin: 0x40200000, size: 1MiB}, ram: {origin: 0x3ffe0000, size: 20000}")
     assert result.returncode == 1
     assert "1,280 bytes over the budget of region ram on dsp" in result.stderr
-    assert "Largest symbols in ram\nBytes   Symbol\n20,000  arena\n" in result.stdout
+    assert "Largest symbols in ram\n Bytes  Symbol\n20,000  arena\n" in result.stdout
 
 
 def test_a_section_in_no_region_fails(size):

@@ -24,7 +24,7 @@ def compare(limits: Compare, head: JobResult, base: JobResult | str, commit: str
             comparison.not_comparable.append(found)
 
     comparison.faults = list(_hold_to_limits(comparison, limits))
-    if reached_tests and not any(test.faults for test in head.tests):
+    if reached_tests and not any(test.verdict == "failed" for test in head.tests):
         comparison.faults += _idle_limits(limits, head)
     return comparison
 

@@ -25,6 +25,8 @@ def counts_changes(base: JobResult, head: JobResult) -> Iterator[CountsChange | 
             reason = "the base did not get to run it" if stopped_early else "a new test"
         elif not after:
             reason = "a removed test"
+        elif before.skipped or after.skipped:
+            reason = "it was skipped"
         elif before.inputs != after.inputs:
             reason = "its inputs changed"
         else:

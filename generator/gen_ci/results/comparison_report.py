@@ -44,7 +44,9 @@ class Report(NamedTuple):
         parts += (f"{markdown(line)}\n\n" for line in self.lines)
         for job, tables in self.details.items():
             parts.append(f"<details><summary>What changed in {markdown(job)}</summary>\n\n")
-            parts += (table.as_markdown() for table in tables)
+            for table in tables:  # a heading would be larger than the line that unfolds it
+                parts.append(f"\n**{markdown(table.title)}**\n\n")
+                parts.append(table._replace(title="").as_markdown())
             parts.append("</details>\n\n")
         return "".join(parts)
 
@@ -87,7 +89,8 @@ def comparison_report(results: Sequence[JobResult]) -> Report | None:
         lines.append(f"{title}: no image and no count to compare.")
 
     head = ("Job", "What", "Now", "Change", "%", "Unit", "Memory", "Note")
-    table = Table(title, [head, *(row.cells() for row in shown)]).without_empty_columns()
+    cells = [head, *(row.cells() for row in shown)]
+    table = Table(title, cells, numbers=range(2, 5)).without_empty_columns()
     details = {job: list(comparison_tables(each)) for job, each in compared.items()}
     return Report(table if rows else None, lines, {j: t for j, t in details.items() if t})
 

@@ -74,7 +74,7 @@ def _table(title: str, kind: str, changes: Sequence[Change], unlisted: int = 0) 
         for each in changes[:MAX_ROWS]
     ]
     title = _with_rest(title, unlisted + len(changes) - len(rows))
-    return Table(title, [("Base", "Now", "Change", "%", kind), *rows])
+    return Table(title, [("Base", "Now", "Change", "%", kind), *rows], numbers=range(4))
 
 
 def _with_rest(title: str, unlisted: int) -> str:

@@ -11,11 +11,13 @@ def image_tables(image: ImageResult) -> Iterator[Table]:
         return
     head = ("Region", "Use", "Share", "Image", "Reserved", "Holes", "Size", "Free")
     rows = [head, *map(_row, image.regions)]
-    yield Table(f"Memory of {image.name} on {image.core}", rows).without_empty_columns()
+    title = f"Memory of {image.name} on {image.core}"
+    yield Table(title, rows, numbers=range(2, len(head))).without_empty_columns()
     for region in image.regions:
         if region.largest:
             largest = [(f"{size:,}", name) for name, size in region.largest]
-            yield Table(f"Largest symbols in {region.name}", [("Bytes", "Symbol"), *largest])
+            title = f"Largest symbols in {region.name}"
+            yield Table(title, [("Bytes", "Symbol"), *largest], numbers=[0])
 
 
 def share(region: RegionResult) -> float:

@@ -11,17 +11,14 @@ from gen_ci.image.raw import may_be_firmware, original_of
 from gen_ci.pipeline.job import Job
 from gen_ci.progress import Progress
 from gen_ci.results.images import ImageResult
-from gen_ci.testing.simulator import program_of
+from gen_ci.testing.launch import programs_of
 
 
 def measure_images(workspace: Workspace, progress: Progress) -> list[ImageResult]:
     """Every image among the job's artifacts and test programs, with or without `memory`."""
     job = workspace.job
     made = [name for name in job.stage.artifacts if workspace.find(name)]
-    programs = {
-        test.program: workspace.root / program_of(workspace, name)
-        for name, test in job.tests.items()
-    }
+    programs = programs_of(workspace)
     files = _own(collect(workspace, made) | programs)
     images = _images(files)
     if job.memory:
