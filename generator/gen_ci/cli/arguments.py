@@ -69,6 +69,16 @@ def parser() -> ArgumentParser:
     run.add_argument("--no-setup", action="store_true", help="leave out `setup` commands")
 
     audit = _command(commands, "audit", "check the source tree against the matrix")
+    audit.add_argument(
+        "--compile",
+        action="append",
+        default=[],
+        metavar="FAMILY",
+        help="also compile this family's sources against its libraries' headers",
+    )
+    audit.add_argument(
+        "--compiler", default="c++", metavar="COMMAND", help="for --compile, with any options"
+    )
     audit.add_argument("--format", choices=("text", "json"), default="text")
 
     model = _command(commands, "model", "list a model's operators, and those that a core lacks")

@@ -72,7 +72,7 @@ class CMake(Model):
     env: dict[EnvName, EnvText] = {}
     """Environment variables for CMake and its build alone, not for `setup` or `run`."""
     models: Paths[ProjectPath] = []
-    """.pte files. Only their operators are registered."""
+    """.pte or .bpte files. Only their operators are registered."""
 
 
 class Stage(Model):

@@ -128,7 +128,10 @@ def _tests(job: Job) -> Iterator[Problem]:
         return
     for name, test in tests.items():
         if not test.expect.reads_output:
-            message = "a simulator can exit 0 after a crash: give `contains`, `values`, `gtest`, `unity` or `tap`"
+            message = (
+                "a simulator can exit 0 after a crash: "
+                "give `contains`, `values`, `gtest`, `unity` or `tap`"
+            )
             yield Problem((*path, name, "expect"), message)
         if test.args and not any("{args}" in word for word in simulator.command):
             message = f'the simulator of {job.key.core!r} has no "{{args}}" to take them'
