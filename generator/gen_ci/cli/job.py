@@ -8,14 +8,14 @@ from pathlib import Path
 from gen_ci.cli.output import annotate, append_variables, hand_to_later_steps, publish
 from gen_ci.errors import FailureError, InputError
 from gen_ci.findings import unknown
+from gen_ci.matrix.events import PULL_REQUEST_EVENTS
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.changes import changed_files
-from gen_ci.pipeline.job import REPORTS_FOLDER
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project, load
-from gen_ci.pipeline.skips import skipped_jobs
+from gen_ci.pipeline.skips import skipped_batches, skipped_jobs
 from gen_ci.results.table import Paragraph, Table
-from gen_ci.results.workflow_run import belonging_to, explain, judge
+from gen_ci.results.workflow_run import judge
 
 
 def main(arguments: Namespace) -> int:
@@ -42,7 +42,9 @@ def _python(project: Project, job_id: str) -> None:
 def _gate(project: Project) -> None:
     event = _event(project)
     skipped = skipped_jobs(project, event)
-    append_variables(_from_job("GITHUB_OUTPUT"), {"skipped": json.dumps(skipped)})
+    append_variables(
+        _from_job("GITHUB_OUTPUT"), {"skipped": json.dumps(skipped_batches(project, skipped))}
+    )
     rows = [
         (job, "is skipped" if job in skipped else "runs", skipped.get(job, ""))
         for job in project.needs
@@ -54,18 +56,20 @@ def _gate(project: Project) -> None:
 
 def _result(project: Project) -> None:
     from gen_ci.results.comparison_report import comparison_report
-    from gen_ci.results.files import read_results
-    from gen_ci.results.job_tables import causes, totals
+    from gen_ci.results.job_tables import MAX_CAUSES, causes, totals
+    from gen_ci.results.uploaded import explained, shard_faults, uploaded_results
 
     judged = judge(project, json.loads(_from_job("NEEDS")))
-    reports = belonging_to(judged, read_results(project.root / REPORTS_FOLDER))
-    rows = [(each.job, each.verdict, explain(each, reports)) for each in judged]
+    reports = uploaded_results(project, judged)
+    judged = [*explained(project, judged, reports), *shard_faults(project, reports)]
+    rows = [(result.job, result.verdict, result.reason) for result in judged]
     _report(project, "Result", [("Job", "Result", "Why"), *rows])
-    if cases := totals(reports):
+    if cases := totals(list(reports.values())):
         publish([Paragraph(cases)])
-    if comparison := comparison_report(reports):
+    if comparison := comparison_report(list(reports.values())):
         publish([comparison])
-    publish(cause for report in reports if report.verdict == "failed" for cause in causes(report))
+    failed = [report for report in reports.values() if report.verdict == "failed"]
+    publish(cause for report in failed[:MAX_CAUSES] for cause in causes(report))
     if bad := [result.job for result in judged if result.exit_code]:
         raise FailureError(f"did not pass: {', '.join(bad)}")
 
@@ -77,7 +81,7 @@ def _event(project: Project) -> trust.Event:
         in_home_repository=repository == (project.matrix.repository or "").lower(),
         has_variables=os.environ.get("LICENSED") == "true",
     )
-    if event.name != "pull_request":
+    if event.name not in PULL_REQUEST_EVENTS:
         return event
     request = json.loads(Path(_from_job("GITHUB_EVENT_PATH")).read_bytes())["pull_request"]
     source = request["head"]["repo"]  # null once the fork is deleted

@@ -21,8 +21,10 @@ from gen_ci.matrix.values import (
     Model,
     NumberPattern,
     OneOrMore,
+    Paths,
     ProjectPath,
     Reason,
+    Words,
     project_path,
     shorthand,
 )
@@ -34,18 +36,11 @@ NUMBER = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 
-_TYPOGRAPHIC_QUOTE = re.compile("[\u2018-\u201f\xab\xbb\u2039\u203a\xb4\u2033\uff02\uff07]")
 _LIST_WITHOUT_BRACKETS = re.compile(r"[,;\uff0c]|^[-\u2013\u2022].*\s[-\u2013\u2022]|^\u2022")
 
 
-def _without_typographic_quotes(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
-    """YAML takes them for part of the text, which would then never be found."""
-    if isinstance(value, Unquoted) and _TYPOGRAPHIC_QUOTE.match(value):
-        raise ValueError(f"{value} has typographic quotes: type straight ones around the text")
-    return validate(value)
-
-
 def _not_a_bare_list(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """`excludes: FAIL, ERROR` would be one text, which no output holds."""
     if isinstance(value, Unquoted) and _LIST_WITHOUT_BRACKETS.search(value):
         raise ValueError(
             f"write a list as [a, b], or put quotes around {value!r} if it is one text"
@@ -60,9 +55,6 @@ def _numbers_or_file(texts: list[str]) -> list[str]:
     if len(texts) > 1 or not re.search("[A-Za-z{]", wrong[0]):
         raise ValueError(f"expected a number, a list such as [1, 2] or a file, not {wrong[0]!r}")
     return [project_path(wrong[0])]
-
-
-Phrase = Annotated[Filled, WrapValidator(_without_typographic_quotes)]
 
 
 class Values(Model):
@@ -97,9 +89,9 @@ class Expect(Model):
 
     exit_code: int = 0
     """The exit code."""
-    contains: OneOrMore[Phrase] = []
+    contains: OneOrMore[Filled] = []
     """Text that must appear."""
-    excludes: Annotated[OneOrMore[Phrase], WrapValidator(_not_a_bare_list)] = []
+    excludes: Annotated[OneOrMore[Filled], WrapValidator(_not_a_bare_list)] = []
     """Text that must not appear."""
     values: Values | None = None
     """Numbers that must appear."""
@@ -126,14 +118,14 @@ class Expect(Model):
 class Test(Model):
     """One run of a program: on the core's simulator, or directly in a stage with no cores."""
 
-    each: OneOrMore[ProjectPath] = []
+    each: Paths[ProjectPath] = []
     """Globs. After the build, each file that matches is a test. In `program`, `args` and
     `equal`, `{each}` is its path and `{stem}` is its name without the suffix."""
     program: ProjectPath = "{each}"
     """The program. It is required without `each`."""
     args: OneOrMore[str] = []
     """Its arguments."""
-    cores: OneOrMore[str] | None = None
+    cores: Words[str] | None = None
     """Only on these of the stage's cores."""
     timeout: Annotated[PositiveFloat, Field(le=432_000)] = 300
     """Its time limit in seconds."""
@@ -168,7 +160,7 @@ class Test(Model):
 class JUnit(Model):
     """JUnit files that the stage's scripts write. Their cases become the job's."""
 
-    files: OneOrMore[ProjectPath]
+    files: Paths[ProjectPath]
     """The files, or globs of them."""
     at_least: PositiveInt = 1
     """At least this many cases pass, and none fails."""

@@ -26,9 +26,3 @@ def read_result(file: Path) -> JobResult | None:
     except (OSError, ValidationError):
         pass
     return None
-
-
-def read_results(folder: Path) -> list[JobResult]:
-    """Those of downloaded artifacts. A lone artifact gets no folder of its own."""
-    files = [folder / RESULT_FILE, *sorted(folder.glob(f"*/{RESULT_FILE}"))]
-    return [result for result in map(read_result, files) if result]

@@ -11,7 +11,7 @@ MAX_CASES = 1_000_000
 MESSAGE_LINES = 20
 NAMES_IN_A_FAULT = 3
 
-_STRAY_BYTES = re.compile("[\0-\b\v-\x1f\x7f\N{REPLACEMENT CHARACTER}\ufeff]")
+_STRAY_BYTES = re.compile("[\0-\b\v-\x1f\x7f\N{REPLACEMENT CHARACTER}\ufeff]+")
 
 
 class Reader(ABC):

@@ -32,10 +32,11 @@ class Tap(Reader):
     def _read_line(self, line: str) -> None:
         found = _LINE.match(line)
         is_top_level = found and len(found["indent"]) < 2
-        if self._failure and line.endswith(("  ---", "  ...")):
+        if self.cases and line.endswith(("  ---", "  ...")):
             self._in_yaml = line.endswith("---")
         elif self._in_yaml and not (is_top_level and found and _is_protocol(found)):
-            self._note(line.strip())
+            if self._failure:
+                self._note(line.strip())
         elif not found:
             return
         elif found["bail"] is not None:
@@ -59,9 +60,13 @@ class Tap(Reader):
             self._plan = int(found["plan"])
         elif _is_protocol(found):
             self._read_case(found)
+        else:
+            return
         self.decided = self._plan is not None and len(self.cases) >= self._plan
-        if self.decided and not self.derailed and max(self._numbers, default=0) != self._plan:
-            self.derailed = f"TAP planned {self._plan:,} tests, and ran test {max(self._numbers):,}"
+        if self.decided and not self.derailed:
+            strays = self._numbers.difference(range(1, (self._plan or 0) + 1))
+            if strays:
+                self.derailed = f"TAP planned {self._plan:,} tests, and ran test {min(strays):,}"
 
     def _read_case(self, found: re.Match[str]) -> None:
         self._explain_failure()
