@@ -80,7 +80,7 @@ def comparison_report(results: Sequence[JobResult]) -> Report | None:
     lines = []
     if rest := len(rows) - len(shown):
         lines.append(f"{rest:,} more changed: each job's result.json has them all.")
-    if not rows and (measured := _measured(compared)):
+    if not rows and (measured := _measured(results)):
         lines.append(f"{title}: no change in {measured}.")
     if any(row.unit == "instructions" for row in shown):
         lines.append(NOT_CYCLES)
@@ -186,10 +186,16 @@ def _shown(rows: list[_Row]) -> list[_Row]:
     return shown
 
 
-def _measured(compared: Mapping[str, Comparison]) -> str:
+def _measured(results: Sequence[JobResult]) -> str:
     """Such as "the size of 2 images or the instructions of 5 tests"."""
-    images = sum(len(each.images) for each in compared.values())
-    tests = Counter(test.unit for each in compared.values() for test in each.tests)
+    distinct = set()
+    tests: Counter[str] = Counter()
+    for result in results:
+        if comparison := result.comparison:
+            core = next((image.core for image in result.images), "")
+            distinct |= {(core, image.name, image.total.after) for image in comparison.images}
+            tests.update(test.unit for test in comparison.tests)
+    images = len(distinct)
     parts = [f"the size of {_some(images, 'image')}"] if images else []
     parts += (f"the {unit} of {_some(count, 'test')}" for unit, count in tests.items())
     return " or ".join(parts)
