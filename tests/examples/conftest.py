@@ -43,7 +43,7 @@ def run(gen_ci):
         offline = OFFLINE | {"PIP_FIND_LINKS": " ".join(wheels)}
         result = gen_ci("run", *arguments, env=offline | (env or {}))
         result.log = result.stdout + result.stderr
-        table = result.stdout.rpartition("\nJob ")[2]
+        table = re.split(r"\nJob +Result", result.stdout)[-1]
         result.jobs = dict(re.findall(r"(?m)^(\S+) +(passed|failed|skipped)\b", table))
         return result
 
