@@ -83,8 +83,9 @@ def test_too_many_jobs(write_matrix):
         names = ", ".join(f"c{n}: {{}}" for n in range(count))
         return write_matrix(f"cores: {{{names}}}\nstages: {{a: {{cores: all, run: x}}}}")
 
+    stages = ", ".join(f"s{n}: {{run: x}}" for n in range(1000))
     with pytest.raises(InvalidFileError, match="over GitHub's 512,000 bytes"):
-        render(load(cores(1000)))
+        render(load(write_matrix(f"stages: {{{stages}}}")))
     with pytest.raises(InvalidFileError, match="more than 2,000 jobs"):
         load(cores(3000))
 

@@ -1,4 +1,4 @@
-"""Runs a project's generated workflow, unedited, under act. Run it through scripts/isolated."""
+"""Runs a project's generated workflow under act. Run it through scripts/isolated."""
 
 import json
 import os
@@ -30,6 +30,14 @@ class Run(NamedTuple):
     artifacts: Path
 
 
+def _copy_for_act(project, folder):
+    """act ignores environments, but refuses a file in which one has the key `deployment`."""
+    folder.mkdir(exist_ok=True)
+    for file in Path(project, ".github/workflows").iterdir():
+        (folder / file.name).write_text(file.read_text().replace("      deployment: false\n", ""))
+    return folder
+
+
 def act(project, folder, repository, event="push", payload=None, variables=(), secrets=(), env=()):
     """`folder` takes the jobs' workspaces, their artifacts and their caches."""
     artifacts = folder / "artifacts"
@@ -43,10 +51,12 @@ def act(project, folder, repository, event="push", payload=None, variables=(), s
         "AWS_EC2_METADATA_DISABLED": "true",
         "GITHUB_REPOSITORY": repository,
         "RIG_ARTIFACTS": artifacts,
+        "RIG_CACHES": folder / "caches",
         "RIG_UV": UV,
         **dict(env),
     }
-    command = [ACT, event, "--json", "--eventpath", folder / "event.json"]
+    command = [ACT, event, "--workflows", _copy_for_act(project, folder / "workflows")]
+    command += ["--json", "--eventpath", folder / "event.json"]
     command += ["--platform=ubuntu-24.04=-self-hosted", "--container-daemon-socket=-"]
     command += ["--action-offline-mode", "--no-cache-server", "--concurrent-jobs=2"]
     command += ["--artifact-server-addr=127.0.0.1", "--cache-server-addr=127.0.0.1"]
@@ -68,7 +78,7 @@ def act(project, folder, repository, event="push", payload=None, variables=(), s
 
     results, logs = {}, defaultdict(str)
     for entry in map(json.loads, re.findall(r"^\{.*\}$", output, re.MULTILINE)):
-        if job := entry.get("jobID"):
+        if job := (entry.get("matrix") or {}).get("job") or entry.get("jobID"):
             logs[job] += entry["msg"].rstrip("\n") + "\n"
             if entry.get("jobResult", "skipped") != "skipped":
                 results[job] = entry["jobResult"]

@@ -31,9 +31,9 @@ def jobs(path):
     ],
 )
 def test_a_privileged_raw_job_is_licensed(write_matrix, privilege):
-    raw = f"jobs: {{b: {{if: a || b, needs: a, steps: [{{run: x}}], {privilege}}}}}"
+    raw = f"jobs: {{b: {{if: vars.A || vars.B, needs: a, steps: [{{run: x}}], {privilege}}}}}"
     job = jobs(write_matrix(HOME + STAGE + raw))["b"]
-    assert job["if"] == "${{ needs.gate.outputs.licensed == 'true' && (a || b) }}"
+    assert job["if"] == "${{ needs.gate.outputs.licensed == 'true' && (vars.A || vars.B) }}"
     assert job["needs"] == ["gate", "a"]
 
 
@@ -62,10 +62,10 @@ def test_raw_jobs_take_part_in_needs(write_matrix):
             "invites injection",
         ),
         (
-            "stages: {a: {run: x, after: [{uses: ./script, with: {script: '${{ x }}'}}]}}",
+            "stages: {a: {run: x, after: [{uses: ./script, with: {script: '${{ env.X }}'}}]}}",
             "invites injection",
         ),
-        (STAGE + "jobs: {b: {steps: [{run: '${{ x }}'}]}}", "jobs.b: ${{ x }} in a script"),
+        (STAGE + "jobs: {b: {steps: [{run: '${{ env.X }}'}]}}", "jobs.b: ${{ env.X }} in a script"),
         ("stages: {a: {run: x, env: {K: '${{ secrets.K }}'}}}", "it uses a secret, which only"),
         (
             f"stages: {{a: {{run: x, env: {{K: '${{{{ {'x' * 21_001} }}}}'}}}}}}",
@@ -89,8 +89,8 @@ def test_raw_jobs_take_part_in_needs(write_matrix):
             "could publish the toolchain or licence",
         ),
         (
-            HOME + STAGE + "jobs: {b: {environment: e, if: 'a) || (true', steps: [{run: x}]}}",
-            "one expression with balanced brackets",
+            HOME + STAGE + "jobs: {b: {environment: e, if: 'vars.A) || (true', steps: [{run: x}]}}",
+            "jobs.b.if: unexpected ')'",
         ),
     ],
     ids=lambda value: value[:40],

@@ -53,7 +53,9 @@ def test_the_text_says_what_the_plan_decided(matrix):
         if planned.raw:
             continue
         assert (job.runs_on, job.timeout_minutes) == (planned.runner, planned.timeout_minutes)
-        assert job.environment == planned.environment
+        assert job.environment == (
+            planned.environment and {"name": planned.environment, "deployment": False}
+        )
         assert ("id-token" in (job.permissions or {})) == planned.reads_store
         if planned.work:
             (step,) = (step for step in job.steps if step.run == planned.command)

@@ -23,6 +23,8 @@ texts = st.one_of(
 ).filter(lambda text: "${{" not in text)
 filled = texts.map(lambda text: f"{text}x")
 lines = texts.map(lambda text: re.sub("[\0-\x1f\x7f-\x9f\u2028\u2029]", "", text).strip() or "x")
+labels = lines.map(lambda text: text.replace(",", "").strip() or "x")
+branches = lines.map(lambda text: re.sub(r"^!|[\s~^:]", "x", text))
 names = st.sampled_from(["on", "no", "null", "a", "B_2", "true", "y", "_1"])
 trees = st.recursive(
     texts, lambda tree: st.lists(tree) | st.dictionaries(texts, tree), max_leaves=8
@@ -50,7 +52,7 @@ def matrices(draw):
             "needs": draw(st.lists(st.sampled_from([*stages]), unique=True)) if stages else [],
             "cores": draw(st.sampled_from([[], ["010"]])),
             "run": draw(filled),
-            "runner": draw(lines),
+            "runner": draw(labels),
             "container": draw(lines),
             "env": draw(st.dictionaries(names, texts, max_size=3)),
             "after": [{"name": draw(texts), "run": draw(filled)}],
@@ -58,7 +60,7 @@ def matrices(draw):
     return {
         "name": draw(lines),
         "tool": "./gen-ci",
-        "triggers": {"branches": draw(st.lists(lines, min_size=1, max_size=3))},
+        "triggers": {"branches": draw(st.lists(branches, min_size=1, max_size=3))},
         "cores": {"010": {}, "parked": {"disabled": draw(filled)}},
         "stages": stages,
     }

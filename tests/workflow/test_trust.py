@@ -156,7 +156,13 @@ def test_nightly_stages(run, gen_ci, option, event_name, runs):
 
 
 def test_only_licensed_jobs_are_privileged():
-    assert set(WORKFLOW[True]) == {"push", "schedule", "pull_request", "workflow_dispatch"}
+    assert set(WORKFLOW[True]) == {
+        "push",
+        "schedule",
+        "pull_request",
+        "merge_group",
+        "workflow_dispatch",
+    }
     assert WORKFLOW["permissions"] == {"contents": "read"}
     assert {name for name, job in JOBS.items() if "environment" in job} == LICENSED
     assert {name for name, job in JOBS.items() if "permissions" in job} == LICENSED

@@ -80,6 +80,9 @@ class Matrix(Model):
     """When the workflow starts."""
     store: Store | None = None
     """The private bucket of licensed archives."""
+    deployments: bool = False
+    """Let each licensed job create a deployment. An environment with a custom protection rule
+    needs that, and so does act, which does not know the key that turns them off."""
     layout: Layout | None = None
     """Where the sources are."""
     ignore: Words[IgnorePattern] = []

@@ -11,7 +11,7 @@ from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import BUILT_IN_JOBS
 
 MAX_SEPARATE_JOBS = 64  # with more, the variants and shards of a core share batches
-MAX_BATCHES_BY_CORE = 200  # with more, cores share them too, or the file would be too large
+MAX_ESTIMATED_BYTES = 450_000  # with a larger workflow, cores share them too; GitHub takes 512,000
 MAX_BATCH_SIZE = 256  # GitHub's limit
 
 Batches = dict[str, tuple[str, ...]]  # the ids of the jobs in each job of the workflow
@@ -22,7 +22,7 @@ def pack(needs: Mapping[str, tuple[str, ...]], jobs: Mapping[str, Job], by_core:
     if len(jobs) <= MAX_SEPARATE_JOBS:
         return {job_id: (job_id,) for job_id in needs}
     groups = _groups(needs, jobs, by_core=True)
-    if len(groups) > MAX_BATCHES_BY_CORE and not by_core:
+    if not by_core and sum(_bytes(group, jobs) for group in groups) > MAX_ESTIMATED_BYTES:
         groups = _groups(needs, jobs, by_core=False)
 
     stems = [_stem(group, jobs) for group in groups]
@@ -60,9 +60,18 @@ def _groups(
     return list(groups.values())
 
 
+def _bytes(group: list[str], jobs: Mapping[str, Job]) -> int:
+    """Somewhat more than the batch takes in the workflow."""
+    if not (job := jobs.get(group[0])):
+        return 2000
+    own = job.stage.before, job.stage.after, job.stage.env, job.stage.submodules, job.container
+    steps = 1900 + 1000 * job.keeps_cache + 600 * bool(job.cached_archives) + len(repr(own))
+    return steps + len(group) * (1 + min(len(job.needs), 8)) * (30 + len(job.id))
+
+
 def _what_the_workflow_says(job: Job) -> Hashable:
     """All that can differ between a stage's jobs, and that `strategy.matrix` does not fill in."""
-    access = job.licensed, job.tools.uses_store, tuple(job.secrets)
+    access = job.licensed, job.tools.uses_store, tuple(job.secrets), job.cached_archives
     # An expression can make a variable empty, but cannot leave it unset.
     variables = tuple(setting.name for setting in job.environment) if job.stage.before else ()
     return job.key.stage, job.tools.name, access, repr(job.runner), job.concurrency_group, variables

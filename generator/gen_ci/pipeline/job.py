@@ -117,6 +117,20 @@ class Job(NamedTuple):
         return self.stage.container or self.tools.toolchain.container
 
     @property
+    def keeps_cache(self) -> bool:
+        """Whether the workflow carries a cache of this job from one run to the next."""
+        cache = self.stage.cache
+        if not cache or (self.licensed and not cache.public):  # forks can read a cache
+            return False
+        return bool((self.stage.cmake and cache.ccache) or cache.folders)
+
+    @property
+    def cached_archives(self) -> tuple[str, ...]:
+        """The digests of the public archives that the workflow keeps for it."""
+        archives = self.tools.archives if self.stage.cache and not self.licensed else ()
+        return tuple(sorted({archive.sha256 for archive in archives if archive.sha256}))
+
+    @property
     def secrets(self) -> list[str]:
         """The secrets that `gen-ci run` needs."""
         tools = self.tools

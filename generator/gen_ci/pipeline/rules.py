@@ -62,7 +62,9 @@ def _duplicates(names: Iterable[str], path: KeyPath) -> Iterator[Problem]:
 def _step_ids(steps: Iterable[Step], path: KeyPath) -> Iterator[Problem]:
     ids = [str(step.id).lower() for step in steps if step.id is not None]
     for step_id, count in Counter(ids).items():
-        if count > 1 or not re.fullmatch(r"(?!__)[a-z_][\w-]*", step_id, re.ASCII):
+        if step_id.startswith("gen-ci") and path[0] == "stages":
+            yield Problem(path, "step ids that start with gen-ci are gen-ci's own")
+        elif count > 1 or not re.fullmatch(r"(?!__)[a-z_][\w-]*", step_id, re.ASCII):
             fault = (
                 "is used twice" if count > 1 else "must be a letter, then letters, digits, _ and -"
             )

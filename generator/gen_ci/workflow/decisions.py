@@ -9,6 +9,10 @@ from gen_ci.matrix.runner import Concurrency
 from gen_ci.matrix.values import Container
 from gen_ci.workflow.pins.actions import Pin
 
+# `gen-ci run` gives these outputs last, so a run that is killed before its leak guard has neither.
+IS_GUARDED = "${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}"
+HAS_CACHE = "${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}"
+
 
 class Checkout(NamedTuple):
     """What a job checks out."""
@@ -33,6 +37,8 @@ class Work(NamedTuple):
     python_command: str | None  # makes the stage's Python early, for the steps in `before`
     before: tuple[Step, ...]
     downloads: tuple[Download, ...]
+    toolchain_key: str | None  # of the cache of its public archives, if it has one
+    keeps_cache: bool  # whether it restores and saves the stage's cache
     secrets: tuple[str, ...]  # the names of those that the command gets
     artifact_file: str | None  # a path or a glob; None if the stage hands nothing on
     reports_folder: str
@@ -58,6 +64,7 @@ class PlannedJob(NamedTuple):
     env: Mapping[str, str] = {}  # variables for all of its steps
     container: Container | None = None
     checkout: Checkout = Checkout()
+    install: tuple[str, ...] = ()  # the arguments of scripts/install-in-job
     command: str = ""  # the gen-ci command that it exists to run; empty for a raw job
     stage: str | None = None
     core: str | None = None
@@ -76,6 +83,7 @@ class Plan(NamedTuple):
     tool: str  # the matrix's `tool`
     tool_source: GitSource | None  # None if `tool` is a path in the repository
     trust_expression: str | None  # true when licensed jobs may run; None if there are none
+    deployments: bool  # whether a job with an environment creates one
     pins: Mapping[str, Pin]  # for each `uses` of a raw step or job whose tag is known
     disabled: dict[str, str]  # the reason for each disabled core
     jobs: tuple[PlannedJob, ...]  # each after those that it needs

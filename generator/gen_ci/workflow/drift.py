@@ -9,6 +9,7 @@ from gen_ci.matrix.model import WORKFLOWS
 from gen_ci.matrix.reader import Problem
 from gen_ci.pipeline.project import Project
 from gen_ci.workflow.pins.bumps import keep_bumps
+from gen_ci.workflow.pins.versions import keep_raised_versions
 from gen_ci.workflow.plan import signature
 from gen_ci.workflow.render import MAX_WORKFLOW_BYTES, render
 
@@ -33,7 +34,7 @@ def find_drift(project: Project) -> list[Drift]:
     found = _read(output)
     if found and signature(project, file)[0] not in found.split("\n"):
         return [Drift("foreign", file, found, wanted), *drift]
-    wanted = keep_bumps(wanted, found)
+    wanted = keep_raised_versions(keep_bumps(wanted, found), found)
     return drift if found == wanted else [Drift("stale", file, found, wanted), *drift]
 
 

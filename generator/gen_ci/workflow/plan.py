@@ -2,6 +2,7 @@
 
 import json
 import re
+from hashlib import sha256
 from pathlib import PurePosixPath
 
 from gen_ci.matrix.model import git_source
@@ -56,6 +57,7 @@ def plan(project: Project) -> Plan:
         tool=matrix.tool,
         tool_source=git_source(matrix.tool),
         trust_expression=trust.expression(matrix) if licensed else None,
+        deployments=matrix.deployments,
         pins=pins,
         disabled={name: core.disabled for name, core in matrix.cores.items() if core.disabled},
         jobs=_JobPlanner(project, licensed).jobs(),
@@ -100,11 +102,13 @@ class _JobPlanner:
             name=job_id,
             runner=_runner(self.matrix.runner),
             timeout_minutes=BUILT_IN_JOB_MINUTES,
+            install=arguments[:1],
             command=self.project.command(*arguments),
         )
 
     def _stage(self, job: Job) -> PlannedJob:
         stage = job.stage
+        parts = {"cmake": stage.cmake, "store": job.tools.uses_store}
         return PlannedJob(
             template="stage",
             id=job.id,
@@ -124,6 +128,7 @@ class _JobPlanner:
             checkout=self._checkout(stage.submodules)._replace(
                 depth=2 if job.id in self.compared else 1  # the base is the merge's first parent
             ),
+            install=("run", *(part for part, is_used in parts.items() if is_used)),
             command=self.project.run_command(job),
             stage=job.key.stage,
             core=job.key.core,
@@ -197,6 +202,8 @@ class _JobPlanner:
             downloads=_downloads(
                 [need for need in job.needs if need in jobs and jobs[need].stage.artifacts]
             ),
+            toolchain_key=_toolchain_key(job.cached_archives),
+            keeps_cache=job.keeps_cache,
             secrets=tuple(job.secrets),
             artifact_file=self._artifact_files(job) if stage.artifacts else None,
             reports_folder=job.reports_folder,
@@ -207,6 +214,15 @@ class _JobPlanner:
         """A job that also ran on the base leaves `<job>.<commit>.tar` beside its own file."""
         stem = job.artifact_file.removesuffix("tar")
         return f"{stem}*tar" if job.id in self.compared else job.artifact_file
+
+
+def _toolchain_key(digests: tuple[str, ...]) -> str | None:
+    """Every job with these archives shares the entry, and checks each archive that it takes."""
+    return (
+        f"gen-ci-toolchain-{sha256(' '.join(digests).encode()).hexdigest()[:32]}"
+        if digests
+        else None
+    )
 
 
 def _downloads(ids: list[str]) -> tuple[Download, ...]:

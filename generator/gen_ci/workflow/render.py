@@ -7,6 +7,7 @@ from gen_ci.pipeline.expression_rules import job_problems
 from gen_ci.pipeline.project import Project
 from gen_ci.resources import TEMPLATES
 from gen_ci.workflow.decisions import PlannedJob
+from gen_ci.workflow.pins import versions
 from gen_ci.workflow.plan import plan
 from gen_ci.workflow.read_back import JobReader
 from gen_ci.workflow.templates import environment, job_template
@@ -48,7 +49,8 @@ def render(project: Project) -> str:
     if problems:
         raise project.document.error(*problems)
 
-    workflow = templates.get_template("workflow.yml.j2").render(jobs=jobs)
+    header = *planned.header, *versions.header_lines("".join(jobs))
+    workflow = templates.get_template("workflow.yml.j2").render(jobs=jobs, header=header)
     _check_size(project, len(workflow.encode()))
     return workflow
 

@@ -7,10 +7,11 @@ from typing import Any
 
 import jinja2
 
+from gen_ci.matrix.cache import CACHE_FOLDER, DOWNLOADS_FOLDER
 from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.pipeline.job import ARTIFACTS_FOLDER, REPORTS_FOLDER
 from gen_ci.workflow import emit
-from gen_ci.workflow.decisions import Plan
+from gen_ci.workflow.decisions import HAS_CACHE, IS_GUARDED, Plan
 from gen_ci.workflow.pins import actions
 from gen_ci.workflow.pins.actions import Pin
 
@@ -39,9 +40,15 @@ def environment(
         "plan": plan,
         "CHECKOUT": actions.CHECKOUT,
         "DOWNLOAD": actions.DOWNLOAD,
+        "RESTORE": actions.RESTORE,
+        "SAVE": actions.SAVE,
         "SETUP_UV": actions.SETUP_UV,
         "UPLOAD": actions.UPLOAD,
         "ARTIFACTS_FOLDER": ARTIFACTS_FOLDER,
+        "CACHE_FOLDER": CACHE_FOLDER,
+        "DOWNLOADS_FOLDER": DOWNLOADS_FOLDER,
+        "HAS_CACHE": HAS_CACHE,
+        "IS_GUARDED": IS_GUARDED,
         "REPORTS_FOLDER": REPORTS_FOLDER,
     }
     return made

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from gen_ci.findings import unknown
+from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.pipeline import trust
-from gen_ci.workflow.decisions import PlannedJob
-from gen_ci.workflow.pins.actions import is_fixed
+from gen_ci.workflow.decisions import HAS_CACHE, IS_GUARDED, PlannedJob, Work
+from gen_ci.workflow.pins.actions import SAVE, UPLOAD, is_fixed
 
 _PUBLISHING_ACTION = re.compile(r"[^@]*/(cache(/save)?|upload-(pages-)?artifact)(?=@|$)", re.I)
 
@@ -17,6 +19,8 @@ def broken_rules(matrix: Matrix, planned: PlannedJob, job: WorkflowJob) -> Itera
     yield from _access(planned, job)
     yield from _outcome(planned, job)
     yield from _code(job)
+    if planned.raw:
+        yield from _needs(job)
     if _environment_name(job) == trust.environment(matrix).lower():
         yield from _leaks(planned, job)
 
@@ -59,16 +63,34 @@ def _code(job: WorkflowJob) -> Iterator[str]:
         )
 
 
+def _needs(job: WorkflowJob) -> Iterator[str]:
+    """GitHub would take `needs.build.result` for empty text where the jobs are `build-m4`."""
+    for expression in trust.expressions(job.texts()):
+        for name in filter(None, re.findall(r"'[^']*'|(?<![\w.-])needs\.([\w-]+)", expression)):
+            if name.lower() not in map(str.lower, job.needs):
+                yield f"{unknown('job among its needs', name, job.needs)}; `needs.*` is all of them"
+
+
 def _leaks(planned: PlannedJob, job: WorkflowJob) -> Iterator[str]:
     """A job that may hold the toolchain uploads only what `gen-ci run` has inspected."""
-    inspected = (planned.work.artifact_file, planned.work.reports_folder) if planned.work else ()
     for step in job.steps:
-        path = step.input("path")
-        if (action := _publishing_action(step)) and not (path and path in inspected):
+        if (action := _publishing_action(step)) and not _is_inspected(planned.work, action, step):
             yield (
-                f"{action} could publish the toolchain or licence: "
-                "a licensed job hands files on through `artifacts`, and has no cache"
+                f"{action} could publish the toolchain or licence: a licensed job hands files on "
+                "through `artifacts`, and saves a cache only through `cache: {public: true}`"
             )
+
+
+def _is_inspected(work: Work | None, action: str, step: Step) -> bool:
+    """Whether the step takes what the leak guard has passed, and only once it has."""
+    if not work:
+        return False
+    allowed = {(UPLOAD.action, work.reports_folder, IS_GUARDED)}
+    if work.artifact_file:  # with no `if`, the step waits for the command's success
+        allowed.add((UPLOAD.action, work.artifact_file, ""))
+    if work.keeps_cache:
+        allowed.add((SAVE.action, CACHE_FOLDER, HAS_CACHE))
+    return (action, str(step.input("path")), str(step.condition or "")) in allowed
 
 
 def _publishing_action(step: Step) -> str | None:

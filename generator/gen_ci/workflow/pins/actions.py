@@ -24,13 +24,16 @@ class Pin(NamedTuple):
         return f"{self.action}@{self.commit} # {self.tag}"
 
 
+CACHE = Pin("actions/cache", "27d5ce7f107fe9357f9df03efb73ab90386fccae", "v5.0.5")
 CHECKOUT = Pin("actions/checkout", "3d3c42e5aac5ba805825da76410c181273ba90b1", "v7.0.1")
 DOWNLOAD = Pin("actions/download-artifact", "3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c", "v8.0.1")
 SETUP_PYTHON = Pin("actions/setup-python", "5fda3b95a4ea91299a34e894583c3862153e4b97", "v7.0.0")
 SETUP_UV = Pin("astral-sh/setup-uv", "20cfd1bf945f4377ade1205e4dbc17946fc9a30d", "v10.0.1")
 UPLOAD = Pin("actions/upload-artifact", "bbbca2ddaa5d8feaa63e36b76fdaad77386f024f", "v7.0.0")
 # Raw steps can name these tags without `gen-ci pin`. gen-ci's own steps use all but setup-python.
-BUILT_IN = (CHECKOUT, DOWNLOAD, SETUP_PYTHON, SETUP_UV, UPLOAD)
+BUILT_IN = (CACHE, CHECKOUT, DOWNLOAD, SETUP_PYTHON, SETUP_UV, UPLOAD)
+RESTORE = CACHE._replace(action="actions/cache/restore")
+SAVE = CACHE._replace(action="actions/cache/save")
 
 
 class Reference(NamedTuple):

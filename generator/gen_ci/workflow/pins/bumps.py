@@ -17,7 +17,7 @@ _HEADER = "# Bots may move pins forward from:"
 
 def header_lines(pins: set[Pin]) -> list[str]:
     """The line that records the matrix's own pins, if it has any."""
-    commits = sorted({_short(pin) for pin in pins.difference(BUILT_IN)})
+    commits = sorted({_short(pin) for pin in pins} - set(map(_short, BUILT_IN)))
     return [f"{_HEADER} {' '.join(commits)}"] if commits else []
 
 
@@ -55,10 +55,10 @@ def _is_bump(rendered: Pin, on_disk: Pin, originals: set[str]) -> bool:
     # If the matrix has changed and the file still has an original commit, no bot was involved:
     # the user went back to an older version.
     user_went_back = not matrix_is_unchanged and _short(on_disk) in originals
-    return _is_later(on_disk.tag, rendered.tag) and not user_went_back
+    return is_later(on_disk.tag, rendered.tag) and not user_went_back
 
 
-def _is_later(tag: str, other: str) -> bool:
+def is_later(tag: str, other: str) -> bool:
     (prefix, numbers), (other_prefix, other_numbers) = _version(tag), _version(other)
     return prefix == other_prefix and numbers > other_numbers
 
