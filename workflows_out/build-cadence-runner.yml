@@ -56,7 +56,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job job
       - id: gate
         run: gen-ci job gate
 
@@ -75,7 +75,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci --check
 
   audit:
@@ -93,7 +93,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job audit
       - run: gen-ci audit
 
   cpu-build:
@@ -132,7 +132,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run cpu-build
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -174,7 +174,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: cpu-build
@@ -207,7 +207,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run add-model
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -269,15 +269,16 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - run: gen-ci run xtensa-build --core hifi4
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-hifi4
           path: gen-ci-out/artifacts/xtensa-build-hifi4.tar
           if-no-files-found: error
           overwrite: true
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-hifi4.reports
@@ -331,15 +332,16 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - run: gen-ci run xtensa-build --core vision
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-vision
           path: gen-ci-out/artifacts/xtensa-build-vision.tar
           if-no-files-found: error
           overwrite: true
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-vision.reports
@@ -393,15 +395,16 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - run: gen-ci run op-tests-build --core hifi4
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: op-tests-build-hifi4
           path: gen-ci-out/artifacts/op-tests-build-hifi4.tar
           if-no-files-found: error
           overwrite: true
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: op-tests-build-hifi4.reports
@@ -436,7 +439,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: add-model
@@ -450,7 +453,8 @@ jobs:
           name: xtensa-build-hifi4
           path: gen-ci-out/artifacts
       - run: gen-ci run iss-test --core hifi4
-      - if: ${{ !cancelled() }}
+        id: gen-ci
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: iss-test-hifi4.reports
@@ -485,7 +489,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: add-model
@@ -495,7 +499,8 @@ jobs:
           name: xtensa-build-vision
           path: gen-ci-out/artifacts
       - run: gen-ci run iss-test --core vision
-      - if: ${{ !cancelled() }}
+        id: gen-ci
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: iss-test-vision.reports
@@ -532,7 +537,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

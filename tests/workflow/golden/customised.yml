@@ -47,7 +47,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
-          sh './tools/gen ci'/scripts/install-in-job
+          sh './tools/gen ci'/scripts/install-in-job job
       - id: gate
         run: gen-ci -f customised.yaml job gate
 
@@ -66,7 +66,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
-          sh './tools/gen ci'/scripts/install-in-job
+          sh './tools/gen ci'/scripts/install-in-job --check
       - run: gen-ci -f customised.yaml --check
 
   build:
@@ -91,7 +91,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
-          sh './tools/gen ci'/scripts/install-in-job
+          sh './tools/gen ci'/scripts/install-in-job run
       - run: gen-ci -f customised.yaml job python build
       - name: Make room
         run: |
@@ -151,7 +151,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
-          sh './tools/gen ci'/scripts/install-in-job
+          sh './tools/gen ci'/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

@@ -33,7 +33,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci -f minimal.yaml --check
 
   build:
@@ -51,7 +51,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci -f minimal.yaml run build
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -79,7 +79,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

@@ -50,7 +50,7 @@ jobs:
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job job
       - id: gate
         run: gen-ci -f other-toolchains.yaml job gate
 
@@ -71,7 +71,7 @@ jobs:
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job --check
       - run: gen-ci -f other-toolchains.yaml --check
 
   build-dsp:
@@ -103,15 +103,16 @@ jobs:
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
       - run: gen-ci -f other-toolchains.yaml run build --core dsp
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-dsp
           path: gen-ci-out/artifacts/build-dsp.tar
           if-no-files-found: error
           overwrite: true
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-dsp.reports
@@ -139,8 +140,24 @@ jobs:
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
+      - id: gen-ci-toolchain
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/downloads
+          key: gen-ci-toolchain-79bd7d7fd684b399857c582b1b7172dd
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: other-toolchains.yml:build-m3-gcc:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            other-toolchains.yml:build-m3-gcc:${{ github.ref }}:
+            other-toolchains.yml:build-m3-gcc:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci -f other-toolchains.yaml run build --core m3-gcc
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-m3-gcc
@@ -154,6 +171,18 @@ jobs:
           path: gen-ci-out/reports/build-m3-gcc
           if-no-files-found: ignore
           overwrite: true
+      - if: steps.gen-ci-toolchain.outputs.cache-hit != 'true'
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/downloads
+          key: gen-ci-toolchain-79bd7d7fd684b399857c582b1b7172dd
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: other-toolchains.yml:build-m3-gcc:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   build-m3-vendor:
     name: build-m3-vendor
@@ -180,8 +209,9 @@ jobs:
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
       - run: gen-ci -f other-toolchains.yaml run build --core m3-vendor
+        id: gen-ci
         env:
           VENDOR_ACTIVATION_CODE: ${{ secrets.VENDOR_ACTIVATION_CODE }}
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -190,7 +220,7 @@ jobs:
           path: gen-ci-out/artifacts/build-m3-vendor.tar
           if-no-files-found: error
           overwrite: true
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-m3-vendor.reports
@@ -224,11 +254,17 @@ jobs:
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-m3-gcc
           path: gen-ci-out/artifacts
+      - id: gen-ci-toolchain
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/downloads
+          key: gen-ci-toolchain-79bd7d7fd684b399857c582b1b7172dd
       - run: gen-ci -f other-toolchains.yaml run soak --core m3-gcc
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -237,6 +273,12 @@ jobs:
           path: gen-ci-out/reports/soak-m3-gcc
           if-no-files-found: ignore
           overwrite: true
+      - if: steps.gen-ci-toolchain.outputs.cache-hit != 'true'
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/downloads
+          key: gen-ci-toolchain-79bd7d7fd684b399857c582b1b7172dd
 
   soak-m3-vendor:
     name: soak-m3-vendor
@@ -269,15 +311,16 @@ jobs:
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-m3-vendor
           path: gen-ci-out/artifacts
       - run: gen-ci -f other-toolchains.yaml run soak --core m3-vendor
+        id: gen-ci
         env:
           VENDOR_ACTIVATION_CODE: ${{ secrets.VENDOR_ACTIVATION_CODE }}
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: soak-m3-vendor.reports
@@ -312,7 +355,7 @@ jobs:
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

@@ -33,7 +33,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci --check
 
   build-lx106:
@@ -52,8 +52,18 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: firmware.yml:build-lx106:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            firmware.yml:build-lx106:${{ github.ref }}:
+            firmware.yml:build-lx106:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run build --core lx106
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-lx106
@@ -67,6 +77,12 @@ jobs:
           path: gen-ci-out/reports/build-lx106
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: firmware.yml:build-lx106:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   test-lx106:
     name: test-lx106
@@ -85,7 +101,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-lx106
@@ -117,7 +133,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

@@ -49,7 +49,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job job
       - id: gate
         run: gen-ci job gate
 
@@ -68,7 +68,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci --check
 
   audit:
@@ -86,7 +86,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job audit
       - run: gen-ci audit
 
   cpu-build:
@@ -104,8 +104,18 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: pipeline.yml:cpu-build:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            pipeline.yml:cpu-build:${{ github.ref }}:
+            pipeline.yml:cpu-build:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run cpu-build
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: cpu-build
@@ -119,6 +129,12 @@ jobs:
           path: gen-ci-out/reports/cpu-build
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: pipeline.yml:cpu-build:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   cpu-test:
     name: cpu-test
@@ -136,7 +152,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: cpu-build
@@ -166,8 +182,18 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: pipeline.yml:xtensa-build-lx106:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            pipeline.yml:xtensa-build-lx106:${{ github.ref }}:
+            pipeline.yml:xtensa-build-lx106:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run xtensa-build --core lx106
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-lx106
@@ -181,6 +207,12 @@ jobs:
           path: gen-ci-out/reports/xtensa-build-lx106
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: pipeline.yml:xtensa-build-lx106:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   xtensa-build-lx106-vendor:
     name: xtensa-build-lx106-vendor
@@ -210,15 +242,16 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - run: gen-ci run xtensa-build --core lx106-vendor
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-lx106-vendor
           path: gen-ci-out/artifacts/xtensa-build-lx106-vendor.*tar
           if-no-files-found: error
           overwrite: true
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: xtensa-build-lx106-vendor.reports
@@ -243,7 +276,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: xtensa-build-lx106
@@ -285,13 +318,14 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: xtensa-build-lx106-vendor
           path: gen-ci-out/artifacts
       - run: gen-ci run iss-test --core lx106-vendor
-      - if: ${{ !cancelled() }}
+        id: gen-ci
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: iss-test-lx106-vendor.reports
@@ -326,7 +360,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

@@ -52,7 +52,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job job
       - id: gate
         run: gen-ci job gate
 
@@ -71,7 +71,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci --check
 
   audit:
@@ -89,7 +89,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job audit
       - run: gen-ci audit
 
   model:
@@ -109,7 +109,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run model
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -169,19 +169,20 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: model
           path: gen-ci-out/artifacts
       - run: gen-ci run build --core rt600
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600
           path: gen-ci-out/artifacts/build-rt600.tar
           if-no-files-found: error
           overwrite: true
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600.reports
@@ -233,19 +234,20 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: model
           path: gen-ci-out/artifacts
       - run: gen-ci run build --core rt600-iss
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600-iss
           path: gen-ci-out/artifacts/build-rt600-iss.tar
           if-no-files-found: error
           overwrite: true
-      - if: ${{ !cancelled() }}
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600-iss.reports
@@ -280,13 +282,14 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-rt600-iss
           path: gen-ci-out/artifacts
       - run: gen-ci run iss-test --core rt600-iss
-      - if: ${{ !cancelled() }}
+        id: gen-ci
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: iss-test-rt600-iss.reports
@@ -312,7 +315,7 @@ jobs:
       - name: Install gen-ci
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
-          sh ./third-party/gen-ci/scripts/install-in-job
+          sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:
