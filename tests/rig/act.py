@@ -38,7 +38,17 @@ def _copy_for_act(project, folder):
     return folder
 
 
-def act(project, folder, repository, event="push", payload=None, variables=(), secrets=(), env=()):
+def act(
+    project,
+    folder,
+    repository,
+    event="push",
+    payload=None,
+    variables=(),
+    secrets=(),
+    env=(),
+    job=None,
+):
     """`folder` takes the jobs' workspaces, their artifacts and their caches."""
     artifacts = folder / "artifacts"
     artifacts.mkdir(parents=True)
@@ -56,6 +66,7 @@ def act(project, folder, repository, event="push", payload=None, variables=(), s
         **dict(env),
     }
     command = [ACT, event, "--workflows", _copy_for_act(project, folder / "workflows")]
+    command += [f"--job={job}"] if job else []
     command += ["--json", "--eventpath", folder / "event.json"]
     command += ["--platform=ubuntu-24.04=-self-hosted", "--container-daemon-socket=-"]
     command += ["--action-offline-mode", "--no-cache-server", "--concurrent-jobs=2"]

@@ -1,4 +1,5 @@
 // Reads {expressions, context} and prints each value, by GitHub's own evaluator.
+// With onlyParse, it prints whether each one parses.
 import { readFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
@@ -6,8 +7,15 @@ const { Evaluator, Lexer, Parser, data } = await import(pathToFileURL(process.ar
 const input = JSON.parse(readFileSync(0, "utf8"));
 const context = JSON.parse(JSON.stringify(input.context), data.reviver);
 
-const values = input.expressions.map((text) => {
-  const tree = new Parser(new Lexer(text).lex().tokens, Object.keys(input.context), []).parse();
-  return new Evaluator(tree, context).evaluate().coerceString();
-});
-console.log(JSON.stringify(values));
+const parse = (text) => new Parser(new Lexer(text).lex().tokens, Object.keys(input.context), []).parse();
+
+function parses(text) {
+  try {
+    return Boolean(parse(text));
+  } catch {
+    return false;
+  }
+}
+
+const evaluate = (text) => new Evaluator(parse(text), context).evaluate().coerceString();
+console.log(JSON.stringify(input.expressions.map(input.onlyParse ? parses : evaluate)));

@@ -11,15 +11,18 @@ LIBRARY = INSTALLED / "node_modules/@actions/expressions/dist/index.js"
 _EXPRESSION = re.compile(r"\$\{\{(.*?)\}\}", re.DOTALL)
 
 
+def _ask(**request):
+    command = ["node", Path(__file__).with_name("evaluate.mjs"), LIBRARY]
+    return json.loads(subprocess.check_output(command, input=json.dumps(request), text=True))
+
+
 def fill(text, **context):
-    request = {"expressions": _EXPRESSION.findall(text), "context": context}
-    output = subprocess.check_output(
-        ["node", Path(__file__).with_name("evaluate.mjs"), LIBRARY],
-        input=json.dumps(request),
-        text=True,
-    )
-    values = iter(json.loads(output))
+    values = iter(_ask(expressions=_EXPRESSION.findall(text), context=context))
     return _EXPRESSION.sub(lambda _: next(values), text)
+
+
+def accepted(expressions, contexts):
+    return _ask(expressions=expressions, context=dict.fromkeys(contexts), onlyParse=True)
 
 
 def pull_request(source, author="contributor", head="0" * 40):

@@ -79,6 +79,26 @@ def test_the_matrix_can_step_back(write_matrix, gen_ci, tmp_path, before, after)
         assert f"o/r@{commit} # {tag}" in (tmp_path / ".github/workflows/demo.yml").read_text()
 
 
+def python(version):
+    return using(f"actions/setup-python@v7.0.0, with: {{cache: pip, python-version: {version}}}")
+
+
+@pytest.mark.parametrize(("new", "code"), [("'3.13'", 0), ("'3.9'", 1), ("pypy", 1)])
+def test_a_bot_may_only_raise_a_version(edited, gen_ci, new, code):
+    edited(python("3.12"), "'3.12'", new)
+    assert gen_ci("--check").returncode == code
+
+
+@pytest.mark.parametrize(("in_matrix", "kept"), [("3.12", "3.13"), ("3.11", "3.11")])
+def test_a_raised_version_stays_until_the_matrix_changes_it(
+    edited, write_matrix, gen_ci, in_matrix, kept
+):
+    output = edited(python("3.12"), "'3.12'", "'3.13'")
+    write_matrix(f"runner: other\n{python(in_matrix)}")
+    assert (gen_ci().returncode, gen_ci("--check").returncode) == (0, 0)
+    assert f"python-version: '{kept}'" in output.read_text()
+
+
 def test_two_versions_of_one_action_stay_two(write_matrix, gen_ci):
     write_matrix(using("o/r@v1", "o/r@v2", pins=f"{{o/r@v1: {A}, o/r@v2: {B}}}"))
     assert (gen_ci().returncode, gen_ci("--check").returncode) == (0, 0)

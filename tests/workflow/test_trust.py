@@ -6,6 +6,8 @@ import shutil
 import pytest
 import yaml
 
+from gen_ci.pipeline.project import load
+from gen_ci.workflow.render import render
 from rig import REPOSITORY
 from rig.expressions import LIBRARY, fill, pull_request
 from rig.git import commit_all, git
@@ -82,6 +84,7 @@ BARE_FORK = "--fork without-variables"
         ("schedule", HOME, "schedule", {}, SET, None),
         ("manual", HOME, "workflow_dispatch", {}, SET, None),
         ("reviewed-tag", HOME, "push", {"ref": "refs/tags/ciflow/cadence/7"}, SET, None),
+        ("merge-queue", HOME, "merge_group", {}, SET, None),
         ("pull-request", HOME, "pull_request", pull_request(HOME), SET, None),
         ("fork-pull-request", HOME, "pull_request", pull_request(FORK), {}, NO_LICENCE),
         ("fork-pull-request", HOME, "pull_request", pull_request(FORK), SET, NO_LICENCE),
@@ -111,6 +114,31 @@ def test_trust_table(run, gen_ci, options, repository, event_name, event, variab
     assert ran == (OPEN if reason else OPEN | LICENSED)
     assert ran == planned(gen_ci, f"--event {options}")
     assert summary.count(reason or "is skipped") == (len(LICENSED) if reason else 0)
+
+
+@pytest.mark.parametrize(
+    ("option", "event_name", "event", "is_licensed"),
+    [
+        ("tag", "push", {"ref": "refs/tags/v1"}, True),
+        ("release", "release", {}, True),
+        ("issue_comment", "issue_comment", {}, False),
+        ("pull_request_review", "pull_request_review", pull_request(HOME), True),
+        ("fork-pull-request", "pull_request_review", pull_request(FORK), False),
+        (None, "pull_request_target", pull_request(FORK), False),  # by way of workflow_call
+    ],
+)
+def test_other_events(run, gen_ci, write_matrix, option, event_name, event, is_licensed):
+    text = f"""
+        repository: {HOME}
+        triggers:
+          tags: v*
+          events: {{release: , issue_comment: , pull_request_review: , workflow_call: }}
+        stages: {{paid: {{run: x, secrets: KEY}}}}
+    """
+    matrix = write_matrix(text, "project/matrix.yaml")
+    ran, summary = run(HOME, event_name, event, {}, yaml.safe_load(render(load(matrix)))["jobs"])
+    assert ("paid" in ran, "gets no licence" in summary) == (is_licensed, not is_licensed)
+    assert option is None or ran == planned(gen_ci, f"--event {option}", matrix)
 
 
 def test_no_word_from_the_gates_step_can_start_a_licensed_job():
@@ -191,6 +219,17 @@ def test_concurrency(event_name, ref, cancels):
     assert WORKFLOW["concurrency"]["cancel-in-progress"] is True
     assert (group(ref, "1") == group(ref, "2")) == cancels
     assert group(ref, "1") != group(f"{ref}0", "2")
+
+
+def test_a_release_tag_is_never_cancelled():
+    workflow = yaml.safe_load((REPOSITORY / "tests/workflow/golden/variants.yml").read_text())
+
+    def group(tag):
+        push = {"event_name": "push", "ref_type": "tag", "run_id": "1"}
+        github = push | {"ref": f"refs/tags/{tag}", "ref_name": tag}
+        return fill(workflow["concurrency"]["group"], github=github)
+
+    assert (group("v1.0"), group("ci/7")) == ("variants.yml-1", "variants.yml-refs/tags/ci/7")
 
 
 def test_a_fork_swaps_the_runner():
