@@ -125,3 +125,15 @@ def test_what_setup_made_or_patched_stays_for_no_setup(run, write):
     write("config.h", "2")
     assert run(matrix, "--no-setup").returncode == 0
     assert run(matrix.replace("; touch sdk/lib", "")).returncode == 1
+
+
+def test_cmake_configures_again_unless_only_code_was_edited(run, write):
+    write("CMakeLists.txt", CMAKE + 'file(READ version.h v)\nmessage(STATUS "is ${v}$ENV{TAG}")')
+    write("a.c", "1"), write("version.h", "1")
+    matrix = "stages: {s: {cmake: {}}}"
+    assert "-- is 1\n" in run(matrix).stderr
+    write("a.c", "2")
+    assert "-- is" not in run(matrix).stderr
+    write("version.h", "2")
+    assert "-- is 2\n" in run(matrix).stderr
+    assert "-- is 2b\n" in run(matrix, env={"TAG": "b"}).stderr

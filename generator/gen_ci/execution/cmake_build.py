@@ -21,6 +21,7 @@ from gen_ci.pipeline.job import WORK_FOLDER, cmake_variable
 from gen_ci.resources import RUNNER
 
 SELECT_OPERATORS = RUNNER / "cmake/select_operators.cmake"
+_UNSTEADY_VARIABLES = ("_", "OLDPWD", "SHLVL", "SOURCE_DATE_EPOCH")
 _CACHE_ENTRY = re.compile(r"^(CMAKE_BUILD_TYPE|CMAKE_CONFIGURATION_TYPES):\w+=(.*)", re.MULTILINE)
 
 
@@ -59,16 +60,9 @@ def build(
     configure += [f"--preset={settings.preset}"] if settings.preset else ["-G", generator]
     defaults = {"CMAKE_GENERATOR": generator} if settings.preset else {}
     configure += [f"-D{name}={_verbatim(value)}" for name, value in options.items()]
-    stamp = folder / CMAKE_STAMP
-    digest = _digest(workspace, [*configure, *settings.targets], variables, options)
-    if not stamp.exists():
-        configure.append("--fresh")  # an attempt that failed has left a cache
-    elif stamp.read_text() != digest:
-        shell.note(f"The configuration has changed, so {job.build_folder} starts empty")
-        remove(folder)
     title = f"cmake -S {source} -B {job.build_folder}"
-    shell.run(configure, title, variables | defaults)
-    stamp.write_text(digest)
+    digest = _digest(workspace, [*configure, *settings.targets], variables, options)
+    _configure(workspace, shell, configure, title, variables | defaults, digest)
 
     command = ["cmake", "--build", job.build_folder]
     cache = dict(_CACHE_ENTRY.findall((folder / "CMakeCache.txt").read_text(errors="replace")))
@@ -76,7 +70,6 @@ def build(
     if wanted and (offered := cache.get("CMAKE_CONFIGURATION_TYPES")):  # a multi-config generator
         command += ["--config", wanted]
         if wanted not in offered.split(";"):
-            configure = [word for word in configure if word != "--fresh"]
             added = f"-DCMAKE_CONFIGURATION_TYPES={offered};{wanted}"
             shell.run([*configure, added], f"{title} {added}", variables | defaults)
     if settings.preset:
@@ -86,6 +79,32 @@ def build(
     if settings.targets:
         command += ["--target", *settings.targets]
     shell.run(command, " ".join(command), variables)
+
+
+def _configure(
+    workspace: Workspace,
+    shell: Shell,
+    command: list[str],
+    title: str,
+    variables: dict[str, str],
+    digest: str,
+) -> None:
+    """The stamp holds `digest`, and once CMake has succeeded, one of its whole environment."""
+    folder = workspace.root / workspace.job.build_folder
+    stamp = folder / CMAKE_STAMP
+    steady = sorted(item for item in variables.items() if item[0] not in _UNSTEADY_VARIABLES)
+    finished = f"{digest} {hashlib.sha256(json.dumps(steady).encode()).hexdigest()}"
+    if not stamp.exists():
+        command = [*command, "--fresh"]  # an attempt that failed has left a cache
+    elif not stamp.read_text().startswith(digest):
+        shell.note(f"The configuration has changed, so {workspace.job.build_folder} starts empty")
+        remove(folder)
+    elif stamp.read_text() == finished and workspace.folder.only_code_was_edited:
+        return
+    else:
+        stamp.write_text(digest)
+    shell.run(command, title, variables)
+    stamp.write_text(finished)
 
 
 def _preset_variables(source: Path, preset: str, variables: dict[str, str]) -> dict[str, str]:

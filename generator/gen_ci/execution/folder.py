@@ -40,6 +40,7 @@ class Checkout:
     """A fresh checkout that serves one job, and so holds nothing of an earlier run."""
 
     has_leftovers = False
+    only_code_was_edited = False  # since its last build, and no file was added or removed
 
     def __init__(self, project: Project, job: Job) -> None:
         self._project, self._job = project, job
@@ -106,6 +107,7 @@ class Checkout:
 
     def _sweep(self, names: Iterable[str], reuse: Reuse, outputs: Iterable[str]) -> set[str]:
         """Remove those of `names` that cannot be reused, and return the others."""
+        self.only_code_was_edited = reuse.configuration
         declared, kept = set() if reuse.outputs else set(outputs), set()
         for name in names:
             holders = declared.intersection(_path_and_parents(name)) if declared else ()
@@ -116,7 +118,7 @@ class Checkout:
                 remove_entry(self.path, name)
         return kept
 
-    def _others(self, prefix: str = "", also: Iterable[str] = ()) -> Iterator[str]:
+    def _others(self, prefix: str = "") -> Iterator[str]:
         """All but the sources. A folder's name ends with a slash, and comes after its content."""
         sources = self._sources
         with os.scandir(f"{self.path}/{prefix}") as listing:
@@ -128,10 +130,10 @@ class Checkout:
             if entry.is_dir(follow_symlinks=False):
                 if name not in sources.folders:
                     make_writable(Path(entry))
-                yield from self._others(f"{name}/", also)
+                yield from self._others(f"{name}/")
                 if name not in sources.folders:
                     yield f"{name}/"
-            elif name not in sources.files or name in also:
+            elif name not in sources.files:
                 yield name
 
 

@@ -60,14 +60,18 @@ class JobFolder(Checkout):
         self.path.mkdir(parents=True, exist_ok=True)
         make_writable(self.path)
         stale = state.received.keys() | (state.sources.keys() - self._sources.files.keys())
-        for name in self._others(also=stale) if stale else ():
-            if name in stale:
-                remove(self.path / name)
+        for name in sorted(stale, reverse=True):
+            path = self.path / name
+            is_reached_directly = (
+                path.parent.resolve() == path.parent
+            )  # not through a script's link
+            if is_reached_directly and name.rstrip("/") not in self._sources.folders:
+                remove(path)
         spared = {} if self._runs_setup else state.patched_by_setup
         root = self._project.root
-        before = dict(state.sources)
+        before = {name: ours for name, (_, ours) in state.sources.items()}
         self._changes = copy_sources(self._sources, root, self.path, state.sources, spared)
-        written = {name for name, prints in state.sources.items() if prints != before.get(name)}
+        written = {name for name, (_, ours) in state.sources.items() if ours != before.get(name)}
         make_repositories(self._sources, root, self.path, written | self._changes.deleted)
 
     def tidy(self, recipe: Recipe, received: Iterable[str], outputs: Iterable[str]) -> None:

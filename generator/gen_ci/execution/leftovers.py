@@ -32,6 +32,7 @@ class Reuse(NamedTuple):
     cmake: bool  # what is in that folder
     script_objects: bool  # the object files that scripts built
     script_files: bool  # all else that scripts made
+    configuration: bool  # so that CMake need not configure again
     outputs: bool  # even the declared outputs, which are otherwise made again
 
     def keeps(self, name: str, *, is_declared: bool) -> bool:
@@ -55,13 +56,15 @@ def decide(
     named_by_setup = set(re.findall(r"[\w.+-]+", " ".join(job.tools.toolchain.setup + stage.setup)))
     resumes = same_work and not changes.deleted
     # A script's Makefile may not know which headers an object depends on.
-    objects = resumes and bool(stage.run) and all(n.endswith(_COMPILED) for n in changes.names)
+    only_code = resumes and all(name.endswith(_COMPILED) for name in changes.names)
+    objects = only_code and bool(stage.run)
     return Reuse(
         setup=same_setup and named_by_setup.isdisjoint(map(posixpath.basename, changes.names)),
         cmake_folder=f"{job.build_folder}/" if stage.cmake else None,
         cmake=resumes and not _misleads_cmake(changes, sources),
         script_objects=objects,
         script_files=objects and was_built,  # a script that failed may have left half a file
+        configuration=only_code and not changes.added,
         outputs=was_built and not (changes.names or stage.run),
     )
 

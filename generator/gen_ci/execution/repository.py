@@ -32,8 +32,16 @@ def make_repositories(sources: Sources, root: Path, folder: Path, written: set[s
     """One for the root and one for each submodule. `written` names the files that have changed."""
 
     def make(prefix: str) -> None:
-        is_changed = any(name.startswith(prefix) for name in written)
-        _make(root / prefix, folder / prefix, sources.repositories[prefix], is_changed)
+        names = sources.repositories[prefix]
+        inner = tuple(
+            each for each in sources.repositories if each.startswith(prefix) and each != prefix
+        )
+        own = (name for name in written if name.startswith(prefix) and not name.startswith(inner))
+        changed = [name.removeprefix(prefix) for name in own]
+        changed += (
+            [name for name in names if f"{prefix}{name}/" in inner] if inner and written else []
+        )
+        _make(root / prefix, folder / prefix, names, changed)
 
     def nesting(prefix: str) -> int:
         return sum(map(prefix.startswith, sources.repositories))
@@ -43,7 +51,7 @@ def make_repositories(sources: Sources, root: Path, folder: Path, written: set[s
             list(pool.map(make, prefixes))
 
 
-def _make(original: Path, copy: Path, names: list[str], is_changed: bool) -> None:
+def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> None:
     """Its index holds `names`, as if the user had added them all."""
     folder = copy / ".git"
     if folder.is_symlink() or not folder.is_dir():
@@ -63,16 +71,28 @@ def _make(original: Path, copy: Path, names: list[str], is_changed: bool) -> Non
         ignored.write(f"\n{WORK_FOLDER}\n")
 
     stamp, index = folder / _INDEX_STAMP, str(folder / "index")
-    if not is_changed and stamp.exists() and stamp.read_text() == f"{commit} {fingerprint(index)}":
-        return
     options = "-c", "core.fsmonitor=false", "-c", "core.looseCompression=0"
-    if commit:
-        git(copy, *options, "reset")  # and not --quiet, which in older gits skips the refresh
-    else:
-        names = [*names, *git(copy, "ls-files", "-z", "--deleted").split("\0")[:-1]]
-    update = "update-index", "--add", "--remove", "--replace", "-z", "--stdin"
-    git(copy, *options, *update, given="".join(f"{name}\0" for name in names))
+    if not (stamp.exists() and stamp.read_text() == f"{commit} {fingerprint(index)}"):
+        if commit:
+            git(copy, *options, "reset")  # and not --quiet, which in older gits skips the refresh
+        changed = [*set(git(copy, "ls-files", "-z").split("\0")[:-1]).union(names)]
+    present = set(names) if changed else set()
+    for action, chosen in (
+        (
+            "--force-remove",
+            [name for name in changed if name not in present and not _is_submodule(copy / name)],
+        ),
+        ("--add", [name for name in changed if name in present]),
+    ):
+        if chosen:
+            update = "update-index", action, "--replace", "-z", "--stdin"
+            git(copy, *options, *update, given="".join(f"{name}\0" for name in chosen))
     stamp.write_text(f"{commit} {fingerprint(index)}")
+
+
+def _is_submodule(path: Path) -> bool:
+    """One that the job does not have is an empty folder, and stays in the index."""
+    return path.is_dir() and not any(path.iterdir())
 
 
 def _describe(original: Path, folder: Path, files: dict[str, str]) -> str | None:

@@ -41,6 +41,7 @@ class Baseline:
         self, workspace: Workspace, commit: str, received: list[str], machine: Machine
     ) -> None:
         self._head, self._commit, self._machine = workspace, commit, machine
+        self._after_setup = workspace
         project, job = workspace.project, workspace.job
         self._other = workspace.scratch / "base"
         self._other.mkdir()
@@ -55,6 +56,11 @@ class Baseline:
         self._names = (in_base - ours) | theirs
         self._absent = (only_in_head | ours) - theirs - in_base
 
+    def setup_ended(self) -> None:
+        """The base starts from the environment that the head's build starts from."""
+        self._head.folder.before_build()
+        self._after_setup = replace(self._head, variables=dict(self._head.variables))
+
     def run(self, head: JobResult, children: Children) -> JobResult:
         """The base's result. Its artifacts are packed for the jobs that need this one."""
         job, root = self._head.job, self._head.root
@@ -65,12 +71,8 @@ class Baseline:
                 os.link(tar, artifacts.file_of(self._head.project, job, self._commit))
             return head
 
-        workspace = replace(
-            self._head,
-            variables=dict(self._head.variables),
-            children=children,
-            reports=self._head.scratch / "base-reports",
-        )
+        reports = self._head.scratch / "base-reports"
+        workspace = replace(self._after_setup, children=children, reports=reports)
         outputs = [*existing_programs(workspace), *existing_artifacts(workspace)]
         with (
             LogFile(self._head.reports / LOG) as log,
@@ -89,6 +91,7 @@ class Baseline:
             return self._pack(workspace, self._work(workspace, head, log))
 
     def _work(self, workspace: Workspace, head: JobResult, log: LogFile) -> JobResult:
+        workspace = replace(workspace, variables=dict(workspace.variables))
         result = JobResult(job=workspace.job.id, verdict="passed")
         work = Work(workspace, result, self._machine, log)
         with Shell(workspace, log) as shell:

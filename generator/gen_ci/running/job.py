@@ -148,7 +148,7 @@ class JobRun:
         try:
             self._set_up(workspace, cleanup.enter_context(Shell(workspace, self._observer)))
             if baseline and not isinstance(baseline, str):
-                workspace.folder.before_build()
+                baseline.setup_ended()
             with Shell(workspace, self._observer) as shell:
                 try:
                     work.build(shell)
@@ -220,7 +220,7 @@ class JobRun:
         work.measure()
         if too_large := ", ".join(image.name for image in result.images if image.faults):
             raise FailureError(f"the memory of {job.key.core} does not hold {too_large}")
-        work.test(self._run.only, last_tested(self._project, job))
+        work.test(self._run.only._replace(shard=job.shard), last_tested(self._project, job))
 
     def _baseline(self, workspace: Workspace, received: list[str]) -> "Baseline | str | None":
         """Text says why there is none. None means that the job is not compared."""

@@ -46,6 +46,8 @@ def partly_tested(project: Project, results: list[JobResult]) -> list[Job]:
     """The jobs that left tests out, and those that worked with the artifacts of one."""
     partial: set[str] = set()
     for result in results:
-        if result.left_out or not partial.isdisjoint(project.needs.get(result.job, ())):
+        if (result.left_out and not result.shard) or not partial.isdisjoint(
+            project.needs.get(result.job, ())
+        ):
             partial.add(result.job)
     return [job for job in project.jobs.values() if job.id in partial]
