@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gen_ci.cli.output import say
+from gen_ci.environment import in_actions
 from gen_ci.progress import Update
 
 BAR_WIDTH = 24
@@ -55,7 +56,8 @@ class Console:
 
 
 def has_terminal() -> bool:
-    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
+    """Some runners give a step a pseudo-terminal, and still only keep a log of it."""
+    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not in_actions()
 
 
 def megabytes(size: int) -> str:
