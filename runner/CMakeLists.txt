@@ -5,7 +5,7 @@ set(RUNNER_EXECUTORCH_SOURCE "" CACHE PATH
     "An ExecuTorch checkout to build along with the runner. Default: find an installed one")
 set(RUNNER_KERNELS "" CACHE STRING
     "The libraries that register kernels and delegates. Default: ExecuTorch's own CPU kernels")
-set(RUNNER_MODEL "" CACHE FILEPATH "A .pte file to embed, for boards with no file system")
+set(RUNNER_MODEL "" CACHE FILEPATH "A .pte or .bpte file to embed, for boards with no file system")
 set(RUNNER_METHOD_POOL 1048576 CACHE STRING "Bytes for the method's structures and tensors")
 set(RUNNER_TEMP_POOL 65536 CACHE STRING "Bytes of scratch memory for one kernel call")
 
@@ -28,7 +28,14 @@ if(NOT RUNNER_KERNELS)
 endif()
 
 add_executable(runner
+  src/bundle.cpp
+  src/cases.cpp
+  src/clock.cpp
+  src/compare.cpp
+  src/costs.cpp
   src/fail.cpp
+  src/flatbuffer.cpp
+  src/invocation.cpp
   src/main.cpp
   src/model.cpp
   src/options.cpp
@@ -43,7 +50,7 @@ foreach(pool RUNNER_METHOD_POOL RUNNER_TEMP_POOL)
   if(NOT ${pool} MATCHES "^([1-9][0-9]*|0x0*[1-9a-fA-F][0-9a-fA-F]*)$")
     message(FATAL_ERROR "${pool} takes a positive number of bytes, not '${${pool}}'")
   endif()
-  set_property(SOURCE src/main.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${pool}=${${pool}})
+  set_property(SOURCE src/invocation.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${pool}=${${pool}})
 endforeach()
 
 if(RUNNER_MODEL)

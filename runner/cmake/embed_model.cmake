@@ -1,12 +1,12 @@
-# Links a .pte file into a target, as `embedded_model` and `embedded_model_size`.
+# Links a .pte or .bpte file into a target, as `embedded_model` and `embedded_model_size`.
 function(runner_embed_model target file)
   cmake_path(ABSOLUTE_PATH file)
   if(NOT EXISTS "${file}" OR IS_DIRECTORY "${file}")
     message(FATAL_ERROR "cannot embed ${file}: there is no such file")
   endif()
   file(READ "${file}" identifier OFFSET 4 LIMIT 2 HEX)
-  if(NOT identifier STREQUAL "4554") # "ET"
-    message(FATAL_ERROR "cannot embed ${file}: it is not an ExecuTorch program")
+  if(NOT identifier MATCHES "^(4554|4250)$") # "ET" or "BP"
+    message(FATAL_ERROR "cannot embed ${file}: it is not an ExecuTorch program or bundle")
   endif()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
 

@@ -31,10 +31,11 @@ Model::Model(const char* path) : data_(embedded_model), size_(embedded_model_siz
   if (size_ == 0) {
     fail("%s is empty", name_);
   }
-  if (!pte().has_identifier()) {
-    fail("%s is not an ExecuTorch program: bytes 4 to 7 are not ET12", name_);
+  pte_ = is_bundle() ? bundle().program() : Pte(data_, size_);
+  if (!is_bundle() && !pte_.has_identifier()) {
+    fail("%s is not an ExecuTorch program or bundle: bytes 4 to 7 are not ET12 or BP08", name_);
   }
-  if (!pte().is_whole()) {
+  if ((is_bundle() && !bundle().is_whole()) || !pte_.has_identifier() || !pte_.is_whole()) {
     fail("%s is cut off or damaged", name_);
   }
 }
@@ -66,10 +67,10 @@ void Model::read(const char* path) {
 }
 
 Result<FreeableBuffer> Model::load(size_t offset, size_t size, const SegmentInfo&) const {
-  if (offset > size_ || size > size_ - offset) {
+  if (offset > pte_.size() || size > pte_.size() - offset) {
     return Error::InvalidProgram;
   }
-  return FreeableBuffer(data_ + offset, size, /*free_fn=*/nullptr);
+  return FreeableBuffer(pte_.data() + offset, size, /*free_fn=*/nullptr);
 }
 
 Error Model::load_into(size_t offset, size_t size, const SegmentInfo& info, void* buffer) const {

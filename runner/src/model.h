@@ -2,11 +2,12 @@
 
 #include <executorch/runtime/core/data_loader.h>
 
+#include "bundle.h"
 #include "pte.h"
 
 namespace runner {
 
-// A whole .pte file in memory, which the runtime reads in place.
+// A whole .pte or .bpte file in memory, which the runtime reads in place.
 class Model final : public executorch::runtime::DataLoader {
  public:
   static bool is_embedded();
@@ -18,13 +19,15 @@ class Model final : public executorch::runtime::DataLoader {
   ~Model() override;
 
   const char* name() const { return name_; }
-  Pte pte() const { return {data_, size_}; }
+  bool is_bundle() const { return bundle().has_identifier(); }
+  Bundle bundle() const { return {data_, size_}; }
+  Pte pte() const { return pte_; }  // the file, or the program in a bundle
 
   executorch::runtime::Result<executorch::runtime::FreeableBuffer> load(
       size_t offset, size_t size, const SegmentInfo&) const override;
   executorch::runtime::Error load_into(
       size_t offset, size_t size, const SegmentInfo&, void* buffer) const override;
-  executorch::runtime::Result<size_t> size() const override { return size_; }
+  executorch::runtime::Result<size_t> size() const override { return pte_.size(); }
 
  private:
   void read(const char* path);
@@ -33,6 +36,7 @@ class Model final : public executorch::runtime::DataLoader {
   void* allocation_ = nullptr;
   const uint8_t* data_ = nullptr;
   size_t size_ = 0;
+  Pte pte_{nullptr, 0};
 };
 
 }  // namespace runner

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,8 +12,9 @@ namespace runner {
 namespace {
 
 constexpr char kUsage[] =
-    "usage: runner [--model_path=FILE] [--method=NAME]\n"
-    "Runs a method of an ExecuTorch model on inputs of all ones, and prints its outputs.\n";
+    "usage: runner [--model_path=FILE] [--method=NAME] [--rtol=X] [--atol=X] [--steps=N]\n"
+    "Runs a method of a .pte file on inputs of all ones, and prints its outputs; or runs the\n"
+    "cases of a .bpte file, compares their outputs, and prints TAP.\n";
 
 [[noreturn]] void refuse(const char* problem, const char* argument) {
   report("%s %s", problem, argument);
@@ -40,6 +42,15 @@ bool take(const char* name, char**& next, char** end, const char*& value) {
   return true;
 }
 
+double parse_tolerance(const char* text) {
+  char* end;
+  const double value = strtod(text, &end);
+  if (*end != '\0' || !(value >= 0 && value <= DBL_MAX)) {
+    refuse("a tolerance is a number that is not negative, not", text);
+  }
+  return value;
+}
+
 }  // namespace
 
 Options parse_options(int argc, char** argv) {
@@ -49,8 +60,15 @@ Options parse_options(int argc, char** argv) {
       fputs(kUsage, stdout);
       exit(0);
     }
-    if (!take("--model_path", next, end, options.model_path) &&
-        !take("--method", next, end, options.method)) {
+    const char* number;
+    if (take("--rtol", next, end, number)) {
+      options.tolerance.relative = parse_tolerance(number);
+    } else if (take("--atol", next, end, number)) {
+      options.tolerance.absolute = parse_tolerance(number);
+    } else if (take("--steps", next, end, number)) {
+      options.tolerance.steps = parse_tolerance(number);
+    } else if (!take("--model_path", next, end, options.model_path) &&
+               !take("--method", next, end, options.method)) {
       refuse("unknown argument", *next);
     }
   }

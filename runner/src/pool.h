@@ -1,6 +1,7 @@
 #pragma once
 
 #include <executorch/runtime/core/memory_allocator.h>
+#include <string.h>
 
 #include "fail.h"
 
@@ -24,12 +25,13 @@ class Pool final : public executorch::runtime::MemoryAllocator {
     return memory;
   }
 
-  // Takes the model's 64-bit size, which a 32-bit size_t would wrap.
+  // Takes the model's 64-bit size, which a 32-bit size_t would wrap. The memory is cleared, so that
+  // a kernel that writes nothing cannot pass on what an earlier case left there.
   uint8_t* allocate_tensor(uint64_t bytes) {
     if (bytes > size()) {
       exhausted(bytes);
     }
-    return static_cast<uint8_t*>(allocate(bytes, kTensorAlignment));
+    return static_cast<uint8_t*>(memset(allocate(bytes, kTensorAlignment), 0, bytes));
   }
 
  private:

@@ -7,8 +7,14 @@ namespace {
 
 // Field ids in ExecuTorch's schema/program.fbs.
 constexpr unsigned kProgramMethods = 1;
-constexpr unsigned kMethodName = 0, kMethodOperators = 6;
+constexpr unsigned kMethodName = 0, kMethodChains = 5, kMethodOperators = 6;
 constexpr unsigned kOperatorName = 0, kOperatorOverload = 1;
+constexpr unsigned kChainInstructions = 2;
+constexpr unsigned kInstructionKind = 0, kInstructionArguments = 1;
+constexpr unsigned kCallOperator = 0;
+
+// Two of the kinds of instruction.
+constexpr unsigned kKernelCall = 1, kJump = 4;
 
 // Offsets in the file of the optional extended header and its fields.
 constexpr unsigned kHeader = 8, kHeaderLength = 12, kProgramSize = 16, kSegmentsOffset = 24,
@@ -16,14 +22,12 @@ constexpr unsigned kHeader = 8, kHeaderLength = 12, kProgramSize = 16, kSegments
 
 }  // namespace
 
-bool Pte::has_identifier() const { return size_ >= 8 && memcmp(data_ + 4, "ET12", 4) == 0; }
-
 bool Pte::is_whole() const {
-  if (size_ >= kHeaderEnd && memcmp(data_ + kHeader, "eh00", 4) == 0) {
+  if (size() >= kHeaderEnd && has_text_at(kHeader, "eh00")) {
     const bool gives_segments_size = kHeader + number(kHeaderLength, 4) >= kHeaderEnd;
     const uint64_t segments_size = gives_segments_size ? number(kSegmentsSize, 8) : 0;
-    if (number(kProgramSize, 8) > size_ ||
-        (segments_size && number(kSegmentsOffset, 8) + segments_size > size_)) {
+    if (number(kProgramSize, 8) > size() ||
+        (segments_size && number(kSegmentsOffset, 8) + segments_size > size())) {
       return false;
     }
   }
@@ -42,56 +46,56 @@ bool Pte::is_whole() const {
   return methods() != 0;
 }
 
-uint32_t Pte::method_count() const { return length(methods()); }
-
 const char* Pte::method_name(uint32_t method) const {
-  return text(follow(field(element(methods(), method), kMethodName)));
+  return text(child(element(methods(), method), kMethodName));
 }
 
-uint32_t Pte::operator_count(uint32_t method) const { return length(operators(method)); }
+uint32_t Pte::find_method(const char* name) const {
+  for (uint32_t method = 0; method < method_count(); ++method) {
+    if (strcmp(method_name(method), name) == 0) {
+      return method;
+    }
+  }
+  return kNone;
+}
 
 Pte::Operator Pte::operator_at(uint32_t method, uint32_t index) const {
   const Position table = element(operators(method), index);
-  const Position overload = field(table, kOperatorOverload);
-  return {text(follow(field(table, kOperatorName))), overload ? text(follow(overload)) : ""};
+  const bool has_overload = scalar(table, kOperatorOverload, 4);
+  return {text(child(table, kOperatorName)),
+          has_overload ? text(child(table, kOperatorOverload)) : ""};
 }
 
-Pte::Position Pte::methods() const { return follow(field(number(0, 4), kProgramMethods)); }
+bool Pte::is_straight(uint32_t method) const {
+  const Position all = instructions(method);
+  for (uint32_t index = 0; index < length(all); ++index) {
+    if (scalar(element(all, index), kInstructionKind, 1) == kJump) {
+      return false;
+    }
+  }
+  return length(chains(method)) == 1;
+}
+
+uint32_t Pte::operator_called(uint32_t method, uint32_t instruction) const {
+  const Position table = element(instructions(method), instruction);
+  if (scalar(table, kInstructionKind, 1) != kKernelCall) {
+    return kNone;
+  }
+  return scalar(child(table, kInstructionArguments), kCallOperator, 4);
+}
+
+Pte::Position Pte::methods() const { return child(root(), kProgramMethods); }
 
 Pte::Position Pte::operators(uint32_t method) const {
-  return follow(field(element(methods(), method), kMethodOperators));
+  return child(element(methods(), method), kMethodOperators);
 }
 
-uint64_t Pte::number(Position at, unsigned bytes) const {
-  uint64_t value = 0;
-  if (at < size_ && bytes <= size_ - at) {
-    memcpy(&value, data_ + at, bytes);  // the runtime, too, needs a little-endian core
-  }
-  return value;
+Pte::Position Pte::chains(uint32_t method) const {
+  return child(element(methods(), method), kMethodChains);
 }
 
-Pte::Position Pte::follow(Position at) const {
-  const uint64_t distance = at ? number(at, 4) : 0;
-  return distance && at + distance + 4 <= size_ ? at + distance : 0;
-}
-
-Pte::Position Pte::field(Position table, unsigned id) const {
-  const Position vtable = table - static_cast<int32_t>(number(table, 4));
-  const unsigned entry = 4 + 2 * id;
-  const uint64_t offset = table && entry < number(vtable, 2) ? number(vtable + entry, 2) : 0;
-  return offset ? table + offset : 0;
-}
-
-uint32_t Pte::length(Position vector) const { return vector ? number(vector, 4) : 0; }
-
-Pte::Position Pte::element(Position vector, uint32_t index) const {
-  return index < length(vector) ? follow(vector + 4 + 4 * Position{index}) : 0;
-}
-
-const char* Pte::text(Position string) const {
-  const Position terminator = string + 4 + length(string);
-  const bool fits = string && terminator < size_ && data_[terminator] == '\0';
-  return fits ? reinterpret_cast<const char*>(data_ + string + 4) : nullptr;
+Pte::Position Pte::instructions(uint32_t method) const {
+  return child(element(chains(method), 0), kChainInstructions);
 }
 
 }  // namespace runner

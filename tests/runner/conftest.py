@@ -1,10 +1,11 @@
-import json
 import subprocess
+from functools import partial
 
 import pytest
 
 from gen_ci.resources import RUNNER
-from rig import INSTALLED, REPOSITORY
+from rig import REPOSITORY
+from rig.pte import WHEEL, compile_program
 
 
 def _run(*command):
@@ -25,7 +26,7 @@ def models():
 @pytest.fixture(scope="session")
 def executorch(need):
     """The installed wheel."""
-    return need(INSTALLED / "executorch/executorch")
+    return need(WHEEL)
 
 
 @pytest.fixture(scope="session")
@@ -62,15 +63,14 @@ def xtensa(need):
     return {"CMAKE_TOOLCHAIN_FILE": RUNNER / "boards/qemu-xtensa/toolchain.cmake"}
 
 
+@pytest.fixture(scope="session")
+def runner(build, executorch, tmp_path_factory):
+    """The runner for this machine, linked with the real ExecuTorch runtime."""
+    folder = tmp_path_factory.mktemp("runner")
+    return build(RUNNER, folder, CMAKE_PREFIX_PATH=executorch) / "runner"
+
+
 @pytest.fixture
 def make_model(executorch, tmp_path):
-    """make_model(*methods) writes a .pte file, with ExecuTorch's own schema and flatc."""
-
-    def make(*methods):
-        program = {"execution_plan": methods, "constant_segment": {"offsets": [0]}}
-        (source := tmp_path / "model.json").write_text(json.dumps(program))
-        flatc, schema = executorch / "data/bin/flatc", executorch / "schema/program.fbs"
-        subprocess.run([flatc, "--binary", "-o", tmp_path, schema, source], check=True)
-        return source.with_suffix(".pte")
-
-    return make
+    """make_model(*methods) writes a .pte file."""
+    return partial(compile_program, tmp_path)

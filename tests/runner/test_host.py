@@ -8,45 +8,10 @@ import pytest
 
 from gen_ci.matrix.tests import Values
 from gen_ci.resources import RUNNER
+from rig.pte import method, scalar, tensor
 
 SUCCESS = "Model executed successfully"
 VALUE = re.compile(Values.model_fields["pattern"].default, re.MULTILINE)
-
-
-@pytest.fixture(scope="module")
-def runner(build, executorch, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("runner")
-    return build(RUNNER, folder, CMAKE_PREFIX_PATH=executorch) / "runner"
-
-
-def tensor(dtype, sizes, offset=0, dim_order=None):
-    """With no `offset`, the tensor is outside the memory plan."""
-    fields = {"scalar_type": dtype, "sizes": sizes, "dim_order": dim_order or [*range(len(sizes))]}
-    if offset is not None:
-        fields["allocation_info"] = {"memory_id": 1, "memory_offset_low": offset}
-    return {"val_type": "Tensor", "val": fields}
-
-
-def scalar(kind, value):
-    return {"val_type": kind, "val": {f"{kind.lower()}_val": value}}
-
-
-def method(values, inputs, outputs, call=None, name="forward", planned=1024):
-    """`call` is an operator and the indices of its arguments."""
-    operators, instructions = [], []
-    if call:
-        operators.append(dict(zip(("name", "overload"), call[0].split("."), strict=True)))
-        instructions.append({"instr_args_type": "KernelCall", "instr_args": {"args": call[1]}})
-    return {
-        "name": name,
-        "values": values,
-        "inputs": inputs,
-        "outputs": outputs,
-        "chains": [{"instructions": instructions}],
-        "operators": operators,
-        "delegates": [],
-        "non_const_buffer_sizes": [0, planned],
-    }
 
 
 def refusal(result, code=1):

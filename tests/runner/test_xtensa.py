@@ -14,7 +14,8 @@ C_LIBRARY = {
     *("fopen", "fclose", "fgetc", "fread", "fseek", "ftell", "ferror", "fflush"),
     *("stdout", "stderr", "printf", "fprintf", "vfprintf", "snprintf"),
     *("puts", "fputs", "fputc", "putchar", "fwrite"),
-    *("memcmp", "memcpy", "memset", "strcmp", "strncmp", "strlen", "strspn"),
+    *("memcmp", "memcpy", "memset", "strcmp", "strncmp", "strlen", "strspn", "strtod"),
+    *("board_clock_unit", "board_clock_start", "board_clock_stop"),  # only if the board has them
 }
 ALLOWED = re.compile(
     r"(vtable for )?executorch::(runtime|aten)::.*"
@@ -35,5 +36,5 @@ def test_needs_no_forbidden_symbol(build, xtensa, executorch, need, run, tmp_pat
         return set(run(*command, *(tmp_path / each for each in objects)).stdout.splitlines())
 
     needed = symbols("--undefined-only") - symbols("--defined-only")
-    assert {"fopen", "executorch::runtime::Method::execute()"} <= needed
+    assert {"fopen", "executorch::runtime::Method::execute()", "board_clock_stop"} <= needed
     assert [name for name in needed - C_LIBRARY if not ALLOWED.fullmatch(name)] == []
