@@ -3,11 +3,11 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-scripts/rig/apt-install build-essential git gcc-xtensa-lx106 picolibc-xtensa-lx106-elf \
-  qemu-system-misc python3-pip
+scripts/rig/apt-install build-essential git python3-pip
+QEMU_XTENSA_LIBSTDCXX=$PWD/.rig/libstdcxx bash runner/boards/qemu-xtensa/install.sh
 
 release=1.5.1
-pip=(--quiet --no-deps --python-version 3.11) # only its C++ is used, so any Python can take it
+pip=(--quiet --no-deps --python-version 3.11) # it is used as files, so any Python can take it
 if ! compgen -G ".rig/wheels/executorch-$release-*.whl" >/dev/null; then
   .venv/bin/pip download "${pip[@]}" --dest .rig/wheels "executorch==$release"
 fi
@@ -17,15 +17,12 @@ if [[ ! -d .rig/executorch/executorch-$release.dist-info ]]; then
     .rig/wheels/executorch-"$release"-*.whl
 fi
 
-# C++ headers for the Xtensa compiler. Installing the package would bring a whole Arm toolchain.
-if [[ ! -d .rig/libstdcxx/usr ]]; then
-  package=libstdc++-arm-none-eabi-dev
-  download=$(mktemp -d)
-  trap 'rm -rf "$download"' EXIT
-  chmod 777 "$download" # apt downloads as a user of its own
-  apt=(apt-get -qq)
-  ((EUID == 0)) || apt=(sudo "${apt[@]}")
-  "${apt[@]}" update
-  (cd "$download" && apt-get -qq download "$package")
-  dpkg --extract "$download"/*.deb .rig/libstdcxx
+# The sweep's exporter needs torch, and the Cadence backend's Python code needs Python 3.12.
+if [[ ! -e .rig/exporter/ready ]]; then
+  rm -rf .rig/exporter
+  micromamba create --quiet --yes --prefix "$PWD/.rig/exporter" --override-channels -c conda-forge \
+    python=3.12 pip pytorch-cpu=2.13.0
+  .rig/exporter/bin/python -m pip install --quiet torchao==0.18.0 flatbuffers numpy pandas pyyaml \
+    ruamel.yaml tabulate
+  touch .rig/exporter/ready
 fi

@@ -2,8 +2,9 @@
 # gcc-xtensa-lx106 and picolibc-xtensa-lx106-elf. A project needs no change: every executable gets
 # the start-up code, the C library's system calls and a crash handler from this folder.
 #
-# That compiler has no C++ library. For code that includes its headers, set QEMU_XTENSA_LIBSTDCXX,
-# here or in the environment, to where Debian's libstdc++-arm-none-eabi-dev is unpacked.
+# That compiler has no C++ library. install.sh unpacks the headers of Debian's
+# libstdc++-arm-none-eabi-dev for it. QEMU_XTENSA_LIBSTDCXX, here or in the environment, names
+# another place for them.
 
 set(CMAKE_SYSTEM_NAME Generic)
 set(CMAKE_SYSTEM_PROCESSOR xtensa)
@@ -27,6 +28,9 @@ set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES "${CMAKE_C_STANDARD_INCLUDE_DIRECTORI
 
 set(QEMU_XTENSA_LIBSTDCXX "$ENV{QEMU_XTENSA_LIBSTDCXX}" CACHE PATH
     "Where libstdc++-arm-none-eabi-dev is unpacked")
+if(NOT QEMU_XTENSA_LIBSTDCXX AND IS_DIRECTORY /usr/local/share/qemu-xtensa)
+  set(QEMU_XTENSA_LIBSTDCXX /usr/local/share/qemu-xtensa)
+endif()
 if(QEMU_XTENSA_LIBSTDCXX)
   # Cortex-M0 is the variant that, like lx106, has 32 bits, no FPU and no atomic instructions.
   file(GLOB _headers "${QEMU_XTENSA_LIBSTDCXX}/usr/include/newlib/c++/*")
