@@ -1,4 +1,5 @@
 import re
+import shutil
 import struct
 
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from gen_ci.errors import InputError
 from gen_ci.executorch.model import Method, read_model
 from rig import REPOSITORY
-from rig.pte import build_model
+from rig.pte import WHEEL, build_model, compile_bundle
 
 MODELS = REPOSITORY / "tests/models"
 
@@ -104,3 +105,34 @@ def test_gives_no_verdict_without_a_kernel_list(tree, gen_ci, matrix, words):
     result = gen_ci("model", MODELS / "add.pte", "--core", "dsp1", cwd=tree.root)
     assert (result.returncode, result.stdout) == (2, "")
     assert words in result.stderr
+
+
+def test_takes_the_kernel_list_that_cmake_names(tree, gen_ci):
+    tree.kernels("relu").rename(tree.root / "backend/aot/chosen.yaml")
+    tree.kernels("add")
+    tree.cmake("generate_bindings_for_kernels(LIB_NAME a FUNCTIONS_YAML ../../aot/chosen.yaml)")
+    result = gen_ci("model", MODELS / "add.pte", "--core", "dsp1", cwd=tree.root)
+    assert result.returncode == 1
+    assert "chosen.yaml does not list it" in result.stdout
+
+
+@pytest.fixture
+def bundle(need, tmp_path):
+    need(WHEEL)
+    program = shutil.copy(MODELS / "linear_relu.pte", tmp_path / "a.pte")
+    return compile_bundle(program, forward=[([], [])] * 2)
+
+
+def test_reads_a_bundle_among_several_files(bundle, tree, gen_ci):
+    result = gen_ci("model", MODELS / "add.pte", bundle, "--core", "dsp1", cwd=tree.root)
+    assert result.returncode == 1
+    assert f"{bundle}:\nmethod forward\n  cases: 2\n" in result.stdout
+    assert re.findall(r"(\w+\.b?pte): \S+ has no kernel", result.stdout) == ["a.bpte"] * 3
+
+
+def test_no_cut_of_a_bundle_goes_unnoticed(bundle):
+    content = bundle.read_bytes()
+    for length in range(8, len(content) - 4, 3):
+        bundle.write_bytes(content[:length])
+        with pytest.raises(InputError, match="cut off"):
+            read_model(bundle)

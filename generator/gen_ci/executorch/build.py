@@ -10,12 +10,14 @@ from gen_ci.executorch.checkout import Checkout, note_if, read_text, shown
 from gen_ci.executorch.cmake import LISTS, Evaluation, Fault, Record
 from gen_ci.executorch.layout import Family
 from gen_ci.executorch.rules import Rule
+from gen_ci.executorch.targets import product_targets, target_of
 from gen_ci.findings import Finding
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".c++", ".C")
 PORTABLE_FOLDER = "kernels/portable/cpu"
 
 _SOURCE_SUFFIXES = (*CPP_SUFFIXES, ".c", ".S", ".s", ".h", ".hpp")
+_SCOPES = ("INTERFACE", "PRIVATE", "PUBLIC")
 _PORTABLE_LIBRARIES = {"portable_kernels", "portable_ops_lib"}
 
 
@@ -25,9 +27,9 @@ class Build:
     def __init__(
         self, evaluation: Evaluation, family: Family, others: list[Path], checkout: Checkout
     ) -> None:
-        self.sources: dict[Path, None] = {}  # C++ files that exist, in order
+        self.sources: dict[Path, None] = {}  # the C++ files that the product links, in order
         self.include_folders: dict[Path, None] = {}
-        self.definitions: list[str] = []  # NAME or NAME=VALUE
+        self.definitions: list[str] = []  # NAME=VALUE
         self.findings: list[Finding] = []
         self.kernel_list: Path | None = None  # the one that the code generator is given
         self.has_unread_sources = False
@@ -37,6 +39,7 @@ class Build:
         self._words: dict[Path, dict[str, int]] = {}
 
         records = self._own_records(evaluation.records)
+        self._product = product_targets(records, family.folder)
         self._generated = {
             path for each in records if each.kind == "generated" for path in _outputs(each)
         }
@@ -87,7 +90,7 @@ class Build:
         arguments = record.arguments
         match record.kind:
             case "sources":
-                for path in _sources(record, _without_generator_expressions(arguments)):
+                for path in _sources(record, _without_generator_expressions(arguments[2:])):
                     self._add_source(record, path)
             case "unknown":
                 self._unknown_command(record)
@@ -97,13 +100,18 @@ class Build:
                 )
                 self.include_folders.update(dict.fromkeys(filter(os.path.isdir, folders)))
             case "definitions":
-                self.definitions += [word.removeprefix("-D") for word in arguments if "=" in word]
+                words = arguments[2 if arguments[0].startswith("target_") else 1 :]
+                self.definitions += [
+                    word.removeprefix("-D") + ("" if "=" in word else "=1")
+                    for word in words
+                    if re.match(r"(-D)?\w+(=|$)", word) and word not in _SCOPES
+                ]
             case "bindings" if self._is_own(record.folder):
                 for keyword, value in pairwise(arguments):
                     path = _path(record, value)
                     if keyword == "FUNCTIONS_YAML" and path.is_relative_to(self._family.backend):
                         self.kernel_list = path
-            case "links" if _PORTABLE_LIBRARIES.intersection(arguments):
+            case "links" if _PORTABLE_LIBRARIES.intersection(arguments) and self._counts(record):
                 portable = sorted((self._checkout.root / PORTABLE_FOLDER).glob("*.cpp"))
                 self.sources.update(dict.fromkeys(portable))
                 self.has_unread_sources |= not portable
@@ -116,11 +124,14 @@ class Build:
                 self.has_unread_sources |= not is_gone
                 self._absent(record, folder / LISTS, is_gone, word=folder.name)
 
+    def _counts(self, record: Record) -> bool:
+        return target_of(record) in self._product
+
     def _add_source(self, record: Record, path: Path) -> None:
         if path.is_relative_to(self._build_folder) or path in self._generated:
             return
         if path.is_relative_to(self._checkout.root) and path.is_file():
-            if path.suffix in CPP_SUFFIXES:
+            if path.suffix in CPP_SUFFIXES and self._counts(record):
                 self.sources[path] = None
         elif self._is_own(record.folder) or (
             # Another family's own audit reports its sources, with that family's severity.

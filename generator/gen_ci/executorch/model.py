@@ -1,4 +1,4 @@
-"""Reads what an ExecuTorch model needs from the runtime out of its .pte file."""
+"""Reads what an ExecuTorch model needs from the runtime out of its .pte or .bpte file."""
 
 import mmap
 import re
@@ -21,6 +21,12 @@ _PLAN_NAME, _PLAN_OPERATORS, _PLAN_DELEGATES, _PLAN_BUFFER_SIZES = 0, 6, 7, 8
 _OPERATOR_NAME, _OPERATOR_OVERLOAD = 0, 1
 _DELEGATE_ID = 0
 _SEGMENT_OFFSET, _SEGMENT_SIZE = 0, 1
+# And those of bundled_program_schema.fbs.
+_BUNDLE_SUITES, _BUNDLE_PROGRAM = 1, 2
+_SUITE_METHOD, _SUITE_CASES = 0, 1
+
+SUFFIXES = (".pte", ".bpte")
+_PROGRAM, _BUNDLE = b"ET12", b"BP08"
 
 
 class Method(NamedTuple):
@@ -28,6 +34,7 @@ class Method(NamedTuple):
     operators: tuple[str, ...]  # as the runtime looks them up, such as aten::add.out
     delegates: tuple[str, ...]
     planned_buffers: tuple[int, ...]  # the size of each, in bytes
+    cases: int | None = None  # how many a bundle has for it
 
 
 class Program(NamedTuple):
@@ -43,7 +50,8 @@ def read_model(path: Path) -> Program:
         with path.open("rb") as stream:
             _check_identifier(path, stream.read(64))
             with mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as content:
-                return _Reader(content).program()
+                reader = _Reader(content)
+                return reader.bundle() if content[4:8] == _BUNDLE else reader.program()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except (struct.error, TypeError):  # how flatbuffers reports an offset outside the file
@@ -56,21 +64,42 @@ def _check_identifier(path: Path, head: bytes) -> None:
     identifier = head[4:8]
     if head.startswith(b"version https://git-lfs"):
         raise InputError(f"{path} is a Git LFS pointer, not a model: run `git lfs pull`")
-    if identifier != b"ET12" and re.fullmatch(rb"ET\d\d", identifier):
-        raise InputError(f"{path} has format {identifier.decode()}, and gen-ci reads ET12")
-    if identifier != b"ET12":
-        raise InputError(f"{path} is not an ExecuTorch model: bytes 4 to 7 are not 'ET12'")
+    for known in _PROGRAM, _BUNDLE:
+        if identifier == known:
+            return
+        if re.fullmatch(known[:2] + rb"\d\d", identifier):
+            found = identifier.decode()
+            raise InputError(f"{path} has format {found}, and gen-ci reads {known.decode()}")
+    raise InputError(f"{path} is not an ExecuTorch model: bytes 4 to 7 are not 'ET12' or 'BP08'")
 
 
 class _Reader:
     """Adds the bounds checks that the flatbuffers runtime leaves to its caller."""
 
-    def __init__(self, content: mmap.mmap) -> None:
+    def __init__(self, content: mmap.mmap | bytes) -> None:
         self._content = content
         self._entries = 0
 
+    def bundle(self) -> Program:
+        root = self._root()
+        offset = root.Offset(_slot(_BUNDLE_PROGRAM))
+        start, length = (root.Vector(offset), root.VectorLen(offset)) if offset else (0, 0)
+        inner = self._content[start : start + length]
+        if len(inner) < length or inner[4:8] != _PROGRAM:
+            raise ValueError(f"it holds no whole program of format {_PROGRAM.decode()}")
+        methods = _Reader(inner).program().methods
+        cases = dict.fromkeys((method.name for method in methods), 0)
+        for suite in self._tables(root, _BUNDLE_SUITES):
+            if (name := self._text(suite, _SUITE_METHOD)) not in cases:
+                raise ValueError(f"it has cases for {name!r}, but no such method")
+            cases[name] += len(self._vector(suite, _SUITE_CASES, 4))
+        return Program(tuple(method._replace(cases=cases[method.name]) for method in methods))
+
+    def _root(self) -> Table:
+        return Table(self._content, Table(self._content, 0).Indirect(0))
+
     def program(self) -> Program:
-        root = Table(self._content, Table(self._content, 0).Indirect(0))
+        root = self._root()
         if self._content[8:12] == b"eh00":
             self._check_length(root)
         methods = tuple(map(self._method, self._tables(root, _PROGRAM_PLANS)))

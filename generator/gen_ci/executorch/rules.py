@@ -23,10 +23,13 @@ class Rule(Enum):
     MISSING_PATH = "error", "Update the path; the message gives its likely new place."
     CMAKE = "error", "Mend the CMake code that the message names."
     UNREADABLE = "error", "Make the file readable, UTF-8 or smaller."
+    COMPILE = "error", "Make the source and the pinned library agree."
     UNREAD = "note", "To check it too, fetch what is absent before the audit."
     UNBUILT_FAMILY = "note", "Add a core for the family, which may be `disabled`."
     OTHER_FAMILY = "note", "Give the core the CMake option that selects its family."
     STRAY = "note", "Move it into the layout, or delete it."
+    UNCHECKED = "note", "Nothing: only the licensed build checks it."
+    COMPILES = "note", "If that was why the core is disabled, enable it."
     MISSING_OPERATOR = (
         "error",
         "Add a kernel to the list, or export the model without the operator.",

@@ -69,7 +69,7 @@ endfunction()
 _gen_ci_skip_codegen()
 
 function(add_library name)
-  _gen_ci_record(sources ${ARGN})
+  _gen_ci_record(sources add_library "${name}" ${ARGN})
   if(NOT TARGET "${name}")
     _add_library("${name}" INTERFACE IMPORTED GLOBAL) # for if(TARGET)
   endif()

@@ -1,0 +1,58 @@
+"""Which models a core can run, and which of its kernels no model reaches."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from gen_ci.errors import InputError, InvalidFileError
+from gen_ci.executorch import cmake
+from gen_ci.executorch.build import Build
+from gen_ci.executorch.checkout import Checkout
+from gen_ci.executorch.cmake import Configuration
+from gen_ci.executorch.configurations import configuration_of
+from gen_ci.executorch.kernel_list import KernelList, read_kernel_list
+from gen_ci.executorch.layout import Family, find_families
+from gen_ci.executorch.model import read_model
+from gen_ci.executorch.rules import Rule
+from gen_ci.pipeline.job import Job
+from gen_ci.pipeline.project import Project
+
+
+class Coverage(NamedTuple):
+    skips: dict[str, str]  # why each test that the core cannot run is skipped
+    unreached: list[str]  # the entries of the kernel list that no other test calls
+    entries: int  # how many the list has
+
+
+def coverage(
+    project: Project, job: Job, models: Mapping[str, Path], broken: Iterable[str] = ()
+) -> Coverage | None:
+    """`models` are by the name of their test. A `broken` test guards no kernel, so reaches none."""
+    if not (models and job.family and (layout := project.matrix.layout)):
+        return None
+    family = Family(project.root / layout.backend / job.family)
+    listed = kernels_of(project, family, configuration_of(project, job))
+    skips, reached, unguarded = {}, set[str](), set(broken)
+    for test, path in models.items():
+        try:
+            operators = read_model(path).operators
+        except InputError:
+            continue  # the test runs, and fails with the runner's own message
+        if lacking := [each for each in operators if not listed.registers(each)]:
+            skips[test] = f"{family.name} has no kernel for {', '.join(lacking)}"
+        elif test not in unguarded:
+            reached.update(operators)
+    return Coverage(skips, sorted(listed.operators.keys() - reached), len(listed.operators))
+
+
+def kernels_of(project: Project, family: Family, configuration: Configuration) -> KernelList:
+    """The list that the family's CMake code names, or else the one at the usual place."""
+    named = None
+    if family.folder.is_dir():
+        others = [other.folder for other in find_families(family.backend) if other != family]
+        evaluation = cmake.evaluate(family, configuration, project.root)
+        named = Build(evaluation, family, others, Checkout(project.root)).kernel_list
+    listed = read_kernel_list(named or family.kernel_list)
+    if faults := [each for each in listed.findings if each.rule != Rule.DUPLICATE_OPERATOR.id]:
+        raise InvalidFileError(*faults)
+    return listed
