@@ -33,7 +33,7 @@ cores:
   rt600-iss: # the same build with the compiler's default package, because min-rt has no console
     <<: *hifi4
     simulator:
-      command: [xt-run, --exit_with_target_code, "{program}"]
+      command: [xt-run, --mem_model, --exit_with_target_code, "{program}"]
   fusion_g3: {family: fusion_g3, disabled: not on this board} # so its faults do not fail the audit
 
 x-torch: &torch | # the checkout's pin and index; install_requirements.sh would also build tokenizers
@@ -78,10 +78,12 @@ stages:
         RUNNER_METHOD_POOL: 262144
         RUNNER_MODEL: $ENV{GEN_CI_ROOT}/add.pte
     artifacts: cmake-out/runner
+    compare: true
 
   iss-test:
     needs: build
     cores: rt600-iss
+    compare: true
     tests:
       add:
         program: cmake-out/runner
