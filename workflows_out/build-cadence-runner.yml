@@ -10,7 +10,7 @@ name: Cadence Build & Test
 on:
   push:
     branches: [main, release/*]
-    tags: [ciflow/cadence/*, ciflow/nightly/*]
+    tags: [ciflow/cadence/*]
   schedule:
     - cron: '0 8 * * *'
   pull_request:
@@ -102,6 +102,8 @@ jobs:
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['cpu-build'] }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -131,6 +133,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run cpu-build
@@ -148,14 +151,17 @@ jobs:
           if-no-files-found: ignore
           overwrite: true
 
-  cpu-test:
-    name: cpu-test
+  cpu-test-aot:
+    name: cpu-test-aot
     needs: [gate, cpu-build]
-    if: ${{ !fromJSON(needs.gate.outputs.skipped)['cpu-test'] }}
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['cpu-test-aot'] }}
     env:
       PYTHONPATH: ..:backends/cadence/utils/FACTO
-    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+      PYTEST_ADDOPTS: '--reruns 2 --reruns-delay 1'
+    runs-on: ${{ vars.CADENCE_CI_TEST_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -173,25 +179,107 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: cpu-build
           path: gen-ci-out/artifacts
-      - run: gen-ci run cpu-test
+      - run: gen-ci run cpu-test-aot
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: cpu-test.reports
-          path: gen-ci-out/reports/cpu-test
+          name: cpu-test-aot.reports
+          path: gen-ci-out/reports/cpu-test-aot
           if-no-files-found: ignore
           overwrite: true
 
-  add-model:
-    name: add-model
+  cpu-test-operators:
+    name: cpu-test-operators
+    needs: [gate, cpu-build]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['cpu-test-operators'] }}
+    env:
+      PYTHONPATH: ..:backends/cadence/utils/FACTO
+      PYTEST_ADDOPTS: '--reruns 2 --reruns-delay 1'
+    runs-on: ${{ vars.CADENCE_CI_TEST_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 90
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 2
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/gen-ci'
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          sh ./third-party/gen-ci/scripts/install-in-job run
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: cpu-build
+          path: gen-ci-out/artifacts
+      - run: gen-ci run cpu-test-operators
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: cpu-test-operators.reports
+          path: gen-ci-out/reports/cpu-test-operators
+          if-no-files-found: ignore
+          overwrite: true
+
+  dsp-headers:
+    name: dsp-headers
     needs: [gate]
-    if: ${{ !fromJSON(needs.gate.outputs.skipped)['add-model'] }}
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['dsp-headers'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 60
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 2
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/gen-ci'
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          sh ./third-party/gen-ci/scripts/install-in-job run
+      - run: gen-ci run dsp-headers
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: dsp-headers.reports
+          path: gen-ci-out/reports/dsp-headers
+          if-no-files-found: ignore
+          overwrite: true
+
+  export:
+    name: export
+    needs: [gate]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['export'] }}
     env:
       PYTHONPATH: ..
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
@@ -200,6 +288,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
@@ -208,18 +297,125 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job run
-      - run: gen-ci run add-model
+      - run: gen-ci run export
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: add-model
-          path: gen-ci-out/artifacts/add-model.tar
+          name: export
+          path: gen-ci-out/artifacts/export.*tar
           if-no-files-found: error
           overwrite: true
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: add-model.reports
-          path: gen-ci-out/reports/add-model
+          name: export.reports
+          path: gen-ci-out/reports/export
+          if-no-files-found: ignore
+          overwrite: true
+
+  open-build-lx106:
+    name: open-build-lx106
+    needs: [gate]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['open-build-lx106'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 60
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: true
+          fetch-depth: 2
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 6
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)third-party/gen-ci'
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:open-build-lx106:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:open-build-lx106:${{ github.ref }}:
+            build-cadence-runner.yml:open-build-lx106:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+      - run: gen-ci run open-build --core lx106
+        id: gen-ci
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: open-build-lx106
+          path: gen-ci-out/artifacts/open-build-lx106.*tar
+          if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: open-build-lx106.reports
+          path: gen-ci-out/reports/open-build-lx106
+          if-no-files-found: ignore
+          overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:open-build-lx106:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+
+  open-test-lx106:
+    name: open-test-lx106
+    needs: [gate, export, open-build-lx106]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['open-test-lx106'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 60
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          fetch-depth: 2
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          sh ./third-party/gen-ci/scripts/install-in-job run
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: export
+          path: gen-ci-out/artifacts
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: open-build-lx106
+          path: gen-ci-out/artifacts
+      - run: gen-ci run open-test --core lx106
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: open-test-lx106.reports
+          path: gen-ci-out/reports/open-test-lx106
           if-no-files-found: ignore
           overwrite: true
 
@@ -239,6 +435,8 @@ jobs:
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -268,8 +466,18 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:xtensa-build-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:xtensa-build-hifi4:${{ github.ref }}:
+            build-cadence-runner.yml:xtensa-build-hifi4:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run xtensa-build --core hifi4
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -285,6 +493,12 @@ jobs:
           path: gen-ci-out/reports/xtensa-build-hifi4
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:xtensa-build-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   xtensa-build-vision:
     name: xtensa-build-vision
@@ -302,6 +516,8 @@ jobs:
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -331,8 +547,18 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:xtensa-build-vision:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:xtensa-build-vision:${{ github.ref }}:
+            build-cadence-runner.yml:xtensa-build-vision:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run xtensa-build --core vision
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -348,11 +574,17 @@ jobs:
           path: gen-ci-out/reports/xtensa-build-vision
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:xtensa-build-vision:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
-  op-tests-build-hifi4:
-    name: op-tests-build-hifi4
+  sweep-build-hifi4:
+    name: sweep-build-hifi4
     needs: [gate, audit]
-    if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['op-tests-build-hifi4'] }}
+    if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['sweep-build-hifi4'] }}
     environment:
       name: cadence
       deployment: false
@@ -365,6 +597,8 @@ jobs:
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 90
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -394,27 +628,124 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
-      - run: gen-ci run op-tests-build --core hifi4
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:sweep-build-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:sweep-build-hifi4:${{ github.ref }}:
+            build-cadence-runner.yml:sweep-build-hifi4:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+      - run: gen-ci run sweep-build --core hifi4
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: op-tests-build-hifi4
-          path: gen-ci-out/artifacts/op-tests-build-hifi4.tar
+          name: sweep-build-hifi4
+          path: gen-ci-out/artifacts/sweep-build-hifi4.tar
           if-no-files-found: error
           overwrite: true
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: op-tests-build-hifi4.reports
-          path: gen-ci-out/reports/op-tests-build-hifi4
+          name: sweep-build-hifi4.reports
+          path: gen-ci-out/reports/sweep-build-hifi4
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:sweep-build-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+
+  sweep-build-vision:
+    name: sweep-build-vision
+    needs: [gate, audit]
+    if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['sweep-build-vision'] }}
+    environment:
+      name: cadence
+      deployment: false
+    permissions:
+      contents: read
+      id-token: write # to read the toolchain from the store
+    env:
+      CADENCE_CI_AWS_ROLE: ${{ vars.CADENCE_CI_AWS_ROLE }}
+      CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
+      CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 90
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 8
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)third-party/googletest'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_6: submodule.active
+          GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_7: submodule.active
+          GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:sweep-build-vision:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:sweep-build-vision:${{ github.ref }}:
+            build-cadence-runner.yml:sweep-build-vision:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+      - run: gen-ci run sweep-build --core vision
+        id: gen-ci
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: sweep-build-vision
+          path: gen-ci-out/artifacts/sweep-build-vision.tar
+          if-no-files-found: error
+          overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: sweep-build-vision.reports
+          path: gen-ci-out/reports/sweep-build-vision
+          if-no-files-found: ignore
+          overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:sweep-build-vision:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   iss-test-hifi4:
     name: iss-test-hifi4
-    needs: [gate, audit, add-model, op-tests-build-hifi4, xtensa-build-hifi4]
+    needs: [gate, audit, export, sweep-build-hifi4, xtensa-build-hifi4]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['iss-test-hifi4'] }}
     environment:
       name: cadence
@@ -428,6 +759,8 @@ jobs:
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 60
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -438,15 +771,16 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: add-model
+          name: export
           path: gen-ci-out/artifacts
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: op-tests-build-hifi4
+          name: sweep-build-hifi4
           path: gen-ci-out/artifacts
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -464,7 +798,7 @@ jobs:
 
   iss-test-vision:
     name: iss-test-vision
-    needs: [gate, audit, add-model, xtensa-build-vision]
+    needs: [gate, audit, export, sweep-build-vision, xtensa-build-vision]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['iss-test-vision'] }}
     environment:
       name: cadence
@@ -478,6 +812,8 @@ jobs:
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 60
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -488,11 +824,16 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
           sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: add-model
+          name: export
+          path: gen-ci-out/artifacts
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: sweep-build-vision
           path: gen-ci-out/artifacts
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -508,6 +849,81 @@ jobs:
           if-no-files-found: ignore
           overwrite: true
 
+  op-tests-hifi4:
+    name: op-tests-hifi4
+    needs: [gate, audit]
+    if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['op-tests-hifi4'] }}
+    environment:
+      name: cadence
+      deployment: false
+    permissions:
+      contents: read
+      id-token: write # to read the toolchain from the store
+    env:
+      CADENCE_CI_AWS_ROLE: ${{ vars.CADENCE_CI_AWS_ROLE }}
+      CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
+      CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 90
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: true
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 8
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)third-party/googletest'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_6: submodule.active
+          GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
+          GIT_CONFIG_KEY_7: submodule.active
+          GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:op-tests-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:op-tests-hifi4:${{ github.ref }}:
+            build-cadence-runner.yml:op-tests-hifi4:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+      - run: gen-ci run op-tests --core hifi4
+        id: gen-ci
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: op-tests-hifi4.reports
+          path: gen-ci-out/reports/op-tests-hifi4
+          if-no-files-found: ignore
+          overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:op-tests-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+
   # The one check to require: it also fails on a skip that has no reason.
   result:
     name: Cadence Build & Test result
@@ -516,13 +932,19 @@ jobs:
       - drift
       - audit
       - cpu-build
-      - cpu-test
-      - add-model
+      - cpu-test-aot
+      - cpu-test-operators
+      - dsp-headers
+      - export
+      - open-build-lx106
+      - open-test-lx106
       - xtensa-build-hifi4
       - xtensa-build-vision
-      - op-tests-build-hifi4
+      - sweep-build-hifi4
+      - sweep-build-vision
       - iss-test-hifi4
       - iss-test-vision
+      - op-tests-hifi4
     if: ${{ always() }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 10

@@ -102,6 +102,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
@@ -114,7 +115,7 @@ jobs:
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: model
-          path: gen-ci-out/artifacts/model.tar
+          path: gen-ci-out/artifacts/model.*tar
           if-no-files-found: error
           overwrite: true
       - if: ${{ !cancelled() }}
@@ -146,6 +147,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 7
           GIT_CONFIG_KEY_0: submodule.active
@@ -179,7 +181,7 @@ jobs:
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600
-          path: gen-ci-out/artifacts/build-rt600.tar
+          path: gen-ci-out/artifacts/build-rt600.*tar
           if-no-files-found: error
           overwrite: true
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
@@ -211,6 +213,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 7
           GIT_CONFIG_KEY_0: submodule.active
@@ -244,7 +247,7 @@ jobs:
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600-iss
-          path: gen-ci-out/artifacts/build-rt600-iss.tar
+          path: gen-ci-out/artifacts/build-rt600-iss.*tar
           if-no-files-found: error
           overwrite: true
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
@@ -275,6 +278,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
