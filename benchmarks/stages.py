@@ -7,8 +7,10 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from gen_ci.execution.process import PROCESSORS
 from timing import GEN_CI, REPOSITORY, Command, Row, race
 
+CTEST = Path(GEN_CI).with_name("ctest")
 PROGRAM = "cmake-out/echo"
 QEMU = (
     "qemu-system-xtensa -M sim -cpu lx106 -nic none -display none -monitor none -serial none "
@@ -37,21 +39,43 @@ def rows(scratch: Path, runs: int = 5) -> Iterator[Row]:
     (ours,) = race(command)
     yield Row("run: a CMake stage that is up to date", ours)
 
+    # Both run the same program on the same QEMU, and both look for a line in its output.
+    shutil.copy(
+        next(scratch.glob("gen-ci-out/jobs/build-lx106/*/gen-ci-out/build/*/echo")), scratch
+    )
     for count, rounds in (200, runs), (2000, 1):
-        tests = {
-            f"t{n}": {"program": PROGRAM, "args": f"[0] {n}", "expect": {"values": {"equal": n}}}
-            for n in range(count)
-        }
-        command = stage("test", {"needs": "build", "tests": tests}, build=build)
-        simulate = QEMU.format(program=PROGRAM, args='"[0] $n"')
-        loop = f'for ((n = 0; n < {count}; n++)); do [[ $({simulate} 2>&1) == "[0] $n" ]]; done'
-        ours, peer = race(command, Command(loop, scratch), runs=rounds, warm_up=False)
-        yield Row(f"run: {count:,} QEMU tests", ours, "a serial shell loop", peer)
+        folder = scratch / f"tests-{count}"
+        folder.mkdir()
+        script = []
+        for number in range(count):
+            (folder / f"t{number}").symlink_to("../echo")
+            simulate = QEMU.format(program=f"t{number}", args="done")
+            script.append(f"add_test(t{number} {simulate})")
+            script.append(
+                f"set_tests_properties(t{number} PROPERTIES PASS_REGULAR_EXPRESSION done)"
+            )
+        (folder / "CTestTestfile.cmake").write_text("\n".join(script))
+        test = {"each": f"{folder.name}/t*", "args": "done", "expect": {"contains": "done"}}
+        command = stage("test", {"cores": "all", "tests": {"unit": test}})
+        ctest = Command([CTEST, "-j", PROCESSORS, "--output-junit", "junit.xml"], folder)
+        ours, peer = race(command, ctest, runs=rounds)
+        yield Row(f"run: {count:,} QEMU tests", ours, "ctest -j", peer)
+
+    for count in 10_000, 100_000:
+        talk = f"echo 1..{count}; seq -f 'ok %.0f - a case' {count}"
+        test = {"program": _script(scratch, talk), "expect": {"tap": count}}
+        (ours,) = race(stage("cases", {"tests": {"t": test}}), runs=3, warm_up=False)
+        yield Row(f"run: a test with {count:,} cases", ours)
 
     for megabytes in 100, 1000:
         talk = f"head -c {megabytes}000000 <(yes {shlex.quote(LOG_LINE)}); echo; echo '[0] 2.0'"
-        (scratch / "talk").write_text(f"#!/bin/bash\n{talk}\n")
-        (scratch / "talk").chmod(0o755)
-        test = {"program": "talk", "expect": {"values": {"equal": 2}, "excludes": "FAULT"}}
+        expect = {"values": {"equal": 2}, "excludes": "FAULT"}
+        test = {"program": _script(scratch, talk), "expect": expect}
         (ours,) = race(stage("log", {"tests": {"t": test}}), runs=3, warm_up=False)
         yield Row(f"run: a test that prints {megabytes:,} MB", ours)
+
+
+def _script(scratch: Path, text: str) -> str:
+    (scratch / "talk").write_text(f"#!/bin/bash\n{text}\n")
+    (scratch / "talk").chmod(0o755)
+    return "talk"

@@ -7,35 +7,33 @@ LOUD = r"""
     #!/bin/bash
     echo '::error::one'; echo '  ::add-mask::two'; printf 'x\r::warning::three\n'
     echo 'see ##[error]four'
-    [[ $1 == test ]] || printf '%200000s::notice::five\n'
     printf '\xff\0\x1b]0;title\a]]><b>&\n'
     echo '  [0] <img/src=x>|[link](y)'
     for name in GITHUB_{ENV,OUTPUT,PATH,STATE,STEP_SUMMARY}; do
-      if [[ $1 == test && -n ${!name-} ]]; then echo forged >> "${!name}"; fi
+      if [[ -n ${!name-} ]]; then echo forged >> "${!name}"; fi
     done
 """
 
 
-def test_output_cannot_speak_to_github(run, write, tmp_path, verdicts):
+def test_a_tests_output_cannot_speak_to_github(run, write, tmp_path, verdicts):
     write("loud", LOUD)
     names = ["ENV", "OUTPUT", "PATH", "STATE", "STEP_SUMMARY"]
     files = {f"GITHUB_{name}": write(name, "") for name in names}
     matrix = """
         stages:
           s:
-            run: ./loud script
-            tests: {t: {program: loud, args: test, expect: {values: {equal: 2}}}}
+            tests: {t: {program: loud, expect: {values: {equal: 2}}}}
     """
     result = run(matrix, env=files | {"GITHUB_ACTIONS": "true"})
     log = result.stdout + result.stderr
-    assert log.count("three") == 2
+    assert log.count("three") == 1
     assert re.findall(r"(?m)^\s*::(.*?)::", log) == ["error title=Test t", "error title=s"]
     assert "##[" not in log
     assert not any("forged" in file.read_text() for file in files.values())
     summary = files["GITHUB_STEP_SUMMARY"].read_text()
     assert "| t | failed |" in summary
     assert not {"<", "["} & set(summary)
-    assert verdicts("s") == {"t": "value 0 is <img/src=x>|[link](y), not 2.0"}
+    assert verdicts("s") == {"t": "value 0 is <img/src=x>|[link](y), not 2"}
 
 
 def test_secrets_and_the_licence_are_masked_everywhere(run, write, tmp_path):
@@ -61,7 +59,7 @@ def test_secrets_and_the_licence_are_masked_everywhere(run, write, tmp_path):
     assert not re.search("7f3a9c|5d1e|0123456789AB|SERVER", everything)
 
 
-def test_only_failed_tests_of_this_run_have_logs(run, write, tmp_path):
+def test_every_test_keeps_the_log_of_this_run(run, write, tmp_path):
     write("say", '#!/bin/sh\necho "$1 cycles=1234"')
     matrix = """
         x-expect: &expect {contains: ok, cycles: {pattern: 'cycles=(\\d+)'}}
@@ -74,7 +72,7 @@ def test_only_failed_tests_of_this_run_have_logs(run, write, tmp_path):
     run(matrix, env={"A": "bad", "B": "ok"})
     result = run(matrix, env={"A": "ok", "B": "bad"})
     reports = tmp_path / "gen-ci-out/reports/s"
-    assert sorted(each.name for each in reports.iterdir()) == ["b.log", "junit.xml", "result.json"]
+    assert (reports / "a.log").read_text() == "$ ./say ok\nok cycles=1234\n"
     assert (reports / "b.log").read_text() == "$ ./say bad\nbad cycles=1234\n"
     junit = (reports / "junit.xml").read_text()
     assert '<testsuite name="s" tests="2" failures="1"' in junit

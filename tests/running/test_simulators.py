@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from gen_ci.execution.process import PROCESSORS
+from gen_ci.results.files import read_result
 from gen_ci.testing.simulator import fill
 
 PROGRAMS = Path(__file__).with_name("programs")
@@ -49,7 +50,7 @@ def test_cross_build_then_verdicts_on_qemu(run, tmp_path, need, verdicts):
     assert verdicts("test-lx106") == {
         "right": None,
         "commas": None,
-        "wrong": "value 0 is 2.5, not 2.0",
+        "wrong": "value 0 is 2.5, not 2",
         "exit-1": "exited with 1",
         "due-1": None,
         "crash": "the program crashed",
@@ -89,7 +90,7 @@ def test_a_board_that_writes_to_a_uart_and_never_exits(run, write, tmp_path, nee
     assert found.pop("stale").startswith("still running after its time limit of 1 s; no line")
     assert found == {
         "right": None,
-        "wrong": "value 0 is 2.5, not 2.0",
+        "wrong": "value 0 is 2.5, not 2",
         "more": "the number of values is 2, not 1",
     }
 
@@ -124,17 +125,19 @@ def test_beside_a_uart_the_console_counts_only_against_a_test(run, verdicts):
     }
 
 
-def test_a_real_gtest_program(run, tmp_path, need, verdicts):
+def test_a_real_gtest_program(run, tmp_path, need):
     need(Path("/usr/include/gtest"))
     libraries = "-lgtest_main", "-lgtest", "-pthread"
-    subprocess.run(["g++", PROGRAMS / "suite.cpp", *libraries], cwd=tmp_path, check=True)
+    shutil.copy(PROGRAMS / "suite.cpp", tmp_path)
+    subprocess.run(["g++", tmp_path / "suite.cpp", *libraries], cwd=tmp_path, check=True)
     cases = {
         "good": (["Good.*"], None),
-        "brief": (["Good.*", "--gtest_brief=1", "--gtest_color=yes"], None),
+        "repeated": (["Good.*", "--gtest_repeat=2", "--gtest_color=yes"], None),
+        "brief": (["Good.*", "--gtest_brief=1"], "gtest counts 2 tests, and 0 were seen to run"),
         "bad": (["Good.*:Bad.*"], "gtest reports a failure in Bad.Fails"),
         "none": (["Nothing"], "0 gtest tests passed, and at least 2 must"),
         "skips": (["*.Adds:Skips.*"], "1 gtest tests passed, and at least 2 must"),
-        "cut-short": (["Good.*:Quits.*"], "gtest gave no summary after Quits.Early"),
+        "cut-short": (["Good.*:Quits.*"], "gtest reports a failure in Quits.Early"),
     }
     tests = {
         name: {
@@ -150,7 +153,37 @@ def test_a_real_gtest_program(run, tmp_path, need, verdicts):
           a: {{simulator: {{command: [sh, -c, '"$0" "$@"; true', "{{program}}", "{{args}}"]}}}}
         stages: {{s: {{cores: a, tests: {json.dumps(tests)}}}}}
     """)
-    assert verdicts("s-a") == {name: fault for name, (_, fault) in cases.items()}
+    result = read_result(tmp_path / "gen-ci-out/reports/s-a/result.json")
+    found = {test.name: test for test in result.tests}
+    faults = {name: next((f.split(": ")[0] for f in t.faults), None) for name, t in found.items()}
+    assert faults == {name: fault for name, (_, fault) in cases.items()}
+    (failure,) = found["bad"].failed_cases
+    assert failure.place == "suite.cpp:7"
+    assert failure.message.startswith("Expected equality of these values:\n  1 + 1\n")
+
+
+@pytest.mark.parametrize(("watch", "fault"), [("", "the output holds 'oops'"), ("watch: 0,", None)])
+def test_a_board_is_watched_after_the_evidence(run, write, verdicts, watch, fault):
+    write("board", "#!/bin/sh\necho ok; sleep 0.6; echo oops; sleep 60")
+    run(f"""
+        cores: {{a: {{simulator: {{command: ["{{program}}"], exits: false}}}}}}
+        stages:
+          s:
+            cores: a
+            tests: {{t: {{program: board, {watch} expect: {{contains: ok, excludes: oops}}}}}}
+    """)
+    assert verdicts("s-a") == {"t": fault}
+
+
+def test_a_simulator_that_buffers_its_output(run, write, tmp_path, verdicts):
+    write("sim.c", '#include <stdio.h>\n#include <unistd.h>\nint main() { puts("ok"); pause(); }')
+    subprocess.run(["cc", "sim.c"], cwd=tmp_path, check=True)
+    run("""
+        cores: {a: {simulator: {command: ["{program}"], exits: false}}}
+        stages:
+          s: {cores: a, tests: {t: {program: a.out, timeout: 9, watch: 0, expect: {contains: ok}}}}
+    """)
+    assert verdicts("s-a") == {"t": None}
 
 
 @pytest.mark.parametrize(("setting", "seats"), [(", seats: 1", 1), (", seats: 3", 3), ("", None)])

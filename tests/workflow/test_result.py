@@ -117,12 +117,9 @@ def test_each_test_ran_in_one_shard(write_matrix, gen_ci, tmp_path, second, faul
 
 
 def test_it_names_the_failed_job_of_a_batch(write_matrix, gen_ci, tmp_path):
-    cores = ", ".join(f"c{number}: {{}}" for number in range(70))
-    batches = load(
-        write_matrix(f"cores: {{{cores}}}\nstages: {{s: {{cores: all, run: x}}}}")
-    ).batches
+    batches = load(write_matrix("stages: {s: {shards: 70, run: x, junit: a.xml}}")).batches
     assert len(batches) == 1
-    reports = [{"job": "s-c7", "verdict": "failed", "reason": "it broke"}]
+    reports = [{"job": "s-7of70", "verdict": "failed", "reason": "it broke"}]
     result = judge_with_reports(gen_ci, tmp_path, dict.fromkeys(batches, "failure"), reports)
     assert result.returncode == 1
-    assert re.search(r"(?m)^s-c7 +failed +it broke$", result.stdout)
+    assert re.search(r"(?m)^s-7of70 +failed +it broke$", result.stdout)

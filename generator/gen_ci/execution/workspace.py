@@ -50,10 +50,6 @@ class Workspace:
         given = *self.installation.variables, *self.exports.variables
         return {*given, *own, *(cmake.env if cmake else ())}
 
-    @property
-    def watchdog(self) -> Children:
-        return self.children
-
     def start(
         self, command: Sequence[str], variables: Mapping[str, str], directory: str = "."
     ) -> Child:

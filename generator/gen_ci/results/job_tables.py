@@ -7,7 +7,7 @@ from typing import get_args
 
 from gen_ci.results.image_tables import image_tables
 from gen_ci.results.model import Case, JobResult, TestResult, TestVerdict, count_cases
-from gen_ci.results.table import Block, Listing, Paragraph, Table, duration
+from gen_ci.results.table import Block, Folded, Listing, Paragraph, Table, duration
 
 MAX_ROWS = 100  # a longer table leaves out the tests that simply passed
 MAX_CAUSES = 10  # of failed tests in a job, and of failed cases in a test
@@ -17,15 +17,13 @@ SHORTEST_TIME = 0.05  # of a part of a job that is worth naming
 def job_tables(result: JobResult) -> Iterator[Block]:
     for image in result.images:
         yield from image_tables(image)
-    if tests := result.tests_and_junit:
-        is_short = len(tests) <= MAX_ROWS
-        shown = tests if is_short else _most_notable(tests)
-        if shown:
-            head = "Test", "Result", "Cases", "Time", "Cycles", "Reason"
-            part = "" if is_short else f" ({len(shown):,} of {len(tests):,}; junit.xml has all)"
-            rows = [head, *map(_test_row, shown)]
-            yield Table(f"Tests of {result.job}{part}", rows, (2, 3, 4)).without_empty_columns()
+    if result.tests_and_junit:
+        yield from _test_tables(result)
         yield Paragraph(totals([result]))
+    if entries := result.kernel_entries:
+        reached = f"{entries - len(result.unreached):,} of the family's {entries:,} kernel entries"
+        rest = f" Not reached: {', '.join(result.unreached)}" if result.unreached else ""
+        yield Paragraph(f"The tests reach {reached}.{rest}")
     if (left_out := result.left_out) and not result.shard:
         share = f"{len(left_out):,} of {len(result.test_names):,} tests"
         yield Paragraph(f"This run of {result.job} is partial: it left out {share}.")
@@ -87,6 +85,22 @@ def remark(test: TestResult) -> str:
         or test.broken
         or "; ".join([*test.faults, *test.remedies] or list(known)[:MAX_CAUSES])
     )
+
+
+def _test_tables(result: JobResult) -> Iterator[Block]:
+    tests = result.tests_and_junit
+    skipped = [test for test in tests if test.skipped]
+    has_many_skips = len(skipped) > MAX_CAUSES
+    if has_many_skips:
+        tests = [test for test in tests if not test.skipped]
+    if shown := tests if len(tests) <= MAX_ROWS else _most_notable(tests):
+        part = f" ({len(shown):,} of {len(tests):,}; junit.xml has all)" * (shown is not tests)
+        rows = [("Test", "Result", "Cases", "Time", "Cycles", "Reason"), *map(_test_row, shown)]
+        yield Table(f"Tests of {result.job}{part}", rows, (2, 3, 4)).without_empty_columns()
+    if has_many_skips:
+        reasons = [("Test", "Reason"), *((test.name, test.skipped) for test in skipped)]
+        example = f"such as {skipped[0].name}: {skipped[0].skipped}"
+        yield Folded(f"{len(skipped):,} tests are skipped, {example}", Table("", reasons))
 
 
 def _most_notable(tests: list[TestResult]) -> list[TestResult]:

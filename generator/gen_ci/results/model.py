@@ -109,6 +109,10 @@ class JobResult(Record):
     """Which share of the tests it had, counted from 1, and of how many shares."""
     still_failing: list[str] = []
     """Tests that this run left out, and that failed when they last ran."""
+    kernel_entries: int = 0
+    """With models as tests: how many entries the kernel list of the core's family has."""
+    unreached: list[str] = []
+    """The entries that none of those models calls."""
     junit: list[TestResult] = []
     """The JUnit files that its scripts wrote."""
     images: list[ImageResult] = []

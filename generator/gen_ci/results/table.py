@@ -38,6 +38,20 @@ class Listing(NamedTuple):
         return f"**{markdown(self.title)}**\n\n{fence}text\n{self.text}\n{fence}\n\n"
 
 
+class Folded(NamedTuple):
+    """One line, which a reader of the summary can unfold."""
+
+    line: str
+    detail: Block
+
+    def as_text(self) -> str:
+        return self.line
+
+    def as_markdown(self) -> str:
+        detail = self.detail.as_markdown()
+        return f"<details><summary>{markdown(self.line)}</summary>\n\n{detail}</details>\n\n"
+
+
 class Table(NamedTuple):
     title: str
     rows: Sequence[Sequence[str]]  # the first is the head

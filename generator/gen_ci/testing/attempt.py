@@ -65,7 +65,7 @@ class Attempt:
                 launch.command,
                 workspace.root,
                 variables,
-                workspace.watchdog,
+                workspace.children,
                 terminal=not launch.exits,
             )
         except SurroundingsError as error:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -29,6 +29,15 @@ class Instance(NamedTuple):
     @property
     def name(self) -> str:
         return printable(f"{self.key}/{self.label}") if self.label else self.key
+
+    @property
+    def marks(self) -> dict[str, str]:
+        """The reasons for which it is known to fail, by the name of a case or for the whole."""
+        return {
+            part: reason
+            for mark, reason in self.test.broken.items()
+            if (part := _marked(self.label, mark) if self.label else mark)
+        }
 
     def fill(self, text: str) -> str:
         if not self.match:
@@ -78,7 +87,7 @@ def launch_of(workspace: Workspace, instance: Instance) -> Launch:
         if any("{uart}" in word for word in template):
             uart = f"{WORK_FOLDER}/uart/{job.id}/{file_name(instance.name)}.log"
         command = fill(template, program, args, uart or "")
-    marks = dict(_marks(instance))
+    marks = instance.marks
     return Launch(
         name=instance.name,
         test=test,
@@ -130,13 +139,6 @@ def _matches(workspace: Workspace, key: str, test: Test) -> list[Instance]:
         if not is_glob(file) and not any(_marked(label, mark) for label in labels.values()):
             raise workspace.error((*place, "broken", mark), unknown("file", file, labels.values()))
     return [Instance(key, test, path, label) for path, label in labels.items()]
-
-
-def _marks(instance: Instance) -> Iterator[tuple[str, str]]:
-    """The reasons for which it is known to fail, by the name of a case or for the whole."""
-    for mark, reason in instance.test.broken.items():
-        if part := _marked(instance.label, mark) if instance.label else mark:
-            yield part, reason
 
 
 def _marked(label: str, mark: str) -> str | None:

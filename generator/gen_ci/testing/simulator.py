@@ -2,13 +2,6 @@
 
 import re
 
-from gen_ci.execution.workspace import Workspace
-
-
-def program_of(workspace: Workspace, name: str) -> str:
-    place = workspace.job.place("tests", name, "program")
-    return workspace.expand(workspace.locate(workspace.job.stage.tests[name].program), place)
-
 
 def fill(template: list[str], program: str, args: list[str], uart: str) -> list[str]:
     def semihosting(values: list[str]) -> str:

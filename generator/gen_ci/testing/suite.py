@@ -3,16 +3,25 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from threading import Event
 
 from gen_ci.errors import FailureError
 from gen_ci.execution.process import PROCESSORS
+from gen_ci.execution.text import printable
 from gen_ci.execution.workspace import Workspace
+from gen_ci.matrix.tests import WHOLE_TEST
 from gen_ci.results.model import JobResult, TestResult
 from gen_ci.testing.attempt import Attempt
 from gen_ci.testing.choice import TestFilter, failed_tests
-from gen_ci.testing.launch import Launch, digest_of_inputs, file_name, find_tests, launch_of
+from gen_ci.testing.launch import (
+    Instance,
+    Launch,
+    digest_of_inputs,
+    file_name,
+    find_tests,
+    launch_of,
+)
 from gen_ci.testing.log import Publisher
 
 OnEnd = Callable[[TestResult, int, int], None]
@@ -20,62 +29,78 @@ OnEnd = Callable[[TestResult, int, int], None]
 Seat = Callable[[], AbstractContextManager[object]]
 """Each try of a test holds one while its program runs."""
 
-EVERY_TEST = TestFilter()
+MODEL_SUFFIXES = (".pte", ".bpte")
 
 
 def run_tests(
     workspace: Workspace,
     on_end: OnEnd,
-    result: JobResult | None = None,
+    result: JobResult,
     *,
-    only: TestFilter = EVERY_TEST,
-    earlier: JobResult | None = None,
-    seat: Seat = nullcontext,
-    stop: Event | None = None,
-) -> list[TestResult]:
+    only: TestFilter,
+    earlier: JobResult | None,
+    seat: Seat,
+    stop: Event,
+) -> None:
     """Record the tests in `result`, and raise unless they pass. `earlier` is the last run's."""
-    job = workspace.job
-    found = find_tests(workspace)
-    names = sorted(each.name for each in found)
-    chosen = set(only.choose(names, earlier))
-    if result:
-        result.test_names, result.shard = names, only.shard
-        result.still_failing = sorted(failed_tests(earlier).intersection(names) - chosen)
-    launches = [launch_of(workspace, each) for each in found if each.name in chosen]
-    ended: dict[str, TestResult] = {}
-    suite = _Suite(workspace, seat, stop or Event())
+    job, found = workspace.job, find_tests(workspace)
+    result.test_names, result.shard = sorted(each.name for each in found), only.shard
+    chosen = set(only.choose(result.test_names, earlier))
+    skips = _hold_against_kernels(workspace, found, result)
+    ended = {
+        name: TestResult(name=name, seconds=0, skipped=printable(skips[name]))
+        for name in chosen.intersection(skips)
+    }
+    due = chosen.difference(skips)
+    launches = [launch_of(workspace, each) for each in found if each.name in due]
+    suite = _Suite(workspace, seat, stop)
     pool = ThreadPoolExecutor((job.simulator and job.simulator.seats) or PROCESSORS)
     try:
         futures = [pool.submit(suite.run, each) for each in _slowest_first(launches, earlier)]
-        for future in as_completed(futures):
+        for done, future in enumerate(as_completed(futures), 1):
             test = future.result()
             if suite.is_cancelled():
                 raise FailureError("it was interrupted")
             ended[test.name] = test
-            on_end(test, len(ended), len(futures))
+            on_end(test, done, len(futures))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         suite.cancel()
         pool.shutdown()
-        tests = [ended[each.name] for each in launches if each.name in ended]
-        if result:
-            result.tests = tests
-    if result:
-        _require_passes(tests, job.reports_folder, is_whole=len(tests) == len(names))
-    return tests
+        result.tests = [ended[each.name] for each in found if each.name in ended]
+        result.still_failing = sorted(failed_tests(earlier).intersection(result.left_out))
+    if failures := sum(test.verdict == "failed" for test in result.tests):
+        logs = f"their logs are in {job.reports_folder}"
+        raise FailureError(f"{failures:,} of {len(launches):,} tests failed; {logs}")
+    if not (launches or result.left_out):
+        raise FailureError("every test was skipped, so the job has shown nothing")
+
+
+def _hold_against_kernels(
+    workspace: Workspace, found: list[Instance], result: JobResult
+) -> dict[str, str]:
+    """Record which kernels no model reaches, and return why the core cannot run some models."""
+    models = {
+        each.name: workspace.root / workspace.locate(each.match)
+        for each in found
+        if each.match and each.match.endswith(MODEL_SUFFIXES)
+    }
+    if not models:
+        return {}
+    from gen_ci.executorch.coverage import coverage
+
+    broken = [each.name for each in found if WHOLE_TEST in each.marks]
+    if not (covered := coverage(workspace.project, workspace.job, models, broken)):
+        return {}
+    result.kernel_entries = covered.entries
+    result.unreached = list(map(printable, covered.unreached))
+    return covered.skips
 
 
 def _slowest_first(launches: list[Launch], earlier: JobResult | None) -> list[Launch]:
     """A slow test that starts last leaves the other processors idle. A new test may be slow."""
     seconds = {test.name: test.seconds for test in earlier.tests} if earlier else {}
     return sorted(launches, key=lambda launch: -seconds.get(launch.name, math.inf))
-
-
-def _require_passes(tests: list[TestResult], reports: str, *, is_whole: bool) -> None:
-    if failures := sum(test.verdict == "failed" for test in tests):
-        raise FailureError(f"{failures} of {len(tests)} tests failed; their logs are in {reports}")
-    if is_whole and all(test.skipped for test in tests):
-        raise FailureError("every test was skipped, so the job has shown nothing")
 
 
 class _Suite:

@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gen_ci.execution.known_failures import Symptoms
+from gen_ci.execution.known_failures import CRASH_BANNERS, Symptoms
 from gen_ci.execution.secrets import Secrets
 from gen_ci.execution.text import MAX_LINE
 from gen_ci.matrix.tests import Expect
 from gen_ci.testing.evidence import Evidence
 from gen_ci.testing.log import KEPT_BYTES, Log
+from rig import REPOSITORY
 
-TWO = {"values": {"equal": [2.0]}}
+TWO = {"values": {"equal": "2.0"}}
 CYCLES = {"contains": "ok", "cycles": {"pattern": r"cycles: (\S+)", "budget": 1000}}
 CRASH = b"*WARNING* Unhandled user exception: LoadStoreAlignmentCause\n"
 START = b"[==========] Running 2 tests from 1 test suite.\n"
@@ -42,11 +43,15 @@ def read(expect, *chunks):
         (TWO, b"  [0] 2.0\n  [1] 2.0\n", "the number of values is 2, not 1"),
         (TWO, b"", "no line matches"),
         (TWO, b"  [0] 2.0\n" + CRASH, "the program crashed"),
-        ({"values": {"equal": [1, 2], "pattern": r"(\d+)"}}, b"1 2\n", None),
-        ({"values": {"equal": [1, 2]}}, b"[0] 2\n[1] 1\n", "value 0 is 2"),
-        ({"values": {"equal": [1, 2]}}, b"[0] 1\n", "the number of values is 1, not 2"),
-        ({"values": {"equal": [2], "tolerance": 0.5}}, b"[0] 2.5\n", None),
+        ({"values": {"equal": ["1", "2"], "pattern": r"(\d+)"}}, b"1 2\n", None),
+        ({"values": {"equal": ["1", "2"]}}, b"[0] 2\n[1] 1\n", "value 0 is 2"),
+        ({"values": {"equal": ["1", "2"]}}, b"[0] 1\n", "the number of values is 1, not 2"),
+        ({"values": {"equal": "2", "tolerance": 0.5}}, b"[0] 2.5\n", None),
         ({"contains": "a\nb é"}, "a\r\nb é".encode(), None),
+        ({"contains": "a\nb\n\nc\nd"}, b"a\r\r\nb\n\r\n\rc\r\0d", None),
+        ({"contains": "ok"}, b"ok\nE: >>> ZEPHYR FATAL ERROR 2\n", "crashed: E: >>> ZEPHYR FATAL"),
+        ({"contains": "ZEPHYR FATAL ERROR"}, b"ASSERTION FAIL [0]\nZEPHYR FATAL ERROR 4\n", None),
+        ({"contains": "ok"}, b"ok\n# cost a: 1 cycles\n# cost b: 1 instructions\n", "some costs"),
         ({"contains": "ok"}, b"o\nk", "lacks 'ok'"),
         ({"contains": "ok", "excludes": "FAULT"}, b"ok\nFAULT", "holds 'FAULT'"),
         ({"contains": CRASH.decode()}, CRASH, None),
@@ -54,16 +59,61 @@ def read(expect, *chunks):
         (CYCLES, b"ok cycles: 1001\ncycles: 5\n", "1 cycles over the budget of 1,000"),
         (CYCLES, b"ok cycles: -1\n", "not a whole number"),
         (CYCLES, b"ok\n", "no line matches"),
-        ({"gtest": 2}, START + PASSED, None),
-        ({"gtest": 3}, START + PASSED + START + PASSED, "2 gtest tests passed"),
-        ({"gtest": 2}, START + PASSED + START, "no summary"),
-        ({"gtest": 2}, START + START + PASSED, "started again"),
     ],
 )
 def test_verdicts_whole_and_byte_by_byte(expect, output, fault):
     faults = read(expect, output).faults()
     assert faults == read(expect, *(bytes([byte]) for byte in output)).faults()
     assert fault in faults[0] if fault else not faults
+
+
+@pytest.mark.parametrize(
+    ("printed", "equal", "tolerances", "passes"),
+    [
+        ("9007199254740992", "9007199254740993", {}, False),
+        ("9007199254740992.0", "9007199254740993", {}, False),
+        ("1" + "0" * 5000, "1" + "0" * 4999 + "1", {}, False),
+        ("+" + "7" * 5000, "7" * 5000, {}, True),
+        ("0xFF", "255", {}, True),
+        ("101", "100", {"tolerance": 1}, True),
+        ("102", "100", {"tolerance": 1}, False),
+        ("110", "100", {"relative_tolerance": 0.2}, True),
+        ("2.0000002", "2", {}, True),
+        ("0.0", "0.000008", {}, False),
+        ("1234.56702", "1234.567", {}, True),
+        ("1234.56702", "1234.567", {"tolerance": 0}, False),
+        ("1.00000002e+30", "1e30", {}, True),
+        ("-inf", "-.inf", {}, True),
+        ("Infinity", "inf", {}, True),
+        ("inf", "-inf", {}, False),
+        ("1e300", "inf", {"relative_tolerance": 1}, False),
+        ("-nan", "nan", {}, True),
+        ("1e" + "9" * 30, "1", {}, False),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_numbers_compare_as_what_they_are(printed, equal, tolerances, passes):
+    evidence = read({"values": {"equal": equal, **tolerances}}, f"[0] {printed}\n".encode())
+    assert (not evidence.faults()) == passes
+
+
+def test_a_mismatch_gives_the_first_the_count_and_the_largest():
+    expect = {"values": {"equal": ["1", "2", "3", "4"], "pattern": r"(\S+)"}}
+    assert read(expect, b"1 2.5 13 4\n").faults() == [
+        "value 1 is 2.5, not 2",
+        "2 of 4 values differ, and the largest error is 10, where value 2 is 13, not 3",
+    ]
+
+
+def test_costs_add_up_by_name():
+    output = b"I: # cost conv add.out: 5 cycles\n# cost b: 1 cycles\n# cost b: 2 cycles\n"
+    costs = read({"exit_code": 0}, output).costs
+    assert (costs.by_name, costs.unit) == ({"conv add.out": 5, "b": 3}, "cycles")
+
+
+@pytest.mark.parametrize("banner", [each for listed in CRASH_BANNERS.values() for each in listed])
+def test_the_docs_list_each_crash_banner(banner):
+    assert f"`{banner.strip()}`" in (REPOSITORY / "docs/tests.md").read_text()
 
 
 def test_half_a_line_is_not_yet_a_value():

@@ -1,0 +1,152 @@
+"""The readers of gtest, Unity and TAP."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gen_ci.execution.text import MAX_LINE
+from gen_ci.matrix.tests import Expect
+from gen_ci.testing.evidence import Evidence
+from rig.fuzz import ROUNDS, fuzz
+
+START = "[==========] Running 2 tests from 1 test suite.\n"
+A = "[ RUN      ] K.A\n[       OK ] K.A (0 ms)\n"
+B = "[ RUN      ] K.B\nhalf a line[       OK ] K.B (12 ms)\n"
+BAD = "[ RUN      ] K.B\nsrc/k.cc:12: Failure\nValue of: sum\n[  FAILED  ] K.B (0 ms)\n"
+PASSED = "[  PASSED  ] 2 tests.\n"
+ONE, TWO = "t.c:3:test_one:PASS\n", "t.c:4:test_two:PASS (3 ms)\n"
+SUMMARY = "\n-----------------------\n2 Tests 0 Failures 0 Ignored \nOK\n"
+
+PASSING = {
+    "gtest": START + A + B + PASSED,
+    "unity": ONE + "t.c:9:test_two:INFO: state:FAIL\n" + TWO + SUMMARY,
+    "tap": "TAP version 14\n1..2\nok 1 - one\nsensor: ok\nboot ok\nok 2 two\n",
+}
+FAILING = {
+    "gtest": START + A + BAD + "[  PASSED  ] 1 test.\n[  FAILED  ] 1 test, listed below:\n"
+    "[  FAILED  ] K.B\n",
+    "unity": ONE + "src/k.cc:12:K.B:FAIL: Value of: sum\n2 Tests 1 Failures 0 Ignored\nFAIL\n",
+    "tap": "ok 1\nnot ok 2 - K.B\n# Value of: sum\n# at src/k.cc line 12.\n1..2\n",
+}
+DIALECTS = {
+    "plain": lambda line: f"{line}\n",
+    "uart": lambda line: f"\udcff\0{line}\r\r\n",
+    "zephyr": lambda line: f"[00:00:01.250,000] \x1b[0m<inf> app: {line}\x1b[0m\r\n",
+    "esp": lambda line: f"\x1b[0;32mI (312) main: {line}\x1b[0m\n\r",
+    "time": lambda line: f"12:34:56.789 {line}\r",
+    "place": lambda line: f"I 00:00:00.1 executorch:main.cpp:55] {line}\n",
+}
+
+
+def read(framework, output, broken=None, step=None):
+    evidence = Evidence(Expect.model_validate({framework: 2}), broken_cases=broken)
+    content = output if isinstance(output, bytes) else output.encode(errors="surrogateescape")
+    for start in range(0, len(content), step := step or MAX_LINE):
+        evidence.feed(content[start : start + step])
+    evidence.finish()
+    return evidence
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+@pytest.mark.parametrize("framework", PASSING)
+def test_dialects(framework, dialect):
+    def spoken(output):
+        return read(framework, "".join(map(DIALECTS[dialect], output.splitlines())), step=3)
+
+    assert spoken(PASSING[framework]).faults() == []
+    failing = spoken(FAILING[framework])
+    assert len(failing.faults()) == 1
+    good, bad = failing.cases
+    assert (good.verdict, bad.verdict, bad.name) == ("passed", "failed", "K.B")
+    assert bad.place == "src/k.cc:12"
+    assert "Value of: sum" in bad.message
+
+
+@pytest.mark.parametrize(
+    ("framework", "output", "fault"),
+    [
+        ("gtest", START + PASSED, "counts 2 tests, and 0 were seen"),
+        ("gtest", PASSED, "counts 2 tests, and 0 were seen"),
+        ("gtest", START + A + B, "no summary after K.B"),
+        ("gtest", START + A + "[ RUN      ] K.B\n", "a failure in K.B"),
+        ("gtest", START + A + START + A + B + PASSED, "started again"),
+        ("gtest", PASSING["gtest"] * 2, "started again"),
+        ("gtest", PASSING["gtest"] + START, "no summary"),
+        ("gtest", START + A + B.replace("      OK", " SKIPPED") + PASSED, "1 gtest tests passed"),
+        ("gtest", PASSING["gtest"] + "[  FAILED  ] 0 tests, listed below:\n", "its set-up"),
+        ("gtest", PASSING["gtest"] + "[  FAILED  ] K: SetUpTestSuite\n", "a failure in K"),
+        ("unity", SUMMARY, "counts 2 tests, and 0 were seen"),
+        ("unity", ONE + TWO, "no summary after test_two"),
+        ("unity", ONE + ONE + TWO + SUMMARY, "started again"),
+        ("unity", PASSING["unity"] * 2, "started again"),
+        ("unity", ONE + "t.c:4:test_two:IGNORE: later\n" + SUMMARY, "1 Unity tests passed"),
+        ("unity", ONE + TWO + "2 Tests 1 Failures 0 Ignored\n", "counts 1 failures"),
+        ("unity", "1 Tests 0 Failures 0 Ignored\n".join([ONE, TWO, ""]), None),
+        ("unity", '(t.c:3) test_a("1:2:3"):PASS\nfile://t.c:4 a name:PASS\n' + SUMMARY, None),
+        ("unity", "TEST(G, a) PASS\nTEST(G, b)noise\n PASS (1 ms)\n" + SUMMARY, None),
+        ("unity", "TEST(G, a) PASS\nTEST(G, b)t.c:7::FAIL: no\n" + SUMMARY, "a failure in G.b"),
+        ("unity", "TEST(G, a) PASS\nIGNORE_TEST(G, b)\n" + SUMMARY, "1 Unity tests passed"),
+        ("unity", ".." + SUMMARY, "needs -v"),
+        ("tap", "1..2\n", "planned 2 tests, and stopped after 0"),
+        ("tap", "1..3\nok\nok\n", "planned 3 tests, and stopped after 2"),
+        ("tap", "ok\nok\n", "no plan"),
+        ("tap", "ok\nok\n1..2\n", None),
+        ("tap", "1..2\nok 2\nok 1\n", None),
+        ("tap", "1..2\nok\nok\nok\n", "ran test 3"),
+        ("tap", "1..2\nok 0\nok 2\n", "ran test 0"),
+        ("tap", "1..0 # SKIP no board\n", "0 TAP tests passed"),
+        ("tap", "ok 1\nok 2\n1..0\n", "planned 0 tests"),
+        ("tap", "1..2\nok 1\n1..2\nok 1\nok 2\n", "started again"),
+        ("tap", "ok 1\nok 1\nok 2\n1..2\n", "started again"),
+        ("tap", "1..2\nok 1\nok 2 # skip no DSP\n", "1 TAP tests passed"),
+        ("tap", "1..3\nok 1\nok 2 - \\# SKIP\nnot ok 3 # TODO later\n", None),
+        ("tap", "1..2\nok 1\nok 2\nBail out! no memory\n", "bailed out: no memory"),
+        ("tap", "1..2\n    1..2\n    ok 1\n    ok 2\nok 1\n", "stopped after 1"),
+        ("tap", "1..2\nok 1\n    not ok 1\n    1..1\nok 2 - outer\n", "a failure in outer"),
+        ("tap", "1..2\nok 1\n  ---\n  log: |\n    not ok 9\n  ...\nok 2\n", None),
+    ],
+)
+def test_a_count_rests_on_cases_that_were_seen_to_run(framework, output, fault):
+    faults = read(framework, output).faults()
+    assert fault in faults[0] if fault else not faults
+
+
+def test_taps_yaml_explains_a_failure():
+    output = "1..1\nnot ok 1\n  ---\n  message: too low\n  at:\n    file: a.c\n    line: 4\n  ...\n"
+    (case,) = read("tap", output).cases
+    assert (case.place, case.message.splitlines()[0]) == ("a.c:4", "message: too low")
+
+
+@pytest.mark.parametrize("framework", FAILING)
+def test_a_broken_case(framework):
+    evidence = read(framework, FAILING[framework], {"K.B": "a known bug"})
+    assert not evidence.faults()
+    assert evidence.cases[1].verdict == "broken"
+    assert "a failure in" in read(framework, FAILING[framework], {"?*": "why"}).faults()[0]
+    assert "no such case" in read(framework, PASSING[framework], {"K.C": "why"}).faults()[0]
+
+
+LINES = sorted(
+    {line for text in [*PASSING.values(), *FAILING.values()] for line in text.split("\n")}
+)
+LINES += ["  ---", "  ...", "    not ok", "1..0", "TEST(G, a)", " PASS", "[  FAILED  ] ", "ok 0"]
+
+
+@pytest.mark.parametrize("framework", PASSING)
+@settings(max_examples=100 * ROUNDS)
+@given(st.lists(st.sampled_from(LINES) | st.text(max_size=5), max_size=25), st.integers(1, 40))
+def test_any_output_reads_the_same_however_it_arrives(framework, lines, step):
+    whole, pieces = (read(framework, "\n".join(lines), step=each) for each in (None, step))
+    assert (whole.cases, whole.faults()) == (pieces.cases, pieces.faults())
+    assert whole.faults() or sum(case.verdict == "passed" for case in whole.cases) >= 2
+
+
+def faults_in(path):
+    return read(path.name, path.read_bytes()).faults()
+
+
+@pytest.mark.parametrize("framework", PASSING)
+def test_damaged_output_is_read_in_bounded_time(framework, tmp_path):
+    inserts = [each.encode() for each in [*LINES, *" :#1\n\r", "] ", ":1:", "a.", "ok ", "TEST("]]
+    content = PASSING[framework].encode()
+    assert fuzz(faults_in, tmp_path / framework, content, inserts, 300) == {"read", "refused"}
