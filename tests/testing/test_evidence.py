@@ -105,6 +105,12 @@ def test_a_mismatch_gives_the_first_the_count_and_the_largest():
     ]
 
 
+def test_a_crash_banner_late_in_a_long_log():
+    chunks = [b"all is well\n" * 100_000] * 2
+    assert not read({"contains": "well"}, *chunks).faults()
+    assert "crashed" in read({"contains": "well"}, *chunks, b"*** PANIC ***\n").faults()[0]
+
+
 def test_costs_add_up_by_name():
     output = b"I: # cost conv add.out: 5 cycles\n# cost b: 1 cycles\n# cost b: 2 cycles\n"
     costs = read({"exit_code": 0}, output).costs

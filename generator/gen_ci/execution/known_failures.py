@@ -2,9 +2,14 @@
 
 import re
 import socket
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from gen_ci.execution.text_search import TextSearch
 
 LONG_HOST_NAME = 47
+LONG_LOG = 1 << 20  # from here on, it pays to prepare one search for all the crash banners
 
 
 class KnownFailure(NamedTuple):
@@ -94,14 +99,24 @@ class Symptoms:
             for banner in banners
         ]
         self._crash: list[str] = []
+        self._length = 0
 
     def read(self, text: str) -> None:
         for failure in [each for each in self._unseen if re.search(each.sign, text)]:
             self._unseen.remove(failure)
             self._seen.append(failure)
-        if not self._crash and (found := [text.index(b) for b in self._banners if b in text]):
+        self._length += len(text)
+        if self._crash or (self._length > LONG_LOG and not self._search.found_in(text.encode())):
+            return
+        if found := [text.index(banner) for banner in self._banners if banner in text]:
             line = text[text.rfind("\n", 0, min(found)) + 1 :].partition("\n")[0]
             self._crash = [f"the program crashed: {line.strip()}"]
+
+    @cached_property
+    def _search(self) -> "TextSearch":
+        from gen_ci.execution.text_search import TextSearch
+
+        return TextSearch(each.encode() for listed in CRASH_BANNERS.values() for each in listed)
 
     @property
     def lacks_licence(self) -> bool:
