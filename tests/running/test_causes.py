@@ -20,7 +20,8 @@ def marked(result):
 
 
 def test_an_assertion_in_an_included_file(run, write, in_job):
-    write("tests/unity/wrapper.c", '#include "../body.c"\nvoid setUp(void) {}\n')
+    write("tests/unity/wrapper.c", '#include "unity.h"\n#include "../body.c"\n')
+    write("tests/unity/unity.h", "#define TEST_ASSERT(x)\n#define TEST_ASSERT_TRUE(x)\n")
     write("tests/body.c", "void body(void) {\n  TEST_ASSERT_TRUE(0);\n}\n")
     write(
         "say",

@@ -34,6 +34,19 @@ def test_only_a_command_speaks_to_github(capsys, monkeypatch):
     assert capsys.readouterr().err == "::group::a\n: :group::b\n"
 
 
+def test_many_skipped_tests_take_one_line(capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
+    tests = [{"name": f"m{n}", "seconds": 0, "skipped": f"no op{n}"} for n in range(30)]
+    reach = {"kernel_entries": 9, "unreached": ["a", "b"]}
+    RunConsole().job_ended(JobResult(job="a", verdict="passed", tests=tests, **reach))
+    assert capsys.readouterr().out.splitlines() == [
+        "30 tests are skipped, such as m0: no op0",
+        "30 cases: 30 skipped",
+        "The tests reach 7 of the family's 9 kernel entries. Not reached: a, b",
+    ]
+    assert "| m29 | no op29 |" in (tmp_path / "summary").read_text()
+
+
 def test_the_summary_says_where_the_time_went(monkeypatch, tmp_path):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
     times = {"folder": 0.001, "cmake": 12, "tests": 3}

@@ -1,8 +1,8 @@
-"""Messages of vendors' tools that have a known cause, and what to do about each."""
+"""Messages of vendors' tools and of crashing systems that have a known cause."""
 
 import re
 import socket
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -82,28 +82,32 @@ ON_A_LONG_NAMED_HOST = KnownFailure(
 )
 
 
+@cache  # thousands of tests may expect the same text
+def _looked_for(
+    expected: str, has_long_name: bool
+) -> tuple[tuple[KnownFailure, ...], tuple[str, ...]]:
+    possible = (*KNOWN_FAILURES, ON_A_LONG_NAMED_HOST) if has_long_name else KNOWN_FAILURES
+    systems = [each for each in CRASH_BANNERS.values() if not any(b in expected for b in each)]
+    return (
+        tuple(each for each in possible if not re.search(each.sign, expected)),
+        tuple(banner for banners in systems for banner in banners),
+    )
+
+
 class Symptoms:
     """Collects the known failures that a log shows."""
 
     def __init__(self, expected: str = "") -> None:
         """A test may ask for a sign in `expected`, which is then no failure."""
-        possible = list(KNOWN_FAILURES)
-        if len(socket.gethostname()) >= LONG_HOST_NAME:
-            possible.append(ON_A_LONG_NAMED_HOST)
-        self._unseen = [each for each in possible if not re.search(each.sign, expected)]
+        has_long_name = len(socket.gethostname()) >= LONG_HOST_NAME
+        self._unseen, self._banners = _looked_for(expected, has_long_name)
         self._seen: list[KnownFailure] = []
-        self._banners = [
-            banner
-            for banners in CRASH_BANNERS.values()
-            if not any(each in expected for each in banners)
-            for banner in banners
-        ]
         self._crash: list[str] = []
         self._length = 0
 
     def read(self, text: str) -> None:
         for failure in [each for each in self._unseen if re.search(each.sign, text)]:
-            self._unseen.remove(failure)
+            self._unseen = tuple(each for each in self._unseen if each != failure)
             self._seen.append(failure)
         self._length += len(text)
         if self._crash or (self._length > LONG_LOG and not self._search.found_in(text.encode())):

@@ -14,7 +14,8 @@ PLACE = re.compile(
     r"['\"]?(?::|,? (?:at )?line |\s{1,40}line: )(\d{1,9})"
 )
 
-_INCLUDED_SOURCE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
+# No header, since a framework's own has an assertion on nearly every line.
+_INCLUDED_SOURCE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+\.(?:c|cc|cpp|inc))"', re.M)
 _ASSERTION = re.compile("ASSERT|EXPECT|TEST_FAIL|TEST_IGNORE")
 
 
@@ -29,10 +30,11 @@ class Places:
     def find(self, printed: str) -> str | None:
         """The file's path from the current folder, if it is one of the project's files."""
         if printed not in self._found:
-            self._found[printed] = None
-            with suppress(OSError):  # such as a name that is too long for a file
-                if file := self._search(printed):
-                    self._found[printed] = os.path.relpath(self._root / file)
+            try:
+                file = self._search(printed)
+            except OSError:  # such as a name that is too long for a file
+                file = None
+            self._found[printed] = file and os.path.relpath(self._root / file)
         return self._found[printed]
 
     def of_assertion(self, printed: str, line: int | None) -> str:
