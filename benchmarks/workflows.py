@@ -1,9 +1,10 @@
 """Generating and checking beside ghagen, and the other commands that only read the matrix."""
 
+import compileall
 import subprocess
 
 import yaml
-from timing import GEN_CI, PEERS, Command, Row, race
+from timing import GEN_CI, PEERS, REPOSITORY, Command, Row, race
 
 OUTPUT = ".github/workflows/bench.yml"
 
@@ -64,6 +65,8 @@ def _project(folder, jobs):
 
 
 def rows(scratch):
+    # An installed package has its bytecode, and so has the peer.
+    compileall.compile_dir(REPOSITORY / "generator", quiet=1)
     for jobs in (6, 60, 200):
         folder = _project(scratch / f"jobs-{jobs}", jobs)
         ours, theirs = race(

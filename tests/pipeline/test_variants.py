@@ -157,7 +157,10 @@ def test_run_gives_each_variant_its_own_artifacts(write_matrix, gen_ci):
             env: {FLAGS: -g, MODE: "${{ inputs.debug && 'Debug' || 'Release' }}"}
             run: echo "$MODE $FLAGS" > out
             artifacts: out
-          test: {needs: build, run: 'echo "$GEN_CI_VARIANT_OPT has $(cat out)"'}
+          test:
+            needs: build
+            env: {FLAGS: ''}
+            run: echo "$GEN_CI_VARIANT_OPT has $(cat out)"
     """)
     output = gen_ci("run").stdout
     assert ("O2 has Debug -g -O2" in output, "Os has Debug -Os" in output) == (True, True)

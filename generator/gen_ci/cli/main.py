@@ -1,5 +1,6 @@
 """The entry point: runs one command, and turns its errors into messages and exit codes."""
 
+import gc
 import importlib
 import os
 import signal
@@ -17,7 +18,13 @@ def main() -> int:
     # A cancelled job gets SIGTERM. Unwinding, as for Ctrl-C, stops children and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
+        # Imports make many objects and no garbage, so collecting among them, now and at exit,
+        # would cost a sixth of `--check`.
+        gc.disable()
         command = importlib.import_module(f"gen_ci.cli.{arguments.command or 'generate'}")
+        gc.freeze()
+        gc.set_threshold(50_000)
+        gc.enable()
         code: int = command.main(arguments)
         sys.stdout.flush()
         return code

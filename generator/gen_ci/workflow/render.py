@@ -1,5 +1,7 @@
 """Turns a project into a workflow's text. Writing and checking share this one rendering."""
 
+from contextlib import suppress
+
 import jinja2
 
 from gen_ci.matrix.reader import KeyPath, Problem
@@ -20,6 +22,10 @@ def render(project: Project) -> str:
     """The workflow, once each job has been read back and found to keep the trust rules."""
     planned = plan(project)
     templates = environment(planned, jinja2.FileSystemLoader(TEMPLATES))
+    # Compiling the templates takes longer than rendering most workflows. Jinja keeps the result
+    # in a temporary folder of this user's, and refuses a folder that others could write to.
+    with suppress(OSError, RuntimeError):
+        templates.bytecode_cache = jinja2.FileSystemBytecodeCache(pattern="gen-ci-%s")
     render_customised = None
     if project.matrix.templates:
         from gen_ci.workflow.overrides import stage_renderer
