@@ -43,6 +43,8 @@ class Faulty:
         self.released = threading.Event()
 
     def handle(self, request):
+        if request.headers.get("Expect") == "100-continue":
+            request.wfile.write(b"HTTP/1.1 100 Continue\r\n\r\n")
         body = request.rfile.read(int(request.headers.get("Content-Length", 0)))
         seen = Seen(request.command, request.path, dict(request.headers), body)
         self.seen.append(seen)
@@ -55,16 +57,16 @@ class Faulty:
 
 
 @contextmanager
-def _faulty(source):
+def _faulty(source, tls=None):
     server = Faulty(source)
-    with serving(server.handle) as server.url:
+    with serving(server.handle, tls) as server.url:
         try:
             yield server
         finally:
             server.released.set()
 
 
-def proxy(url):
+def proxy(url, tls=None):
     def forward(seen):
         with closing(HTTPConnection(url.removeprefix("http://"))) as connection:
             connection.request(seen.method, seen.path, seen.body or None, seen.headers)
@@ -73,7 +75,7 @@ def proxy(url):
             headers = {k: v for k, v in response.getheaders() if k.lower() not in framing}
             return Answer(response.status, headers, response.read())
 
-    return _faulty(forward)
+    return _faulty(forward, tls)
 
 
 def web(files):

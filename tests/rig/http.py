@@ -1,10 +1,12 @@
 """Small HTTP servers on free ports of the loopback address."""
 
+import ssl
+import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-_METHODS = ("GET", "POST", "PUT")
+_METHODS = ("GET", "POST", "PUT", "DELETE")
 
 
 class Request(BaseHTTPRequestHandler):
@@ -27,12 +29,25 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving(handle):
-    """Calls handle(request) for each request. Gives the server's URL."""
+def serving(handle, tls=None):
+    """Calls handle(request) for each request. Gives the server's URL. `tls` is an SSLContext."""
     methods = {f"do_{method}": lambda request: handle(request) for method in _METHODS}
     with _Server(("127.0.0.1", 0), type("Handler", (Request,), methods)) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}"
+            yield f"http{'s' if tls else ''}://127.0.0.1:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def self_signed(folder):
+    """A server's SSLContext for the loopback address, and the file that makes a client trust it."""
+    key, certificate = folder / "key.pem", folder / "certificate.pem"
+    command = ["openssl", "req", "-x509", "-nodes", "-newkey", "rsa:2048", "-subj", "/CN=rig"]
+    command += ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    return context, certificate

@@ -71,14 +71,19 @@ def matrix(tmp_path):
 def install(tmp_path, monkeypatch):
     """install(core, env) calls `provide` in this process, where retries do not wait."""
 
-    def call(core="dsp", env=None):
+    def call(core="dsp", env=None, **options):
         with monkeypatch.context() as patch:
             for name, value in (env or {}).items():
                 patch.setenv(name, value)
             project = load(tmp_path / "matrix.yaml")
-            return provide(project, project.tools(core), Quiet())
+            return provide(project, project.tools(core), Quiet(), **options)
 
     return call
+
+
+@pytest.fixture
+def progress():
+    return Quiet()
 
 
 @pytest.fixture

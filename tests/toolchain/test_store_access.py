@@ -88,9 +88,10 @@ def test_the_session_is_short_and_reads_only_this_cores_objects(cloud, proxy, in
     install(env=cloud.job(via=proxy))
     asked = parse_qs(proxy.seen[0].body.decode())
     assert asked["DurationSeconds"] == ["900"]
-    assert json.loads(asked["Policy"][0])["Statement"] == [
-        {"Effect": "Allow", "Action": "s3:GetObject", "Resource": ["arn:aws:s3:::home/tools.tgz"]}
-    ]
+    read, decrypt = json.loads(asked["Policy"][0])["Statement"]
+    assert (read["Action"], read["Resource"]) == ("s3:GetObject", ["arn:aws:s3:::home/tools.tgz"])
+    through_s3 = {"StringLike": {"kms:ViaService": "s3.*.amazonaws.com"}}
+    assert (decrypt["Action"], decrypt["Condition"]) == ("kms:Decrypt", through_s3)
 
     (granted,) = sessions
     keys = (granted[name] for name in ("AccessKeyId", "SecretAccessKey", "SessionToken"))

@@ -3,20 +3,23 @@
 import json
 import os
 import random
+import re
 import subprocess
 
 import pytest
 
 from rig import REPOSITORY
-from rig.archives import sha256, tgz
+from rig.archives import sha256, tgz, zip_bytes
 
 TOOLS, CORE = tgz({"cc": "compiler"}), tgz({"params": "core"})
+SDK = zip_bytes({"board.h": "for a disabled core"})
 VARIABLES = {"ROLE": "arn:aws-cn:iam::123:role/ci/reader", "REGION": "cn-north-1", "BUCKET": "kit"}
 # Records each call, and answers as a new account and repository would.
 FAKE_CLIENT = """\
 #!/bin/sh
 printf '%s\\0' "${0##*/}" "$@" END >>calls
 case "$*" in
+*"--query Arn"*) echo "arn:$HOME_PARTITION:iam::777:user/me" ;;
 *get-caller-identity*) echo 777 ;;
 *.owner.id) echo 12 ;;
 *.id) echo 345 ;;
@@ -46,13 +49,23 @@ def test_the_policies_grant_the_least(gen_ci):
             "Principal": {"Federated": f"arn:aws-cn:iam::123:oidc-provider/{issuer}"},
             "Action": "sts:AssumeRoleWithWebIdentity",
             "Condition": {
-                "StringEquals": {f"{issuer}:aud": "sts.amazonaws.com", f"{issuer}:sub": subjects}
+                "StringEquals": {f"{issuer}:aud": "sts.amazonaws.com.cn", f"{issuer}:sub": subjects}
             },
         }
     ]
     objects = ["arn:aws-cn:s3:::kit/core.tgz", "arn:aws-cn:s3:::kit/tools.tgz"]
+    only_for_the_bucket = {
+        "kms:ViaService": "s3.*.amazonaws.com",
+        "kms:EncryptionContext:aws:s3:arn": ["arn:aws-cn:s3:::kit", "arn:aws-cn:s3:::kit/*"],
+    }
     assert policies["read"]["Statement"] == [
-        {"Effect": "Allow", "Action": "s3:GetObject", "Resource": objects}
+        {"Effect": "Allow", "Action": "s3:GetObject", "Resource": objects},
+        {
+            "Effect": "Allow",
+            "Action": "kms:Decrypt",
+            "Resource": "*",
+            "Condition": {"StringLike": only_for_the_bucket},
+        },
     ]
     assert result.stderr == ""
 
@@ -62,29 +75,49 @@ def test_json_says_what_is_left_to_fill_in(gen_ci):
     assert "fill in ${BUCKET}, ${ACCOUNT}, ${OWNER_ID}, ${REPOSITORY_ID}" in result.stderr
 
 
-def test_the_printed_steps_run_and_keep_text_as_text(gen_ci, matrix, tmp_path, need):
+@pytest.mark.parametrize(
+    ("region", "partition"), [("cn-north-1", "aws-cn"), ("us-gov-west-1", "aws-us-gov")]
+)
+def test_the_region_gives_the_partition(gen_ci, region, partition):
+    policies = gen_ci("store", "policy", "--format=json", env={"REGION": region}).stdout
+    assert set(re.findall(r"arn:([^:]+):", policies)) == {partition}
+
+
+@pytest.mark.parametrize(("partition", "suffix"), [("aws", ""), ("aws-cn", ".cn")])
+def test_the_printed_steps_run_and_keep_text_as_text(
+    gen_ci, matrix, tmp_path, need, partition, suffix
+):
     file = matrix({"archive": {"key": "it's `id`.tgz"}})
     file.write_text(file.read_text().replace("store:", 'store:\n  environment: "a: $(b)\'"'))
     script = gen_ci("store", "policy", "--repository", "Me/fw").stdout
     for name in ("aws", "gh"):
         (tmp_path / name).write_text(FAKE_CLIENT)
         (tmp_path / name).chmod(0o755)
-    environment = {"PATH": str(tmp_path), "BUCKET": "kit", "REGION": "eu-west-1"}
+    environment = {"PATH": f"{tmp_path}:{os.defpath}", "BUCKET": "kit", "REGION": "eu-west-1"}
+    environment["HOME_PARTITION"] = partition
     subprocess.run([need("sh"), "-c", script], cwd=tmp_path, env=environment, check=True)
 
     calls = [call.split("\0")[:-1] for call in (tmp_path / "calls").read_text().split("END\0")]
     last = {" ".join(call[:-1]): call[-1] for call in calls if call}
     role = "--role-name gen-ci-Me-fw"
     trust = json.loads(last[f"aws iam create-role {role} --assume-role-policy-document"])
-    assert list(trust["Statement"][0]["Condition"]["StringEquals"].values())[1] == [
+    audience, subjects = trust["Statement"][0]["Condition"]["StringEquals"].values()
+    assert audience == f"sts.amazonaws.com{suffix}"
+    assert (
+        last["aws s3api put-bucket-versioning --bucket kit --versioning-configuration"]
+        == "Status=Enabled"
+    )
+    assert subjects == [
         "repo:Me/fw:environment:a%3A $(b)'",
         "repo:Me@12/fw@345:environment:a%3A $(b)'",
     ]
     read = last[f"aws iam put-role-policy {role} --policy-name gen-ci --policy-document"]
-    assert json.loads(read)["Statement"][0]["Resource"] == ["arn:aws:s3:::kit/it's `id`.tgz"]
+    assert json.loads(read)["Statement"][0]["Resource"] == [
+        f"arn:{partition}:s3:::kit/it's `id`.tgz"
+    ]
     assert last["gh api --silent --method PUT"] == "repos/Me/fw/environments/a%3A%20%24%28b%29%27"
     assert [last[f"gh variable set {name} --repo Me/fw --body"] for name in VARIABLES] == [
-        "arn:aws:iam::777:role/gen-ci-Me-fw",
+        f"arn:{partition}:iam::777:role/gen-ci-Me-fw",
         "eu-west-1",
         "kit",
     ]
@@ -107,14 +140,14 @@ def test_bad_usage(gen_ci, write_matrix):
 
 def test_from_an_empty_bucket_to_a_fetch(cloud, gen_ci, tmp_path):
     large = TOOLS + random.Random(0).randbytes(9 << 20)  # it goes up in parts
-    files = {"tools.tgz": large, "core.tgz": CORE, "sdk é+1.zip": b"for a disabled core"}
+    files = {"tools.tgz": large, "core.tgz": CORE, "sdk é+1.zip": SDK}
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     assert gen_ci("store", "publish", *files, env=cloud.owner()).returncode == 0
 
     # Objects in users' stores carry the digest in just this form.
     stored = cloud.s3.head_object(Bucket="home", Key="boards/sdk é+1.zip")
-    assert stored["Metadata"] == {"sha256": sha256(b"for a disabled core")}
+    assert stored["Metadata"] == {"sha256": sha256(SDK)}
     check = gen_ci("store", "check", env=cloud.job())
     assert marks(check) == dict.fromkeys(["variables", "role", "tools.tgz", "core.tgz"], "ok")
     assert check.returncode == gen_ci("fetch", "dsp", env=cloud.job()).returncode == 0
@@ -175,12 +208,12 @@ def test_publish_with_wrong_keys(cloud, gen_ci, tmp_path):
     wrong = cloud.owner() | {"AWS_SECRET_ACCESS_KEY": "wrong"}
     result = gen_ci("store", "publish", "core.tgz", env=wrong)
     assert result.returncode == 3
-    assert "cannot write s3://home/core.tgz: SignatureDoesNotMatch" in result.stderr
+    assert "cannot read s3://home/core.tgz: SignatureDoesNotMatch" in result.stderr
 
 
 def test_check_names_all_that_is_wrong(cloud, gen_ci, matrix):
     matrix({}, archives={f"A{n}": {"key": key} for n, key in enumerate(cloud.KEYS)})
-    cloud.put("tools.tgz", b"damaged", sha256(TOOLS))
+    cloud.put("tools.tgz", CORE, sha256(TOOLS))
     cloud.s3.put_object(Bucket="home", Key="core.tgz", Body=CORE)
     result = gen_ci("store", "check", env=cloud.owner() | {"ROLE": ""})
     assert result.returncode == 3

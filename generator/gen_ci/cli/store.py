@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from gen_ci.cli.output import say, show
 from gen_ci.cli.progress import Console
-from gen_ci.errors import SurroundingsError
+from gen_ci.errors import InputError, SurroundingsError
 from gen_ci.pipeline.project import Project, load
 from gen_ci.store.instructions import instructions
 from gen_ci.store.inventory import ReportLine
@@ -20,16 +20,23 @@ def main(arguments: Namespace) -> int:
         return _policy(project, arguments)
 
     from gen_ci.store import check, publish
+    from gen_ci.toolchain.layout import check_archive
 
     if arguments.action == "check":
-        return _report(check.check(project, Console()))
+        return _report(check.check(project, Console(), check_archive))
     if arguments.archives:
-        return _report(publish.upload(project, arguments.archives, Console()))
+        return _report(
+            publish.upload(project, arguments.archives, Console(), replace=arguments.replace)
+        )
+    if arguments.replace:
+        raise InputError("--replace needs the files to upload")
     return _report(publish.record(project, Console()))
 
 
 def _policy(project: Project, arguments: Namespace) -> int:
-    trust, read, script, unknown = instructions(project, arguments.repository)
+    trust, read, script, unknown = instructions(
+        project, arguments.repository, for_script=arguments.format == "shell"
+    )
     if arguments.format == "shell":
         show(script.rstrip())
         return 0

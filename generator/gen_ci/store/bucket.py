@@ -15,7 +15,7 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Store
 from gen_ci.store import aws
 from gen_ci.store.credentials import assume_role
-from gen_ci.store.policy import partition_of, read_policy
+from gen_ci.store.policy import partition_of, session_policy
 from gen_ci.store.settings import Settings, read_settings
 from gen_ci.transfer.download import CHUNK, in_parts
 from gen_ci.transfer.retry import TransientError, retrying
@@ -32,6 +32,10 @@ _EXPIRED_SESSION_CODES = {"ExpiredToken", "InvalidAccessKeyId", "TokenRefreshReq
 
 class ObjectError(SurroundingsError):
     """Something is wrong with one object, while others may be fine."""
+
+
+class MissingError(ObjectError):
+    """The store says that it has no such object."""
 
 
 class Bucket:
@@ -58,6 +62,14 @@ class Bucket:
 
         return retrying(attempt)
 
+    def lacks(self, key: str) -> bool:
+        """True only if the store says so, and not if it merely refuses to tell."""
+        try:
+            self.open(key)
+        except ObjectError as error:
+            return isinstance(error, MissingError)
+        return False
+
     def address(self, key: str) -> str:
         return f"s3://{self.name}/{key}"
 
@@ -72,13 +84,19 @@ class Bucket:
                     self._renew(client)
                     raise TransientError(f"cannot {purpose}: {aws.summary(error)}") from None
                 if reason := self._reason(error):
-                    raise ObjectError(f"cannot {purpose}: {reason}") from None
+                    kind = MissingError if aws.code(error) == "NoSuchKey" else ObjectError
+                    raise kind(f"cannot {purpose}: {reason}") from None
                 raise
             with closing(answer["Body"]):
                 yield answer
 
     def _reason(self, error: ClientError) -> str | None:
         reader = f"the role in {self._variables.role}" if self._as_role else "your AWS identity"
+        if "kms" in (said := aws.summary(error)).partition(": ")[0].lower() or "kms:" in said:
+            return (
+                f"{reader} cannot decrypt it: renew the role with `gen-ci store policy`, and see "
+                f"that the KMS key is enabled and its own policy admits the reader ({said})"
+            )
         return {
             "NoSuchKey": "there is no such object; `gen-ci store publish FILE` uploads it",
             # S3 admits that a key is missing only to those who may list the bucket.
@@ -103,7 +121,7 @@ class Bucket:
             self.session.client("sts", config=aws.CONFIG.merge(Config(signature_version=UNSIGNED))),
             role,
             self._variables.role,
-            read_policy(partition_of(role), self.name, self._keys),
+            session_policy(partition_of(role), self.name, self._keys),
         )
         return self.session.client(
             "s3",

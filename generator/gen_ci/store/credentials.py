@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from botocore.exceptions import ClientError
 
 from gen_ci.environment import setting
-from gen_ci.errors import InputError, SurroundingsError
+from gen_ci.errors import SurroundingsError
 from gen_ci.store import aws
-from gen_ci.store.policy import AUDIENCE, Policy
+from gen_ci.store.policy import audience_in, partition_of
 from gen_ci.transfer import web
 from gen_ci.transfer.retry import TransientError, retrying
 
@@ -19,23 +19,17 @@ if TYPE_CHECKING:
     from mypy_boto3_sts.type_defs import CredentialsTypeDef
 
 SESSION_SECONDS = 900  # the shortest that STS grants
-POLICY_LIMIT = 2048  # characters
 _CURED_BY_A_NEW_TOKEN = {"ExpiredTokenException", "IDPCommunicationError", "InvalidIdentityToken"}
 _NOT_ABOUT_TRUST = {"MalformedPolicyDocument", "PackedPolicyTooLarge", "RegionDisabledException"}
 
 
-def assume_role(sts: "STSClient", role: str, variable: str, policy: Policy) -> "CredentialsTypeDef":
+def assume_role(sts: "STSClient", role: str, variable: str, policy: str) -> "CredentialsTypeDef":
     """Credentials that allow what both the role and `policy` do. `variable` holds the role."""
-    text = json.dumps(policy, separators=(",", ":"))
-    if len(text) > POLICY_LIMIT:
-        raise InputError(
-            f"the keys of this core's archives make a session policy of {len(text)} characters, "
-            f"and STS takes {POLICY_LIMIT}: use fewer archives or shorter keys"
-        )
+    audience = audience_in(partition_of(role))
     purpose = f"assume the role in {variable}"
 
     def attempt() -> "CredentialsTypeDef":
-        token = _id_token()
+        token = _id_token(audience)
         with aws.explained(purpose):
             try:
                 return sts.assume_role_with_web_identity(
@@ -43,27 +37,27 @@ def assume_role(sts: "STSClient", role: str, variable: str, policy: Policy) -> "
                     RoleSessionName=f"gen-ci-{os.environ.get('GITHUB_RUN_ID', 'job')}",
                     WebIdentityToken=token,
                     DurationSeconds=SESSION_SECONDS,
-                    Policy=text,
+                    Policy=policy,
                 )["Credentials"]
             except ClientError as error:
                 if aws.is_retryable(error) or aws.code(error) in _NOT_ABOUT_TRUST:
                     raise
-                raise _trust_error(purpose, error, token) from None
+                raise _trust_error(purpose, error, token, audience) from None
 
     return retrying(attempt)
 
 
-def _trust_error(purpose: str, error: ClientError, token: str) -> SurroundingsError:
+def _trust_error(purpose: str, error: ClientError, token: str, audience: str) -> SurroundingsError:
     kind = TransientError if aws.code(error) in _CURED_BY_A_NEW_TOKEN else SurroundingsError
     return kind(
         f"cannot {purpose}: its trust policy must allow the subject\n"
-        f"  {_subject(token)} and the audience {AUDIENCE};\n"
+        f"  {_subject(token)} and the audience {audience};\n"
         "  `gen-ci store policy` prints one that does\n"
         f"  STS said {aws.summary(error).replace(token, '***')}"
     )
 
 
-def _id_token() -> str:
+def _id_token(audience: str) -> str:
     url = setting("ACTIONS_ID_TOKEN_REQUEST_URL")
     bearer = setting("ACTIONS_ID_TOKEN_REQUEST_TOKEN")
     if not (url and bearer):
@@ -72,7 +66,7 @@ def _id_token() -> str:
             "`id-token: write`, which pull requests from forks and Dependabot never get"
         )
     with web.get(
-        f"{url}&audience={AUDIENCE}", "get an ID token", authorization=f"Bearer {bearer}"
+        f"{url}&audience={audience}", "get an ID token", authorization=f"Bearer {bearer}"
     ) as response:
         match json.load(response):
             case {"value": str(token)}:

@@ -24,10 +24,8 @@ def store_of(project: Project) -> Store:
 def objects_of(project: Project, *, disabled_too: bool = False) -> dict[str, str | None]:
     """The key of each archive in the store, with its digest if the matrix pins one."""
     objects: dict[str, str | None] = {}
-    for name, core in project.matrix.cores.items():
-        if core.disabled and not disabled_too:
-            continue
-        for archive in project.tools(name).archives:
+    for tools in project.all_tools(disabled_too=disabled_too):
+        for archive in tools.archives:
             if archive.key:
                 pinned = objects[archive.key] = objects.get(archive.key) or archive.sha256
                 if archive.sha256 not in (None, pinned):
@@ -39,7 +37,4 @@ def objects_of(project: Project, *, disabled_too: bool = False) -> dict[str, str
 
 def keys_of(project: Project) -> list[str]:
     """The keys that the role must be able to read."""
-    enabled = (name for name, core in project.matrix.cores.items() if not core.disabled)
-    return sorted(
-        {each.key for name in enabled for each in project.tools(name).archives if each.key}
-    )
+    return sorted({each.key for tools in project.all_tools() for each in tools.archives if each.key})

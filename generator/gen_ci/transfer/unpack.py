@@ -29,7 +29,7 @@ _MOST_COMPRESSIONS = 2  # a server or a browser may have compressed a .tgz again
 # tar refuses "..", drops a leading "/", and makes links that could lead outside only at the end.
 # tarfile is slower, and its filters have holes in releases of Python that gen-ci supports.
 _TAR = [
-    *("tar", "-xf", "-", "-b", str(BLOCK // 512), "--no-same-owner", "--no-same-permissions"),
+    *("-xf", "-", "-b", str(BLOCK // 512), "--no-same-owner", "--no-same-permissions"),
     "--delay-directory-restore",  # a read-only folder's files may come at any later point
     "--warning=none",
 ]
@@ -88,10 +88,11 @@ def _check_size(size: int) -> None:
 
 
 def _untar(blocks: Iterator[bytes], folder: Path, locks: Sequence[int]) -> None:
-    if not shutil.which("tar"):
+    if not (program := shutil.which("gtar") or shutil.which("tar")):
         raise SurroundingsError("cannot unpack an archive: the program tar is not on PATH")
     with subprocess.Popen(
-        _TAR,
+        ["tar", *_TAR],
+        executable=program,
         cwd=folder,
         env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},  # drops TAR_OPTIONS
         stdin=subprocess.PIPE,
@@ -117,6 +118,8 @@ def _untar(blocks: Iterator[bytes], folder: Path, locks: Sequence[int]) -> None:
     if tar.returncode and shutil.disk_usage(folder).free < BLOCK:  # tar may not say so
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
     if tar.returncode and said != _LAST_WORDS:
+        if b"GNU tar" not in subprocess.run([program, "--version"], capture_output=True).stdout:
+            raise SurroundingsError(f"cannot unpack an archive: {program} is not GNU tar")
         text = said.decode(errors="replace").strip()
         raise BadArchiveError(text.replace("\n", "\n  ") or f"tar ended with {tar.returncode}")
     for _ in blocks:  # the last CRC comes after tar's end mark

@@ -1,0 +1,54 @@
+"""Unpacks an archive as a fetch would, only to see that it can be done."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from gen_ci.environment import setting
+from gen_ci.errors import SurroundingsError
+from gen_ci.progress import Progress
+from gen_ci.store.bucket import ObjectError
+from gen_ci.transfer import tar_format
+from gen_ci.transfer.decompress import START, BadArchiveError
+from gen_ci.transfer.download import Source, mismatch
+from gen_ci.transfer.tree import remove_tree
+from gen_ci.transfer.unpack import UnpackError, unpack_source
+
+
+def verified_digest(
+    source: Source,
+    expected: str | None,
+    progress: Progress,
+    check_folder: Callable[[Path], None] | None = None,
+) -> str:
+    """Its SHA-256. It raises ObjectError for whatever is wrong with the archive itself."""
+    place = setting("RUNNER_TEMP")  # which goes with the job, even if gen-ci is killed
+    scratch = Path(tempfile.mkdtemp(prefix="gen-ci-", dir=place)).resolve()
+    folder = scratch / "unpacked"  # one level down, since an archive sets its own top's mode
+    try:
+        folder.mkdir()
+        try:
+            digest = unpack_source(source, "unpacking", progress, folder)
+        except UnpackError as error:
+            raise ObjectError(error) from None
+        if expected not in (None, digest):
+            raise ObjectError(mismatch(source.name, digest, str(expected)))
+        try:
+            if check_folder:
+                check_folder(folder)
+        except SurroundingsError as error:
+            raise ObjectError(str(error).replace(str(folder), source.name)) from None
+        return digest
+    finally:
+        remove_tree(scratch)
+
+
+def require_end_mark(file: Path) -> None:
+    """A plain tar has no checksum, and tar takes one that is cut off between two members."""
+    with file.open("rb") as stream:
+        if tar_format.is_header(stream.peek(START)):
+            try:
+                for _ in tar_format.members(stream):
+                    pass
+            except BadArchiveError as error:
+                raise ObjectError(f"cannot unpack {file}: {error}") from None
