@@ -29,6 +29,9 @@ def test_each_core_waits_for_its_own_builds(write_matrix):
     ]
 
 
+STAGES_OF_A_CORE = ("xtensa-build", "sweep-build", "iss-test")
+
+
 def added_jobs(tmp_path, text):
     (tmp_path / "matrix.yaml").write_text(text)
     return needs(tmp_path / "matrix.yaml").keys() - needs(REPOSITORY / "matrix.yaml").keys()
@@ -36,7 +39,7 @@ def added_jobs(tmp_path, text):
 
 def test_enabling_a_core_is_deleting_one_line(tmp_path):
     text = "".join(line for line in CADENCE.splitlines(True) if "disabled:" not in line)
-    assert added_jobs(tmp_path, text) == {"xtensa-build-fusion_g3", "iss-test-fusion_g3"}
+    assert added_jobs(tmp_path, text) == {f"{stage}-fusion_g3" for stage in STAGES_OF_A_CORE}
 
 
 def test_adding_a_core_is_one_block(tmp_path):
@@ -48,4 +51,6 @@ def test_adding_a_core_is_one_block(tmp_path):
     simulator: *xt-run
 """
     text = CADENCE.replace("  fusion_g3:\n", f"{block}  fusion_g3:\n")
-    assert added_jobs(tmp_path, text) == {"xtensa-build-hifi5", "iss-test-hifi5"}
+    assert added_jobs(tmp_path, text) == {
+        f"{stage}-hifi5" for stage in (*STAGES_OF_A_CORE, "op-tests")
+    }

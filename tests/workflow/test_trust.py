@@ -20,9 +20,11 @@ JOBS = WORKFLOW["jobs"]
 HOME, FORK = "pytorch/executorch", "acme/executorch"
 SET = {f"CADENCE_CI_{name}": "x" for name in ("AWS_ROLE", "AWS_REGION", "S3_BUCKET")}
 BUILT_IN = {"gate", "drift", "audit", "result"}
-OPEN = BUILT_IN | {"cpu-build", "cpu-test", "add-model"}
-HIFI = {"xtensa-build-hifi4", "op-tests-build-hifi4", "iss-test-hifi4"}
-LICENSED = HIFI | {"xtensa-build-vision", "iss-test-vision"}
+ON_THE_HOST = {"cpu-build", "cpu-test-aot", "cpu-test-operators", "dsp-headers", "export"}
+GENERIC = {"open-build-lx106", "open-test-lx106"}
+OPEN = BUILT_IN | ON_THE_HOST | GENERIC
+HIFI = {"xtensa-build-hifi4", "sweep-build-hifi4", "op-tests-hifi4", "iss-test-hifi4"}
+LICENSED = HIFI | {"xtensa-build-vision", "sweep-build-vision", "iss-test-vision"}
 
 
 @pytest.fixture(autouse=True)
@@ -150,7 +152,7 @@ def test_no_word_from_the_gates_step_can_start_a_licensed_job():
     ("changed", "expected"),
     [
         ("docs/index.rst", BUILT_IN),
-        ("backends/cadence/hifi/kernels/kernels.cpp", OPEN | HIFI),
+        ("backends/cadence/hifi/kernels/kernels.cpp", OPEN - GENERIC | HIFI),
         ("runtime/executor/method.cpp", OPEN | LICENSED),
     ],
 )
