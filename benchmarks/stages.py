@@ -7,8 +7,9 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from gen_ci.execution.process import PROCESSORS
 from timing import GEN_CI, REPOSITORY, Command, Row, race
+
+from gen_ci.execution.process import PROCESSORS
 
 CTEST = Path(GEN_CI).with_name("ctest")
 PROGRAM = "cmake-out/echo"

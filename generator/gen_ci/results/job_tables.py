@@ -31,10 +31,12 @@ def job_tables(result: JobResult) -> Iterator[Block]:
 
 def causes(result: JobResult) -> Iterator[Block]:
     """Why a job failed, as exactly as is known."""
-    if result.diagnostics:
-        yield Listing(f"{result.job} failed", "\n".join(map(str, result.diagnostics[:MAX_CAUSES])))
-    elif result.verdict == "failed":
-        yield Listing(f"{result.job} failed", result.reason)
+    if result.verdict == "failed":
+        errors, reason = list(map(str, result.diagnostics)), result.reason.split("\n")
+        if errors and reason[0].startswith("`cmake "):  # the errors say more than this command
+            del reason[0]
+        lines = [*errors[:MAX_CAUSES], *(line for line in reason if line not in errors)]
+        yield Listing(f"{result.job} failed", "\n".join(lines))
     for test in [test for test in result.tests_and_junit if test.failed_cases][:MAX_CAUSES]:
         yield Listing(f"Test {test.name} of {result.job}", failed_cases(test))
 
