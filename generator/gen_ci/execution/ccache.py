@@ -61,7 +61,7 @@ def _key_file(workspace: Workspace, variables: Mapping[str, str]) -> Path:
         for name in sorted(names)
         if not (name.startswith(_PLACES) or name.endswith("_LICENSE_FILE"))
     }
-    key = json.dumps([workspace.installation.identity, job.key.core, chosen])
+    key = json.dumps([workspace.installation.identity, job.key.core, job.key.variant, chosen])
     file = workspace.scratch / "ccache.key"
     write_atomically(file, hashlib.sha256(key.encode()).hexdigest().encode())
     return file
