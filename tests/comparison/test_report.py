@@ -47,7 +47,7 @@ def test_the_worst_comes_first_over_all_cores(make):
 def test_many_slower_operators_leave_room_for_the_image(make):
     before, after = (make.test({f"c op{n}": count for n in range(300)}) for count in (10, 20))
     long = report(make.compared([before, make.image(ram=1000)], [after, make.image(ram=1001)]))
-    assert [row[1] for row in rows(long.as_text())][7:] == ["add: c op7", "app in ram"]
+    assert [row[1] for row in rows(long.as_text())][7:] == ["add", "app in ram"]
     assert "292 more changed" in long.as_text()
     assert "250 more not shown" in long.as_markdown().partition("<details>")[2]
 
@@ -79,3 +79,11 @@ def test_an_operator_that_slows_many_cases_takes_one_row(make):
 
     (row,) = rows(report(make.compared(sweep(0), sweep(9))).as_text())
     assert (row[1], row[4], row[-1]) == ("aten::add.out", "+10.00%", "in t1: f/0 and 2 other cases")
+
+
+def test_the_details_of_an_image_stand_under_the_job_that_built_it(make):
+    small, large = make.image(ram=1), make.image(ram=2)
+    test = make.test({"c": 1})
+    built = make.compared([small], [large], "build", size="0")
+    tested = make.compared([small, test], [large, test], "test")
+    assert list(report(tested, built).details) == ["build"]

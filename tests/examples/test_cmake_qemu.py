@@ -23,9 +23,11 @@ def test_says_no_change_and_then_names_a_slower_function(example, run, edit, tmp
     result = run("--against", "HEAD")
     assert result.returncode == 0, result.log
     assert "no change in the size of 1 image or the instructions of 1 test." in result.stdout
+    base_log = (tmp_path / "gen-ci-out/reports/build-lx106/base.log").read_text()
+    assert "Detecting C compiler" not in base_log  # it resumes the build that has just ended
 
     edit("main.c", "int bit = 0", "volatile int bit = 0")
     edit("matrix.yaml", "compare: true # and", "compare: {cycles: 1%} # and")
     result = run("--against", "HEAD")
     assert result.jobs == {"build-lx106": "passed", "test-lx106": "failed"}, result.log
-    assert re.search(r"self-test: crc32 .* instructions .* over the limit of 1%", result.stdout)
+    assert re.search(r"self-test .* instructions .* over the limit of 1%; in crc32", result.stdout)

@@ -43,9 +43,9 @@ class Report(NamedTuple):
         parts = [self.table.as_markdown()] if self.table else []
         parts += (f"{markdown(line)}\n\n" for line in self.lines)
         for job, tables in self.details.items():
-            parts.append(f"<details><summary>What changed in {markdown(job)}</summary>\n\n")
+            parts.append(f"<details><summary>What changed in {markdown(job)}</summary><br>\n\n")
             for table in tables:  # a heading would be larger than the line that unfolds it
-                parts.append(f"\n**{markdown(table.title)}**\n\n")
+                parts.append(f"**{markdown(table.title)}**\n\n")
                 parts.append(table._replace(title="").as_markdown())
             parts.append("</details>\n\n")
         return "".join(parts)
@@ -69,18 +69,18 @@ class _Row(NamedTuple):
 
 def comparison_report(results: Sequence[JobResult]) -> Report | None:
     """None if no job was compared."""
-    compared = {result.job: result.comparison for result in results if result.comparison}
+    compared = _each_image_once(results)
     if not compared:
         return None
     bases = ", ".join(dict.fromkeys(each.base[:10] for each in compared.values() if each.base))
     title = f"Size and speed against {bases}" if bases else "Size and speed"
-    rows = sorted(_rows(results), key=_worst_first)
+    rows = sorted(_rows(results, compared), key=_worst_first)
     shown = _shown(rows)
 
     lines = []
     if rest := len(rows) - len(shown):
         lines.append(f"{rest:,} more changed: each job's result.json has them all.")
-    if not rows and (measured := _measured(results)):
+    if not rows and (measured := _measured(compared)):
         lines.append(f"{title}: no change in {measured}.")
     if any(row.unit == "instructions" for row in shown):
         lines.append(NOT_CYCLES)
@@ -95,21 +95,39 @@ def comparison_report(results: Sequence[JobResult]) -> Report | None:
     return Report(table if rows else None, lines, {j: t for j, t in details.items() if t})
 
 
-def _rows(results: Sequence[JobResult]) -> Iterator[_Row]:
-    seen = set()
-    for result in sorted(results, key=lambda each: bool(each.tests)):
-        if not (comparison := result.comparison):
-            continue
-        measured = {image.name: image for image in result.images}
-        for change in comparison.images:
-            image = measured[change.name]
-            for row in _image_rows(result.job, change, image):
-                # A job that tests a program has the same figures as the job that built it.
-                identity = image.core, row.what, row.figure.before, row.figure.after
-                if row.figure.broken_limit or not (result.tests and identity in seen):
-                    yield row
-                seen.add(identity)
-        yield from _count_rows(result.job, comparison.tests)
+def _each_image_once(results: Sequence[JobResult]) -> dict[str, Comparison]:
+    """By job. One that tests a program has the same figures for it as the job that built it."""
+    built = {
+        _figures(result, image)
+        for result in results
+        if result.comparison and not result.tests
+        for image in result.comparison.images
+    }
+    compared = {}
+    for result in results:
+        if comparison := result.comparison:
+            own = [
+                image
+                for image in comparison.images
+                if not result.tests
+                or _figures(result, image) not in built
+                or any(each.broken_limit for each in (image.total, *image.regions))
+            ]
+            compared[result.job] = comparison.model_copy(update={"images": own})
+    return compared
+
+
+def _figures(result: JobResult, image: ImageChange) -> tuple[str, str, int, int]:
+    return result.images[0].core, image.name, image.total.before, image.total.after
+
+
+def _rows(results: Sequence[JobResult], compared: Mapping[str, Comparison]) -> Iterator[_Row]:
+    for result in results:
+        if comparison := compared.get(result.job):
+            measured = {image.name: image for image in result.images}
+            for change in comparison.images:
+                yield from _image_rows(result.job, change, measured[change.name])
+            yield from _count_rows(result.job, comparison.tests)
 
 
 def _image_rows(job: str, change: ImageChange, image: ImageResult) -> Iterator[_Row]:
@@ -135,15 +153,12 @@ def _count_rows(job: str, tests: list[CountsChange]) -> Iterator[_Row]:
     by_operator = defaultdict(list)
     for test in tests:
         for operator, count in _telling_counts(test):
-            where = count_name(test.test, count)
             if operator:
-                where = where.removesuffix(f" {operator}")
-                row = _Row(
-                    job, operator, count, test.unit, cause=f"in {shortened(where, NAME_WIDTH)}"
-                )
+                case = count_name(test.test, count).removesuffix(f" {operator}")
+                row = _Row(job, operator, count, test.unit, cause=_in(case))
                 by_operator[operator, test.unit].append(row)
             else:
-                yield _Row(job, where, count, test.unit)
+                yield _Row(job, test.test, count, test.unit, cause=_in(count.name))
     for rows in by_operator.values():
         worst = min(rows, key=_worst_first)
         if others := len(rows) - 1:
@@ -172,6 +187,10 @@ def _telling_counts(test: CountsChange) -> Iterator[tuple[str, Change]]:
             yield "", count
 
 
+def _in(case: str) -> str:
+    return case and f"in {shortened(case, NAME_WIDTH)}"
+
+
 def _worst_first(row: _Row) -> tuple[bool, float]:
     return not row.figure.broken_limit, -row.figure.ratio
 
@@ -186,16 +205,10 @@ def _shown(rows: list[_Row]) -> list[_Row]:
     return shown
 
 
-def _measured(results: Sequence[JobResult]) -> str:
+def _measured(compared: Mapping[str, Comparison]) -> str:
     """Such as "the size of 2 images or the instructions of 5 tests"."""
-    distinct = set()
-    tests: Counter[str] = Counter()
-    for result in results:
-        if comparison := result.comparison:
-            core = next((image.core for image in result.images), "")
-            distinct |= {(core, image.name, image.total.after) for image in comparison.images}
-            tests.update(test.unit for test in comparison.tests)
-    images = len(distinct)
+    images = sum(len(each.images) for each in compared.values())
+    tests = Counter(test.unit for each in compared.values() for test in each.tests)
     parts = [f"the size of {_some(images, 'image')}"] if images else []
     parts += (f"the {unit} of {_some(count, 'test')}" for unit, count in tests.items())
     return " or ".join(parts)
