@@ -8,7 +8,7 @@ import pytest
 from gen_ci.pipeline.project import load
 from rig import REPOSITORY, oidc, store, vendor
 from rig.expressions import pull_request
-from rig.git import commit_all, copy_gen_ci
+from rig.git import commit_all, copy_gen_ci, git
 
 EXAMPLE = load(REPOSITORY / "examples/pipeline/matrix.yaml")
 HOME, FORK = EXAMPLE.matrix.repository, "someone/their-fork"
@@ -89,9 +89,33 @@ def test_red_when_a_kernel_is_wrong(push, project):
     assert list(result.artifacts.glob("iss-test-lx106-vendor.reports/**/*.log"))
 
 
-def test_a_forks_pull_request_skips_licensed_jobs_with_the_reason(project, run_workflow, tmp_path):
+def merge_a_grown_table_and_a_slowed_kernel(project):
+    """Leaves the merge commit that GitHub checks out for a pull request."""
+    [kernels] = project.glob("backends/*/*/kernels/kernels.cpp")
+    text = kernels.read_text()
+    table = "const volatile int8_t bias[256] = {};\n\nint32_t dot("
+    text = text.replace("int32_t dot(", table).replace("sum = 0;", "sum = bias[length];")
+    kernels.write_text(text)
     commit_all(project)
+    git(project, "switch", "--quiet", "--create", "change")
+    kernels.write_text(
+        text.replace("bias[256]", "bias[2304]").replace("* b[i]", "* b[i] + bias[i]")
+    )
+    commit_all(project)
+    git(project, "switch", "--quiet", "main")
+    git(project, "merge", "--quiet", "--no-ff", "--no-edit", "change")
+
+
+def test_a_forks_pull_request_sees_its_cost_and_why_licensed_jobs_skip(
+    project, run_workflow, tmp_path
+):
+    merge_a_grown_table_and_a_slowed_kernel(project)
     result = run_workflow(project, tmp_path / "act", HOME, "pull_request", pull_request(FORK))
     assert result.results == dict.fromkeys(EVERY_JOB - LICENSED, "success")
     for job in LICENSED:
         assert re.search(f"{job} +skipped +a pull request from a fork", result.logs["result"])
+
+    report = result.logs["result"].partition("Size and speed against")[2]
+    size, speed = sorted(re.findall(r"(?m)^\S+-lx106 .*  [+-]\d.*", report), reverse=True)
+    assert re.search(r"run_kernel in ram .* bytes .* \+2,048 in impl::lx106::kernels::bias", size)
+    assert re.search(r" \+\d+ .* instructions .* in dsp::depthwise_conv1d.out", speed)
