@@ -43,7 +43,7 @@ def watchdog(lock_file: Path) -> Iterator[Watchdog]:
     with lock_file.open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # waits for the watchdog of a run that was killed
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-I" if sys.flags.isolated else "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
