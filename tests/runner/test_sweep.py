@@ -34,7 +34,6 @@ for name, recipe in RECIPES.items():
 def python(need, executorch):
     interpreter = need(INSTALLED / "exporter/bin/python")
     env = os.environ | {"PYTHONPATH": f"{executorch.parent}:{RUNNER}"}
-    env["PYTHONDONTWRITEBYTECODE"] = "1"
     return lambda *arguments: subprocess.run(
         [interpreter, *arguments], env=env, capture_output=True, text=True
     )
