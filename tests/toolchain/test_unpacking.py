@@ -1,5 +1,6 @@
 """Formats, damage, and members that try to leave."""
 
+import bz2
 import gzip
 import lzma
 import os
@@ -16,9 +17,15 @@ from gen_ci.transfer import unpack
 from gen_ci.transfer.decompress import BLOCK, decompressed, peek, zstd
 from rig.archives import File, Folder, HardLink, Link, sha256, tar_bytes, tgz, zip_bytes
 
-COMPRESSORS = {"gzip": gzip.compress, "xz": lzma.compress, "zstd": zstd.compress}
+COMPRESSORS = {
+    "gzip": gzip.compress,
+    "bzip2": bz2.compress,
+    "xz": lzma.compress,
+    "zstd": zstd.compress,
+}
 PACKERS = {
     **{name: lambda m, c=compress: c(tar_bytes(m)) for name, compress in COMPRESSORS.items()},
+    "tar": tar_bytes,
     "zip": zip_bytes,
 }
 NOISE = random.Random(0).randbytes(100_000)
@@ -90,8 +97,8 @@ def flipped(content, at):
     return content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
 
 
-@pytest.mark.parametrize("kind", PACKERS)
-@pytest.mark.parametrize("at", [7, 50_000, -3])
+@pytest.mark.parametrize("kind", [*COMPRESSORS, "zip"])
+@pytest.mark.parametrize("at", [11, 50_000, -3])
 def test_a_flipped_bit_installs_nothing(unpacked, cached, kind, at):
     good = PACKERS[kind](TREE)
     with pytest.raises(SurroundingsError, match="damaged"):
@@ -121,6 +128,7 @@ def test_the_digest_covers_what_tar_never_reads(unpacked, cached, padding):
         (tgz({}), "holds no files"),
         (b"<html>Log in</html>", "not a .tgz"),
         (b"", "not a .tgz"),
+        (b"7z\xbc\xaf\x27\x1c", "in the 7z format"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
