@@ -105,3 +105,10 @@ def test_scripts_start_in_the_stages_directory(run, write):
     assert run(stage(directory="fw", run="make", artifacts="fw/app")).returncode == 0
     result = run(stage(directory="nowhere", run="make"))
     assert (result.returncode, "s.directory: there is no folder" in result.stderr) == (2, True)
+
+
+def test_a_licence_that_a_failing_script_wrote_is_kept_out_of_the_reports(run, tmp_path):
+    script = "echo FEATURE cc SIGN=$RANDOM-0123456789 > own.dat; mkdir -p $R; cp own.dat $R"
+    env = {"LM_LICENSE_FILE": "own.dat", "R": "gen-ci-out/reports/s"}
+    assert run(stage(env=env, setup=f"{script}; false", run="true")).returncode == 1
+    assert [file.name for file in tmp_path.glob("gen-ci-out/reports/s/*")] == ["result.json"]

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from gen_ci.environment import setting, without_credentials
 from gen_ci.errors import SurroundingsError
@@ -95,8 +94,9 @@ def guard_licences(workspace: Workspace) -> None:
     """FlexNet reads LM_LICENSE_FILE and <vendor>_LICENSE_FILE: files, folders and servers."""
     lists = (text for name, text in workspace.variables.items() if name.endswith("_LICENSE_FILE"))
     for place in filter(None, os.pathsep.join(lists).split(os.pathsep)):
-        if os.access(path := workspace.root / place, os.R_OK):
-            for file in filter(Path.is_file, (path, *path.glob("*.lic"))):
+        path = workspace.root / place
+        for file in (path, *path.glob("*.lic")) if os.access(path, os.R_OK) else ():
+            if file.is_file() and os.access(file, os.R_OK):
                 workspace.secrets.add(f"the licence {file}", os.fsdecode(file.read_bytes()))
 
 

@@ -118,6 +118,8 @@ class JobRun:
         """The reports folder is uploaded however the job ends, so it goes through the guard."""
         result, workspace = self._result, self._workspace
         folder = self._project.root / self._job.reports_folder
+        if workspace:
+            guard_licences(workspace)  # a script that failed may have written one
         if not (workspace and (workspace.secrets.telling() or workspace.installation.private)):
             write_reports(result, folder)
             return
@@ -170,6 +172,7 @@ class JobRun:
             raise afresh
         if job.stage.artifacts:
             with timing(result, "packing"):
+                guard_licences(workspace)
                 artifacts.pack(workspace, artifacts.collect(workspace, job.stage.artifacts))
             result.artifacts = job.artifact_file
         if baseline:

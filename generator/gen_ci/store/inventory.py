@@ -37,4 +37,6 @@ def objects_of(project: Project, *, disabled_too: bool = False) -> dict[str, str
 
 def keys_of(project: Project) -> list[str]:
     """The keys that the role must be able to read."""
-    return sorted({each.key for tools in project.all_tools() for each in tools.archives if each.key})
+    return sorted(
+        {each.key for tools in project.all_tools() for each in tools.archives if each.key}
+    )
