@@ -46,8 +46,7 @@ def test_each_job_of_a_batch_gets_its_own_artifacts_and_verdict(project, run_wor
     run = run_workflow(project(BATCHES), tmp_path / "act", "acme/firmware")
     passed = dict.fromkeys(("gate", "drift", "build-O2", "build-Os", "test-O2"), "success")
     assert run.results == passed | {"test-Os": "failure", "result": "failure"}
-    assert "test-Os" in run.logs["result"].rpartition("did not pass")[2]
-    assert "soak" not in run.logs["result"].rpartition("did not pass")[2]
+    assert "did not pass: test-Os\n" in run.logs["result"].replace("\r", "")
 
 
 def test_a_miss_and_then_a_hit(project, run_workflow, need, tmp_path):

@@ -1,13 +1,17 @@
 """What scripts/install-in-job gives each kind of job."""
 
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
 from rig import REPOSITORY
 from rig.act import OFFLINE, UV
+from rig.git import copy_gen_ci
 
 PACKAGE = REPOSITORY / "generator/gen_ci"
 EVERY_JOB = ["cli/job", "matrix/*", "pipeline/*", "results/*"]
@@ -17,11 +21,11 @@ STAGE += ["toolchain/*", "transfer/*"]
 
 @pytest.fixture
 def install(tmp_path):
-    def run(*parts):
+    def run(*parts, source=REPOSITORY):
         path = f"{sys.base_prefix}/bin:{UV.parent}:{os.defpath}"
         job = {"RUNNER_TEMP": tmp_path, "GITHUB_PATH": tmp_path / "path", "PATH": path}
         env = OFFLINE | job | {"UV_CACHE_DIR": tmp_path / "uv"}
-        subprocess.run(["sh", REPOSITORY / "scripts/install-in-job", *parts], env=env, check=True)
+        subprocess.run(["sh", source / "scripts/install-in-job", *parts], env=env, check=True)
         return tmp_path / "gen-ci", env
 
     return run
@@ -56,3 +60,26 @@ def test_a_script_that_runs_another_command_gets_the_rest(install):
     for arguments, is_complete in ((["--check"], False), (["plan"], True)):
         subprocess.run([home / "command/gen-ci", *arguments], cwd=REPOSITORY, env=env, check=True)
         assert has(home, "boto3") == is_complete
+
+
+def test_a_dependency_of_a_dependency_must_have_its_hash_too(install, tmp_path, capfd):
+    source = copy_gen_ci(tmp_path / "source")
+    lock = source / "requirements/job.txt"
+    above, name, below = lock.read_text().partition("\npydantic-core==")
+    entry, rest = re.split(r"\n(?=\w)", below, maxsplit=1)
+    lock.write_text(f"{above}{name}{re.sub('sha256:....', 'sha256:0000', entry)}\n{rest}")
+    with pytest.raises(subprocess.CalledProcessError):
+        install("job", source=source)
+    assert "Hash mismatch for `pydantic-core" in capfd.readouterr().err
+
+
+def test_a_job_runs_the_files_of_the_wheel(install, gen_ci_repository, tmp_path):
+    source, _ = gen_ci_repository
+    home, env = install("job", source=source)
+    subprocess.run([UV, "build", "--quiet", "--wheel", "-o", tmp_path, source], env=env, check=True)
+    (site,) = home.glob("lib/*/site-packages")
+    files = filter(Path.is_file, site.glob("gen_ci/**/*"))
+    with ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        packed = {name: wheel.read(name) for name in wheel.namelist() if name.startswith("gen_ci/")}
+        assert {str(file.relative_to(site)): file.read_bytes() for file in files} == packed
+        assert has(home, wheel.namelist()[-1].partition("/")[0])  # its name and version

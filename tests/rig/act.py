@@ -87,12 +87,16 @@ def act(
         timeout=1200,
     ).stdout
 
-    results, logs = {}, defaultdict(str)
+    results, logs, had_a_failure = {}, defaultdict(str), set()
     for entry in map(json.loads, re.findall(r"^\{.*\}$", output, re.MULTILINE)):
         if job := (entry.get("matrix") or {}).get("job") or entry.get("jobID"):
             logs[job] += entry["msg"].rstrip("\n") + "\n"
+            if entry.get("stepResult") == "failure":
+                had_a_failure.add(job)
             if entry.get("jobResult", "skipped") != "skipped":
-                results[job] = entry["jobResult"]
+                # Once one job of a `strategy.matrix` has failed, act says so of the others too.
+                is_blameless = entry.get("matrix") and job not in had_a_failure
+                results[job] = "success" if is_blameless else entry["jobResult"]
     print(*(f"----- {job}\n{log}" for job, log in logs.items()), sep="\n") if logs else print(
         output
     )

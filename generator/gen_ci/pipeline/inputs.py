@@ -68,7 +68,7 @@ def _stage_settings(stage: Stage) -> Iterator[object]:
         elif key in ("before", "after"):
             yield from _raw_settings(value)
         elif key == "directory":
-            yield {key: value}
+            yield {key: value} if value != "." else None
         elif key not in _STAGE_KEYS_WITHOUT_PATHS:
             yield value
     if stage.cmake and stage.cmake.preset:

@@ -93,7 +93,7 @@ class Job(NamedTuple):
     def concurrency_group(self) -> str | None:
         """Jobs that have the same one never run at the same time."""
         concurrency = self.stage.concurrency
-        return concurrency and concurrency.group.replace("{core}", self.key.core or "")
+        return concurrency.group.replace("{core}", self.key.core or "") if concurrency else None
 
     def place(self, *keys: str | int) -> KeyPath:
         """Where a key of its stage is in the matrix."""
