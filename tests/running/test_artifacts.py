@@ -21,7 +21,7 @@ def test_modes_times_and_links_reach_a_fresh_checkout(gen_ci, write_matrix, tmp_
           build:
             run: |
               mkdir -p "sortie é/empty" && cd "sortie é"
-              echo 'echo hello' > tool && chmod 751 tool && touch -d @1000000000 tool
+              echo 'echo hello' > tool && chmod 751 tool && touch -d @1000000000.25 tool
               ln tool hard; ln -s tool soft; ln -s "$PWD/tool" absolute; ln -s /bin/sh system
             artifacts: sortie é
           use: {needs: build, run: '"sortie é/absolute" > said'}
@@ -37,7 +37,10 @@ def test_modes_times_and_links_reach_a_fresh_checkout(gen_ci, write_matrix, tmp_
     assert gen_ci("run", "use", cwd=there).returncode == 0
     out = folder_of("use", there) / "sortie é"
     assert (out.parent / "said").read_text() == "hello\n"
-    assert ((out / "tool").stat().st_mode & 0o777, (out / "tool").stat().st_mtime) == (0o751, 1e9)
+    assert ((out / "tool").stat().st_mode & 0o777, (out / "tool").stat().st_mtime) == (
+        0o751,
+        1e9 + 0.25,
+    )
     assert (out / "hard").samefile(out / "tool")
     links = [str((out / name).readlink()) for name in ("soft", "absolute", "system")]
     assert links == ["tool", "tool", "/bin/sh"]
@@ -130,6 +133,7 @@ def test_the_whole_project_leaves_out_git_and_the_work_folder(run, write, tmp_pa
         ("(echo log; tail -n 1 $LM_LICENSE_FILE) > out/x", "out", "the secret LICENCE"),
         ("(echo log; cat tools/own.dat) > out/x", "out", "the licence /"),
         (f"(head -c {BLOCK - 5} /dev/zero; echo $TOKEN) > out/x", "out", "the secret TOKEN"),
+        ("tar -czf out/x -C tools bin", "out", "a copy of"),
         ("touch out/$TOKEN", "out", "the secret TOKEN"),
         ("ln -s $TOKEN out/x", "out", "the secret TOKEN"),
         ("tr a b < tools/bin/cc > out/x; touch out/empty", "out", None),
@@ -155,6 +159,15 @@ def test_nothing_private_is_packed(run, write, tmp_path, script, artifact, carri
     assert (tmp_path / "gen-ci-out/artifacts/s-a.tar").exists() == (not carried)
     assert (carried or "") in result.stderr.partition("would carry")[2]
     assert TOKEN not in result.stderr
+
+
+@pytest.mark.parametrize("ending", ["true", "false"])
+def test_a_report_that_leaks_is_removed_and_fails_the_job(run, tmp_path, ending):
+    script = f"mkdir -p $R; echo $TOKEN | gzip > $R/x; {ending}"
+    stage = f"{{secrets: TOKEN, env: {{R: gen-ci-out/reports/s}}, run: '{script}'}}"
+    result = run(f"repository: Acme/fw\nstages: {{s: {stage}}}", env={"TOKEN": TOKEN})
+    assert (result.returncode, "the report s/x was removed" in result.stderr) == (1, True)
+    assert [each.name for each in (tmp_path / "gen-ci-out/reports/s").iterdir()] == ["result.json"]
 
 
 def _tar(path, *members):

@@ -6,6 +6,7 @@ import io
 import json
 import lzma
 import random
+import struct
 import subprocess
 import tarfile
 from functools import reduce
@@ -94,6 +95,10 @@ def test_it_reads_each_form_of_tar(guard, kit, form):
     packed = subprocess.check_output(["tar", "-cf", "-", f"--format={form}", "private"], cwd=kit)
     with pytest.raises(LeakError, match="in private/cc"):
         check(guard, tar_bytes({"harmless": "first"}) + packed)
+
+
+def test_a_table_of_integers_is_not_taken_for_lzma_data(guard):
+    check(guard, struct.pack("<6i", 0x5D, 1, 7, 0, 3, 9))
 
 
 def test_a_file_that_a_public_archive_holds_too_is_public(guard):
@@ -188,4 +193,4 @@ def test_tarfile_reads_the_headers_that_are_written(name, link, time, size):
     with tarfile.open(fileobj=io.BytesIO(written), mode="r:") as archive:
         read = archive.next()
     assert (read.name.rstrip("/"), read.linkname, read.size) == (name.rstrip("/"), link, size)
-    assert read.mtime == pytest.approx(time / 1e9, abs=1e-6)
+    assert read.mtime == time // 10**9

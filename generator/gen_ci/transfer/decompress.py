@@ -52,8 +52,9 @@ _FORMATS = (
     Format(rb"\x1f\x8b\x08[\0-\x1f]", partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP)),
     Format(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)", bz2.BZ2Decompressor),
     Format(rb"\xfd7zXZ\0", _LZMA),
-    # .lzma has no magic number. These are its usual settings, a dictionary and a size or none.
-    Format(rb"\x5d\0\0(?!\0\0)..(?:\xff{8}|(?!\0{5}).{5}\0{3})\0(?!\0{4})", _LZMA),
+    # .lzma has no magic number. These are its usual settings, a dictionary and a size or none,
+    # in a form that a table of small integers does not have.
+    Format(rb"\x5d\0\0(?:[^\0]\0|\0[\x01-\x04])(?:\xff{8}|(?!\0{3}).{4}\0{4})\0(?!\0{4})", _LZMA),
     Format(
         rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",  # a frame, or one to be skipped
         partial(zstd.ZstdDecompressor, options=_ZSTD_OPTIONS),

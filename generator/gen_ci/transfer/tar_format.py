@@ -3,9 +3,9 @@
 tarfile spends several times longer on a header than the system spends on the file behind it.
 """
 
-import os
 import re
 import struct
+import sys
 import zlib
 from collections.abc import Iterator
 from tarfile import (
@@ -24,13 +24,18 @@ from gen_ci.transfer.decompress import BLOCK, BadArchiveError, CutOffError
 END = bytes(2 * BLOCKSIZE)
 _EMPTY = bytes(BLOCKSIZE)
 # The name, mode, size, time, checksum, kind, link, magic and prefix. Owners are skipped.
-_FIELDS = struct.Struct("100s8s16x12s12s8sc100s8s80x155s12x")
+# The last field is spare, and holds the time's nanoseconds in the headers that are written here.
+# Other programs ignore it, and it saves a second header for every file.
+_FIELDS = struct.Struct("100s8s16x12s12s8sc100s8s80x155s12s")
+_NANOSECONDS = b"ns="
 _CHECKSUM = re.compile(rb" *([0-7]+)[ \0]*")
 _LARGEST_SIZE = 8**11 - 1
 _LONGEST_EXTENSION = 1 << 24
 _GNU_EXTENSIONS = {GNUTYPE_LONGNAME: b"path", GNUTYPE_LONGLINK: b"linkpath"}
 _EXTENSIONS = {XHDTYPE, XGLTYPE, *_GNU_EXTENSIONS}
+_TEXT = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
 _SECOND = 10**9
+_LATEST_TIME = 8**11 * _SECOND
 
 
 class Member(NamedTuple):
@@ -43,17 +48,14 @@ class Member(NamedTuple):
 
 
 def header(member: Member) -> bytes:
-    """In the pax form, which has room for any name, size and time."""
-    name, link = os.fsencode(member.name), os.fsencode(member.link)
-    seconds, nanoseconds = divmod(max(member.time, 0), _SECOND)
-    records = _record(b"mtime", b"%d.%09d" % (seconds, nanoseconds)) if nanoseconds else b""
-    if len(name) > 100:
-        records += _record(b"path", name)
+    """In the pax form, which has room for any name and size."""
+    name, link = member.name.encode(*_TEXT), member.link.encode(*_TEXT)
+    records = _record(b"path", name) if len(name) > 100 else b""
     if len(link) > 100:
         records += _record(b"linkpath", link)
     if (size := member.size) > _LARGEST_SIZE:
         records, size = records + _record(b"size", b"%d" % size), 0
-    block = _block(name, member.kind, member.mode, min(seconds, _LARGEST_SIZE), size, link)
+    block = _block(name, member.kind, member.mode, member.time, size, link)
     if not records:
         return block
     extension = _block(b"PaxHeader", XHDTYPE, 0o644, 0, len(records), b"")
@@ -70,22 +72,26 @@ def _record(key: bytes, value: bytes) -> bytes:
     return b"%d%b" % (len(rest) + len(str(len(rest) + len(str(len(rest))))), rest)
 
 
-def _block(name: bytes, kind: bytes, mode: int, seconds: int, size: int, link: bytes) -> bytes:
+def _block(name: bytes, kind: bytes, mode: int, time: int, size: int, link: bytes) -> bytes:
+    seconds, nanoseconds = divmod(time if 0 <= time < _LATEST_TIME else 0, _SECOND)
     numbers = b"%07o" % mode, b"%011o" % size, b"%011o" % seconds
-    block = _FIELDS.pack(name, *numbers, b" " * 8, kind, link, POSIX_MAGIC, b"")
+    spare = b"%b%09d" % (_NANOSECONDS, nanoseconds)
+    block = _FIELDS.pack(name, *numbers, b" " * 8, kind, link, POSIX_MAGIC, b"", spare)
     return b"%b%06o\0%b" % (block[:148], _sum(block), block[155:])
 
 
 def _sum(block: bytes) -> int:
     """The lower half of an Adler-32 is the sum of the bytes, as long as that is small."""
-    return (zlib.adler32(block[:256], 0) & 0xFFFF) + (zlib.adler32(block[256:], 0) & 0xFFFF)
+    return (zlib.adler32(block[:256], 0) & 0xFFFF) + (
+        zlib.adler32(block[256:BLOCKSIZE], 0) & 0xFFFF
+    )
 
 
 def is_header(block: bytes) -> bool:
     """Old tar files have no magic number, so only the checksum tells."""
     if len(block) < BLOCKSIZE or not (stated := _CHECKSUM.fullmatch(block, 148, 156)):
         return False
-    return int(stated[1], 8) == _sum(block[:148] + b" " * 8 + block[156:BLOCKSIZE])
+    return int(stated[1], 8) == _sum(block) - sum(stated[0]) + 8 * ord(" ")
 
 
 def members(stream: IO[bytes]) -> Iterator[tuple[Member, Iterator[bytes]]]:
@@ -120,18 +126,20 @@ def members(stream: IO[bytes]) -> Iterator[tuple[Member, Iterator[bytes]]]:
 
 
 def _parse(block: bytes, extended: dict[bytes, bytes]) -> Member:
-    name, mode, size, time, _, kind, link, magic, prefix = _FIELDS.unpack(block)
+    name, mode, size, time, _, kind, link, magic, prefix, spare = _FIELDS.unpack(block)
     name, link = name.partition(b"\0")[0], link.partition(b"\0")[0]
     if prefix[0] and magic == POSIX_MAGIC:
         name = prefix.partition(b"\0")[0] + b"/" + name
     size, time = _number(size), _number(time) * _SECOND
+    if spare.startswith(_NANOSECONDS):
+        time += int(spare.removeprefix(_NANOSECONDS))
     if extended and kind not in _EXTENSIONS:
         name, link = extended.get(b"path", name), extended.get(b"linkpath", link)
         size = int(extended.get(b"size", size))
         if b"mtime" in extended:
             seconds, _, fraction = extended[b"mtime"].partition(b".")
             time = int(seconds + fraction[:9].ljust(9, b"0"))
-    return Member(os.fsdecode(name), kind, _number(mode), time, size, os.fsdecode(link))
+    return Member(name.decode(*_TEXT), kind, _number(mode), time, size, link.decode(*_TEXT))
 
 
 def _number(field: bytes) -> int:
