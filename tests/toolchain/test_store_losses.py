@@ -144,6 +144,14 @@ def test_check_finds_what_fetch_refuses(cloud, project, install, progress, conte
     assert (line.is_ok, cause in line.detail) == (False, True)
 
 
+def test_check_finds_the_archive_of_another_core(cloud, project, matrix, progress):
+    config = {"name": "wanted", "archive": cloud.put("core.tgz", tgz({"RI/other/config/x": ""}))}
+    file = matrix({"kind": "xtensa", "archive": cloud.put("tools.tgz", GOOD)}, config=config)
+    *_, tools, core = check.check(load(file), progress, check_archive)
+    assert "expected one <release>/XtensaTools in s3://home/tools.tgz" in tools.detail
+    assert "expected one <release>/wanted/config in s3://home/core.tgz" in core.detail
+
+
 def test_check_finds_a_core_with_too_many_keys(project, matrix, progress):
     file = matrix({}, archives={f"A{n}": {"key": f"{n}{'k/' * 400}.tgz"} for n in range(3)})
     *_, line = check.check(load(file), progress, check_archive)

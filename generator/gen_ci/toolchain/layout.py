@@ -34,6 +34,9 @@ def check_archive(tools: Tools, key: str, folder: Path) -> None:
     if tools.config and tools.config.archive and tools.config.archive.key == key:
         core = xtensa.find_core(folder, tools.config.name)
         xtensa.relocated_params(folder, core, tools.config.name)
+        is_set = any(each.name == xtensa.LICENSE_VARIABLE for each in tools.environment)
+        if not (tools.toolchain.license or is_set):
+            xtensa.check_license({xtensa.LICENSE_VARIABLE: str(core / xtensa.CORE_LICENSE)})
 
 
 def _refuse_stand_ins(folders: Sequence[Path], tools: Tools) -> None:

@@ -166,7 +166,7 @@ def _add_xtensa(result: Installation, home: Path, tools: Tools, installer: Insta
     if archive := tools.config.archive:
         folder = xtensa.find_core(_install(result, archive, installer), name)
         registry = xtensa.build_registry(home, folder, name, installer, private=archive.is_private)
-        result.variables.setdefault(xtensa.LICENSE_VARIABLE, str(folder / "misc/license.dat"))
+        result.variables.setdefault(xtensa.LICENSE_VARIABLE, str(folder / xtensa.CORE_LICENSE))
         (result.private if archive.is_private else result.public).append(registry)
     options = {option.name: option.text for option in tools.cmake}
     result.variables.update(xtensa.variables(home, registry, name, options))

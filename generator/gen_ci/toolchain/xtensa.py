@@ -15,6 +15,7 @@ from gen_ci.toolchain.archives import Installer
 from gen_ci.toolchain.params import relocate
 
 LICENSE_VARIABLE = "XTENSAD_LICENSE_FILE"
+CORE_LICENSE = "misc/license.dat"
 ANSWER_SECONDS = 60
 _LONGEST_HOST_NAME = 46
 
