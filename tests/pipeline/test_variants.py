@@ -162,5 +162,5 @@ def test_run_gives_each_variant_its_own_artifacts(write_matrix, gen_ci):
             env: {FLAGS: ''}
             run: echo "$GEN_CI_VARIANT_OPT has $(cat out)"
     """)
-    output = gen_ci("run").stdout
+    output = gen_ci("run").stderr
     assert ("O2 has Debug -g -O2" in output, "Os has Debug -Os" in output) == (True, True)
