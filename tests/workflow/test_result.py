@@ -92,7 +92,7 @@ def judge_with_reports(gen_ci, tmp_path, needs, reports):
     ("second", "fault"),
     [
         ({"test_names": "ab", "tests": "b"}, None),
-        (None, None),
+        (None, "s-2of2 left no report"),
         ({"test_names": "ab", "tests": ""}, "b ran in 0 shards"),
         ({"test_names": "ab", "tests": "ab"}, "a ran in 2 shards"),
         ({"test_names": "abc", "tests": "b"}, "c ran in 0 shards"),

@@ -61,7 +61,7 @@ def _result(project: Project) -> None:
 
     judged = judge(project, json.loads(_from_job("NEEDS")))
     reports = uploaded_results(project, judged)
-    judged = [*explained(project, judged, reports), *shard_faults(project, reports)]
+    judged = [*explained(project, judged, reports), *shard_faults(project, judged, reports)]
     rows = [(result.job, result.verdict, result.reason) for result in judged]
     _report(project, "Result", [("Job", "Result", "Why"), *rows])
     if cases := totals(list(reports.values())):

@@ -46,16 +46,27 @@ def explained(project: Project, judged: list[JobResult], reports: Reports) -> It
             yield _failure(batch.job, "see its log")
 
 
-def shard_faults(project: Project, reports: Reports) -> Iterator[JobResult]:
+def shard_faults(
+    project: Project, judged: list[JobResult], reports: Reports
+) -> Iterator[JobResult]:
     """Each shard finds the tests for itself, so builds that differ could leave one out."""
     siblings: dict[str, list[str]] = {}
     for job in project.jobs.values():
         if job.shard:
             siblings.setdefault(job.key._replace(shard=None).id, []).append(job.id)
+    passed = {
+        job
+        for batch in judged
+        for job in project.batches.get(batch.job, ())
+        if batch.verdict == "passed"
+    }
     for whole, jobs in siblings.items():
-        shards = [reports[job] for job in jobs if job in reports]
-        if len(shards) < len(jobs) or any(shard.verdict != "passed" for shard in shards):
+        if not passed.issuperset(jobs):
             continue
+        if silent := [job for job in jobs if job not in reports]:
+            yield _failure(whole, f"{silent[0]} left no report, so its tests cannot be counted")
+            continue
+        shards = [reports[job] for job in jobs]
         tests = [test for shard in shards for test in shard.tests]
         runs = Counter(test.name for test in tests)
         if wrong := [name for shard in shards for name in shard.test_names if runs[name] != 1]:
