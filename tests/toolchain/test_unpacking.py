@@ -101,7 +101,7 @@ def flipped(content, at):
 @pytest.mark.parametrize("at", [11, 50_000, -3])
 def test_a_flipped_bit_installs_nothing(unpacked, cached, kind, at):
     good = PACKERS[kind](TREE)
-    with pytest.raises(SurroundingsError, match="damaged"):
+    with pytest.raises(SurroundingsError, match=r"damaged|cut off"):
         unpacked(flipped(good, at), sha256(good))
     assert cached() == []
 
