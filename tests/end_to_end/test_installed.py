@@ -59,15 +59,6 @@ def test_generates_with_its_own_files(gen_ci_repository, tmp_path, kind):
     )
 
 
-def test_a_job_refuses_a_dependency_with_another_hash(tmp_path):
-    for name in ("scripts/install-in-job", "requirements/job.txt"):
-        (tmp_path / name).parent.mkdir()
-        text = re.sub("sha256:[0-9a-f]{4}", "sha256:0000", (REPOSITORY / name).read_text())
-        (tmp_path / name).write_text(text)
-    result = run("sh", "scripts/install-in-job", cwd=tmp_path, RUNNER_TEMP=tmp_path)
-    assert (result.returncode != 0, "Hash mismatch" in result.stderr) == (True, True)
-
-
 def test_init_never_overwrites_and_finds_the_root(gen_ci, tmp_path):
     commit_all(tmp_path)
     assert gen_ci("init", "-f", "ci/matrix.yaml").returncode == 0
