@@ -52,6 +52,12 @@ def test_a_source_that_needs_intrinsics_is_listed_and_not_counted(tree, compile_
     assert (rules, result.compiled) == ([("unchecked", "note")], {"dsp": 1})
 
 
+@pytest.mark.parametrize("code", ["int x = XT_KERNEL_CHECK(1);", "int xt_sums, x = at_sums;"])
+def test_a_name_that_only_resembles_an_intrinsic_excuses_nothing(tree, compile_dsp, code):
+    tree.write("backend/dsp/operators/calls.cpp", code)
+    assert compile_dsp()[1] == [("compile", "error")]
+
+
 def test_a_library_that_was_not_fetched_does_not_pass(tree, compile_dsp):
     (tree.root / HEADER).unlink()
     assert compile_dsp()[1] == [("compile", "error")]

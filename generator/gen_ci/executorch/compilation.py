@@ -28,7 +28,10 @@ MAX_SECONDS = 300  # for one file
 _CORE_HEADER = "xtensa/config/core-isa.h"
 _ERROR = re.compile(r"^(?P<file>.+?):(?P<line>\d+):\d+: (?:fatal )?error: (?P<text>.*)", re.M)
 # Cadence's compiler brings the headers under xtensa/, and the names of the DSP's instructions.
-_INTRINSIC = re.compile(r"\bxtensa/[\w/.-]+|(?<=')(?:AE|XT|IVP|PDX|ae|xb|xt)_\w+(?=')")
+# XT_KERNEL_CHECK only looks like one: it is ExecuTorch's.
+_INTRINSIC = re.compile(
+    r"\bxtensa/[\w/.-]+|(?<=')(?<!did you mean ')(?!XT_KERNEL)(?:AE|XT|IVP|PDX|ae|xb|xt)_\w+(?=')"
+)
 
 
 class Compiled(NamedTuple):
