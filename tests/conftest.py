@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -14,14 +15,32 @@ settings.load_profile("seeded")
 
 GEN_CI = Path(sys.executable).with_name("gen-ci")
 
+# The starts of the names of variables that would bring in the settings of whoever runs the tests.
+FOREIGN_SETTINGS = (
+    *("GITHUB_", "ACTIONS_", "RUNNER_", "AWS_", "GEN_CI_", "XTENSA"),
+    *("XDG_", "CCACHE_", "UV_", "PIP_", "GIT_", "PRE_COMMIT_"),
+)
+
 
 @pytest.fixture(scope="session", autouse=True)
-def _outside_any_job(tmp_path_factory):
-    """The tests may themselves run in a job, or for someone with AWS credentials."""
+def _children_can_be_interrupted():
+    """A shell's `&` ignores SIGINT, `nohup` ignores SIGHUP, and every child would inherit that.
+
+    No child inherits a handler, so one that does nothing keeps the effect to pytest itself.
+    """
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _on_a_bare_account(tmp_path_factory):
+    """The tests may run in a job, or for someone with AWS credentials and caches of their own."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GITHUB_", "ACTIONS_", "AWS_", "GEN_CI_", "XTENSA")):
+            if name.startswith(FOREIGN_SETTINGS):
                 patch.delenv(name)
+        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         patch.setenv("AWS_EC2_METADATA_DISABLED", "true")
         patch.setenv("UV_OFFLINE", "1")
         patch.setenv("UV_PYTHON_DOWNLOADS", "never")

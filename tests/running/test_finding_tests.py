@@ -118,7 +118,7 @@ def test_shards_hold_every_test_once():
 
 
 def test_the_slowest_starts_first(run, write, marks):
-    for name, seconds in {"a": 0, "b": 0.5}.items():
+    for name, seconds in {"a": 0, "b": 1.5}.items():
         write(f"t/{name}", f"#!/bin/sh\necho {name} >> $MARKS/order; sleep {seconds}; echo ok")
     for _ in range(2):
         run("""

@@ -76,7 +76,7 @@ def test_an_interrupt_leaves_no_child_and_no_tar(
 ):
     later = "{needs: s, run: touch $MARKS/went-on}"
     write_matrix(f"stages: {{s: {{{work}, artifacts: family}}, next: {later}}}")
-    command = ["env", "--default-signal", GEN_CI, "run"]  # a background shell ignores SIGINT
+    command = [GEN_CI, "run"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
         while not (marks / "started").exists():
             assert process.poll() is None

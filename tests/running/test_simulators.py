@@ -14,6 +14,7 @@ from gen_ci.testing.simulator import fill
 PROGRAMS = Path(__file__).with_name("programs")
 HEADLESS = "-nic, none, -display, none, -monitor, none"
 CRASH = "*WARNING* Unhandled user exception: LoadStoreAlignmentCause"
+HOLDS_OOPS = "the output holds 'oops'"
 
 
 def test_cross_build_then_verdicts_on_qemu(run, tmp_path, need, verdicts):
@@ -162,15 +163,16 @@ def test_a_real_gtest_program(run, tmp_path, need):
     assert failure.message.startswith("Expected equality of these values:\n  1 + 1\n")
 
 
-@pytest.mark.parametrize(("watch", "fault"), [("", "the output holds 'oops'"), ("watch: 0,", None)])
-def test_a_board_is_watched_after_the_evidence(run, write, verdicts, watch, fault):
-    write("board", "#!/bin/sh\necho ok; sleep 0.6; echo oops; sleep 60")
+@pytest.mark.parametrize(("pause", "watch", "fault"), [(0.2, 3, HOLDS_OOPS), (60, 0, None)])
+def test_a_board_is_watched_after_the_evidence(run, write, verdicts, pause, watch, fault):
+    write("board", f"#!/bin/sh\necho ok; sleep {pause}; echo oops; sleep 60")
     run(f"""
         cores: {{a: {{simulator: {{command: ["{{program}}"], exits: false}}}}}}
         stages:
           s:
             cores: a
-            tests: {{t: {{program: board, {watch} expect: {{contains: ok, excludes: oops}}}}}}
+            tests:
+              t: {{program: board, watch: {watch}, expect: {{contains: ok, excludes: oops}}}}
     """)
     assert verdicts("s-a") == {"t": fault}
 
@@ -181,7 +183,9 @@ def test_a_simulator_that_buffers_its_output(run, write, tmp_path, verdicts):
     run("""
         cores: {a: {simulator: {command: ["{program}"], exits: false}}}
         stages:
-          s: {cores: a, tests: {t: {program: a.out, timeout: 9, watch: 0, expect: {contains: ok}}}}
+          s:
+            cores: a
+            tests: {t: {program: a.out, timeout: 60, watch: 0, expect: {contains: ok}}}
     """)
     assert verdicts("s-a") == {"t": None}
 

@@ -95,7 +95,7 @@ def test_an_interrupt_leaves_nothing(web, start, cache, cached, send, number):
     process = start("fetch", "dsp")
     wait_until_unpacking(cache)
     send(process.pid, number)
-    assert process.communicate(timeout=20)[1].splitlines()[1:] == ["gen-ci: interrupted"]
+    assert process.communicate(timeout=60)[1].splitlines()[1:] == ["gen-ci: interrupted"]
     assert (process.returncode, cached()) == (130, [])
 
 

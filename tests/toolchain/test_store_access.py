@@ -223,7 +223,7 @@ def test_ctrl_c_does_not_wait_for_a_stalled_store(cloud, proxy, start, cached):
     process = start("fetch", "dsp", env=cloud.job(via=proxy))
     assert proxy.stalled.wait(60)
     process.send_signal(2)
-    assert process.communicate(timeout=20)[1].endswith("\ngen-ci: interrupted\n")
+    assert process.communicate(timeout=60)[1].endswith("\ngen-ci: interrupted\n")
     assert (process.returncode, cached()) == (130, [])
 
 

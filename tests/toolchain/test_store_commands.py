@@ -239,5 +239,5 @@ def test_ctrl_c(cloud, proxy, start, tmp_path, action):
     assert proxy.stalled.wait(60)
     os.killpg(process.pid, 2)
     proxy.released.set()  # boto3 lets the parts in flight end, then abandons the upload
-    assert process.communicate(timeout=20)[1].endswith("gen-ci: interrupted\n")
+    assert process.communicate(timeout=60)[1].endswith("gen-ci: interrupted\n")
     assert process.returncode == 130

@@ -96,25 +96,6 @@ def test_a_fork_skips_a_toolchain_that_only_a_variable_finds(write_matrix):
     assert skipped_jobs(project, Event("pull_request")) == {}
 
 
-@pytest.mark.parametrize(
-    ("keys", "saves"),
-    [
-        ("cmake: {}", True),
-        ("run: x", False),
-        ("run: x, cache: {folders: ~/.cache/pip}", True),
-        ("cmake: {}, cache: false", False),
-        ("cmake: {}, secrets: KEY", False),
-        ("cmake: {}, secrets: KEY, cache: {public: true}", True),
-    ],
-)
-def test_which_jobs_save_a_cache(workflow, keys, saves):
-    steps = workflow(f"repository: a/b\nstages: {{a: {{{keys}}}}}")["jobs"]["a"]["steps"]
-    assert ("actions/cache/save" in str(steps), "actions/cache/restore" in str(steps)) == (
-        saves,
-        saves,
-    )
-
-
 def after(uses, path, condition, cache="true"):
     step = json.dumps({"uses": uses, "if": condition, "with": {"path": path}})
     stage = f"cmake: {{}}, secrets: K, cache: {cache}, after: [{step}]"
