@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
-_IN_WHEEL = _PACKAGE / "shipped"
+PACKAGE = Path(__file__).parent
+_IN_WHEEL = PACKAGE / "shipped"
 
-SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1]
+SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else PACKAGE.parents[1]
 TEMPLATES = SHIPPED / "templates"
 RUNNER = SHIPPED / "runner"
 PRESETS = {
     "cmake-qemu": SHIPPED / "examples/cmake-qemu/matrix.yaml",
+    "cortex-m": SHIPPED / "examples/cortex-m/matrix.yaml",
     "executorch-cadence": SHIPPED / "matrix.yaml",
     "rt600": SHIPPED / "examples/rt600/matrix.yaml",
     "zephyr": SHIPPED / "examples/zephyr/matrix.yaml",

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-scripts/rig/apt-install iproute2 git build-essential binutils-arm-none-eabi qemu-system-arm
+scripts/rig/apt-install iproute2 openssl git build-essential binutils-arm-none-eabi qemu-system-arm
 
 if [[ ! -e .rig/bin/weed ]]; then
   rm -rf .rig/conda

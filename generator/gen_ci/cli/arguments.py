@@ -1,6 +1,6 @@
 """The command line. Each command's `main` is in the module of its name."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +21,16 @@ def parser() -> ArgumentParser:
         allow_abbrev=False,
     )
     _matrix_option(top, "files", "; give it again to write or check several")
-    top.set_defaults(files=[], more_files=[])
+    _verbose_option(top)
+    top.set_defaults(files=[], more_files=[], verbose=False)
+    top.add_argument("--version", action=_Version, nargs=0, help="print gen-ci's version")
     top.add_argument("--check", action="store_true", help="write nothing; exit 1 on drift")
     top.add_argument("--lintrunner", action="store_true", help="--check, in lintrunner's protocol")
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
     init = _command(commands, "init", "start a matrix that works as it is")
     init.add_argument("preset", nargs="?", choices=PRESETS, default="cmake-qemu")
+    _command(commands, "upgrade", "make `tool` the gen-ci that is running, and regenerate")
 
     plan = _command(commands, "plan", "show the job graph, and which jobs run for an event")
     plan.add_argument("--event", help=f"{', '.join(EVENTS)}, or one of `triggers.events`")
@@ -98,6 +101,16 @@ def parser() -> ArgumentParser:
     return top
 
 
+class _Version(Action):
+    """Unlike argparse's own action, it looks the version up only when it is asked for."""
+
+    def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
+        from importlib.metadata import version
+
+        print(f"gen-ci {version('gen-ci')}")
+        parser.exit()
+
+
 def _positive(text: str) -> int:
     if not (text.isdecimal() and int(text)):
         raise ArgumentTypeError(f"expected a number above 0, not {text!r}")
@@ -107,7 +120,13 @@ def _positive(text: str) -> int:
 def _command(commands: Any, name: str, summary: str) -> ArgumentParser:
     command: ArgumentParser = commands.add_parser(name, help=summary, description=summary)
     _matrix_option(command, "more_files", "")  # so that -f works on either side of the command
+    _verbose_option(command)
     return command
+
+
+def _verbose_option(target: ArgumentParser) -> None:
+    summary = "show what gen-ci decides and runs"
+    target.add_argument("-v", "--verbose", action="store_true", default=SUPPRESS, help=summary)
 
 
 def _matrix_option(target: ArgumentParser, name: str, remark: str) -> None:

@@ -9,6 +9,7 @@ from gen_ci.cli.failure import show_error
 from gen_ci.cli.output import report, say, show
 from gen_ci.errors import GenCiError, InvalidFileError
 from gen_ci.findings import Finding
+from gen_ci.installation.check import difference, refuse_ssh
 from gen_ci.pipeline.project import Project, load
 from gen_ci.store import renewal
 from gen_ci.workflow.drift import Drift, describe, find_drift, mend
@@ -20,14 +21,15 @@ def main(arguments: Namespace) -> int:
     codes = []
     for file in arguments.files:  # a fault in one matrix hides none in the next
         try:
-            codes.append(_generate(file, check=arguments.check))
+            codes.append(generate(file, check=arguments.check))
         except GenCiError as error:
             codes.append(show_error(error))
     return max(codes)
 
 
-def _generate(file: Path, *, check: bool) -> int:
+def generate(file: Path, *, check: bool) -> int:
     project = load(file)
+    refuse_ssh(project)
     drifts = find_drift(project)
     if not drifts:
         say(f"{project.matrix.workflow_file} is up to date")
@@ -42,7 +44,9 @@ def _generate(file: Path, *, check: bool) -> int:
     for drift in drifts:
         if notice := renewal.notice(drift.found, drift.wanted):
             say(notice)
-    return 1 if check and drifts else 0
+    if other_tool := difference(project):
+        report([other_tool if check else other_tool._replace(severity="note")], sys.stderr)
+    return 1 if check and (drifts or (other_tool and other_tool.severity == "error")) else 0
 
 
 def _diff(drift: Drift) -> str:
@@ -73,7 +77,10 @@ def _lint(file: Path) -> int:
 
     try:
         project = load(file)
+        refuse_ssh(project)
         found = [(_finding(project, drift), _patch(drift)) for drift in find_drift(project)]
+        if (other_tool := difference(project)) and other_tool.severity == "error":
+            found.append((other_tool, {}))
     except InvalidFileError as error:
         found = [(finding, {}) for finding in error.findings]
     for finding, patch in found:

@@ -17,6 +17,10 @@ def main() -> int:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # A cancelled job gets SIGTERM. Unwinding, as for Ctrl-C, stops children and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if arguments.verbose:
+        from gen_ci.cli.verbose import show_log
+
+        show_log()
     try:
         # Imports make many objects and no garbage, so collecting among them, now and at exit,
         # would cost a sixth of `--check`.

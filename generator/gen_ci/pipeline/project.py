@@ -1,5 +1,6 @@
 """A valid matrix, resolved into jobs, and its place on disk: what every command starts from."""
 
+import logging
 import shlex
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import JobKey
 from gen_ci.pipeline.resolver import Resolver
 from gen_ci.pipeline.tools import Tools
+
+log = logging.getLogger(__name__)
 
 
 class Project(NamedTuple):
@@ -116,5 +119,9 @@ def load(path: Path) -> Project:
         raise document.error(*problems)
     # A template may tell cores apart.
     batches = pack(needs, jobs, by_core=bool(matrix.templates))
+    log.debug("%s has its root at %s, and its jobs install %s", path, root, matrix.tool)
+    for job in jobs.values():
+        needed = ", ".join(job.needs) or "no job"
+        log.debug("%s needs %s, and uses the tools of %s", job.id, needed, job.tools.name or "PATH")
     disabled = [node.key for node in graph.disabled]
     return Project(matrix, root, matrix_file, document, needs, jobs, disabled, toolsets, batches)

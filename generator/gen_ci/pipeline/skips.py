@@ -1,5 +1,7 @@
 """Which jobs an event skips, and why. `gen-ci plan` and the gate job both ask here."""
 
+import logging
+
 from gen_ci.matrix.events import PULL_REQUEST_EVENTS
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.job import Job
@@ -7,6 +9,8 @@ from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.trust import Event
 
 NIGHTLY_EVENTS = ("schedule", "workflow_dispatch")
+
+log = logging.getLogger(__name__)
 
 
 def optional_jobs(project: Project) -> set[str]:
@@ -55,6 +59,9 @@ def skipped_jobs(project: Project, event: Event) -> dict[str, str]:
             skipped[job_id] = f"it needs {need}, which is skipped"
     if event.name in PULL_REQUEST_EVENTS and event.changed:
         skipped |= _unaffected(project, event.changed, skipped)
+    for job_id in project.needs:
+        decision = f"is skipped: {skipped[job_id]}" if job_id in skipped else "runs"
+        log.debug("on %s, %s %s", event.name, job_id, decision)
     return {job_id: skipped[job_id] for job_id in project.needs if job_id in skipped}
 
 

@@ -187,7 +187,7 @@ class _JobPlanner:
     def _checkout(self, submodules: Submodules) -> Checkout:
         if not isinstance(submodules, tuple):
             return Checkout(submodules=bool(submodules), recursive=submodules == "recursive")
-        # gen-ci may itself be a private submodule, and only the checkout step has a token.
+        # gen-ci may itself be a submodule, and this saves the install step from fetching it.
         tool = self.matrix.tool
         own = () if tool == "." or tool in submodules or git_source(tool) else (tool,)
         return Checkout(submodules=True, only=(*submodules, *own))

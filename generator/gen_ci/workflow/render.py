@@ -1,5 +1,6 @@
 """Turns a project into a workflow's text. Writing and checking share this one rendering."""
 
+import logging
 from contextlib import suppress
 
 import jinja2
@@ -16,6 +17,8 @@ from gen_ci.workflow.templates import environment, job_template
 from gen_ci.workflow.verify import broken_rules
 
 MAX_WORKFLOW_BYTES = 512_000  # GitHub's limit
+
+log = logging.getLogger(__name__)
 
 
 def render(project: Project) -> str:
@@ -35,6 +38,8 @@ def render(project: Project) -> str:
     reader, jobs, size = JobReader(), [], 0
     problems: list[Problem] = []
     for job in planned.jobs:
+        access = "licensed" if job.licensed else "open"
+        log.debug("%s is %s, on %s, if: %s", job.id, access, job.runner, job.condition or "true")
         customised = bool(render_customised and job.stage)
         if render_customised and customised:
             text = render_customised(job)

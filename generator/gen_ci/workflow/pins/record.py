@@ -3,13 +3,11 @@
 import os
 import re
 import subprocess
+from functools import partial
 from typing import Any
 
-import yaml
-
-from gen_ci.errors import InputError, SurroundingsError
-from gen_ci.files import write_atomically
-from gen_ci.matrix import reader
+from gen_ci.errors import SurroundingsError
+from gen_ci.matrix.edit import edit_matrix
 from gen_ci.pipeline.project import Project
 from gen_ci.workflow.emit import scalar
 from gen_ci.workflow.pins import actions as pins
@@ -61,21 +59,14 @@ def _commit_of(reference: Reference) -> str | None:
 def _record(project: Project, found: dict[str, str]) -> None:
     path = project.root / project.matrix_file
     entries = [f"{scalar(key)}: {scalar(commit)}" for key, commit in sorted(found.items())]
-    expected = project.document.data | {"pins": project.matrix.pins | found}
-    try:
-        edited = _with_entries(path.read_bytes().decode(), entries).encode()
-        only_adds_pins = reader.parse(edited, str(path)).data == expected
-    except (InputError, UnicodeError):
-        only_adds_pins = False
-    if not only_adds_pins:
-        lines = "".join(f"\n  {entry}" for entry in entries)
-        raise InputError(f"cannot edit {path} safely; add these under `pins:` yourself:{lines}")
-    write_atomically(path, edited)
+    lines = "".join(f"\n  {entry}" for entry in entries)
+    changes = {"pins": project.matrix.pins | found}
+    by_hand = f"add these under `pins:` yourself:{lines}"
+    edit_matrix(path, partial(_with_entries, entries), changes, by_hand)
 
 
-def _with_entries(text: str, entries: list[str]) -> str:
+def _with_entries(entries: list[str], text: str, top: Any) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
-    top: Any = yaml.compose(text, yaml.BaseLoader)  # the C loader's positions leave out a BOM
     block = next((value for key, value in top.value if key.value == "pins"), None)
     if block is None:
         indent = " " * top.value[0][0].start_mark.column

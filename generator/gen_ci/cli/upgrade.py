@@ -1,0 +1,18 @@
+"""`gen-ci upgrade`."""
+
+from argparse import Namespace
+
+from gen_ci.cli.generate import generate
+from gen_ci.cli.output import say
+from gen_ci.installation.tool import provide
+from gen_ci.matrix.edit import set_value
+from gen_ci.pipeline.project import load
+
+
+def main(arguments: Namespace) -> int:
+    project = load(arguments.file)
+    tool = provide(project.root, project.matrix.tool, say)
+    if tool.removeprefix("./") != project.matrix.tool:
+        set_value(arguments.file, "tool", tool)
+        say(f"set `tool` to {tool}")
+    return generate(arguments.file, check=False)
