@@ -55,7 +55,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job job
       - id: gate
         run: gen-ci job gate
@@ -74,7 +75,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci --check
 
@@ -92,7 +94,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job audit
       - run: gen-ci audit
 
@@ -134,7 +137,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run cpu-build
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -180,7 +184,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -224,7 +229,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -265,7 +271,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run dsp-headers
       - if: ${{ !cancelled() }}
@@ -295,7 +302,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run export
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -347,7 +355,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -400,7 +409,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -467,7 +477,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -548,7 +559,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -629,7 +641,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -710,7 +723,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -772,7 +786,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -825,7 +840,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -897,7 +913,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -958,7 +975,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true

@@ -46,7 +46,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
+          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh './tools/gen ci'/scripts/install-in-job job
       - id: gate
         run: gen-ci -f customised.yaml job gate
@@ -65,7 +66,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
+          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh './tools/gen ci'/scripts/install-in-job --check
       - run: gen-ci -f customised.yaml --check
 
@@ -90,7 +92,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
+          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh './tools/gen ci'/scripts/install-in-job run
       - run: gen-ci -f customised.yaml job python build
       - name: Make room
@@ -150,7 +153,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci'
+          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh './tools/gen ci'/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true

@@ -48,7 +48,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
-          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
+          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job job
       - id: gate
@@ -69,7 +70,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
-          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
+          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job --check
       - run: gen-ci -f other-toolchains.yaml --check
@@ -101,7 +103,8 @@ jobs:
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
-          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
+          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
       - run: gen-ci -f other-toolchains.yaml run build --core dsp
@@ -138,7 +141,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
-          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
+          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
       - id: gen-ci-toolchain
@@ -207,7 +211,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
-          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
+          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
       - run: gen-ci -f other-toolchains.yaml run build --core m3-vendor
@@ -252,7 +257,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
-          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
+          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
@@ -309,7 +315,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
-          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
+          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
@@ -353,7 +360,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
-          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111
+          git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1

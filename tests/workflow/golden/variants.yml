@@ -58,7 +58,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job job
       - id: gate
         run: gen-ci -f variants.yaml job gate
@@ -77,7 +78,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci -f variants.yaml --check
 
@@ -118,7 +120,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -188,7 +191,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -261,7 +265,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake
       - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
@@ -368,7 +373,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
@@ -472,7 +478,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
@@ -579,7 +586,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
@@ -624,7 +632,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true

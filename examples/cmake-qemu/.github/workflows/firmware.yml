@@ -32,7 +32,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci --check
 
@@ -51,7 +52,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -100,7 +102,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -132,7 +135,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true

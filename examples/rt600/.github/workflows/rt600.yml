@@ -51,7 +51,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job job
       - id: gate
         run: gen-ci job gate
@@ -70,7 +71,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci --check
 
@@ -88,7 +90,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job audit
       - run: gen-ci audit
 
@@ -109,7 +112,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run model
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -170,7 +174,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -236,7 +241,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run cmake store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -285,7 +291,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run store
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -318,7 +325,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true

@@ -32,7 +32,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job --check
       - run: gen-ci --check
 
@@ -51,7 +52,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job run
       - run: gen-ci run hello-executorch --core cortex-m55
       - if: ${{ !cancelled() }}
@@ -79,7 +81,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
