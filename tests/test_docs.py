@@ -4,15 +4,21 @@ import re
 import shlex
 import subprocess
 import sys
+import tomllib
 
 import pytest
 import yaml
 
 from gen_ci.cli.arguments import parser
+from gen_ci.resources import PRESETS
 from rig import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def manual(name):
+    return (REPOSITORY / f"docs/{name}.md").read_text()
 
 
 def blocks(page, language):
@@ -44,9 +50,7 @@ def test_the_template_example(gen_ci, write_matrix, tmp_path):
     assert jobs["b-hifi4"]["runs-on"] == "ubuntu-24.04"
 
 
-def test_the_pictures_of_the_plan(gen_ci):
-    [picture] = blocks(REPOSITORY / "README.md", "mermaid")
-    assert picture == gen_ci("plan", "--format=mermaid", cwd=REPOSITORY).stdout
+def test_the_picture_of_the_plan(gen_ci):
     [session] = blocks(REPOSITORY / "docs/commands.md", "console")
     command, output = session.split("\n", 1)
     assert output == gen_ci(*command.split()[2:], cwd=REPOSITORY).stdout
@@ -62,7 +66,34 @@ def test_commands_in_shell_examples_parse():
     commands = re.findall(r"^(?:\$ )?gen-ci( [^#&|>\n\\]*)", text, re.MULTILINE)
     assert len(commands) > 10
     for command in commands:
-        parser().parse_args(shlex.split(command))
+        if command.strip() != "--version":  # which exits
+            parser().parse_args(shlex.split(command))
+
+
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\]\((docs/[^)#]*)", manual("../README")))
+    assert linked >= {f"docs/{page.name}" for page in PAGES[1:]}
+
+
+def test_every_command_and_preset_is_described():
+    commands = re.findall(r"(?m)^    (\w+) ", parser().format_help())
+    assert "run" in commands
+    assert set(commands) <= set(re.findall(r"(?m)^\| \[?`gen-ci (\w+)", manual("commands")))
+    assert [preset for preset in PRESETS if preset not in manual("examples")] == []
+
+
+def test_the_architecture_has_the_rooms_in_their_order():
+    settings = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())
+    layers = settings["tool"]["importlinter"]["contracts"][0]["layers"]
+    rows = re.findall(r"(?m)^\| (`[a-z`, ]+`) \|", manual("architecture"))
+    assert [row.replace("`", "").replace(", ", " | ") for row in rows] == layers
+
+
+def test_the_architecture_names_files_that_exist():
+    paths = re.findall(r"`(\w+/[\w./]*)`", manual("architecture"))
+    assert len(paths) > 10
+    tops = REPOSITORY, REPOSITORY / "generator/gen_ci"
+    assert [path for path in paths if not any((top / path).exists() for top in tops)] == []
 
 
 @each_page
