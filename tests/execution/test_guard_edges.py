@@ -11,6 +11,7 @@ from gen_ci.execution import guard as guard_module
 from gen_ci.execution.guard import Guard, LeakError
 from gen_ci.execution.secrets import LONGEST_PIECE, Secrets
 from gen_ci.toolchain.provide import Installation
+from gen_ci.transfer.decompress import zstd
 from rig.archives import tar_bytes, tgz
 
 SECRET = 'a "quoted" <secret> é\\'
@@ -98,6 +99,13 @@ def test_the_limit_on_size_counts_only_what_is_packed(monkeypatch, size, passes)
     guard = guard_of(SECRET)
     assert (refusal(guard, gzip.compress(b"x" * size)) is None) == passes
     assert refusal(guard, b"x" * size) is None
+
+
+def test_the_limit_on_size_is_named(monkeypatch):
+    monkeypatch.setattr(guard_module, "SIZE_LIMIT", 1 << 30)
+    compressor = zstd.ZstdCompressor(level=1)
+    content = b"".join(compressor.compress(bytes(1 << 20)) for _ in range(1025))
+    assert refusal(guard_of(SECRET), content + compressor.flush()).endswith("limit of 1 GiB")
 
 
 def test_the_limits_are_the_documented_ones():

@@ -122,3 +122,22 @@ def test_a_skipped_job_does_not_keep_what_it_needs(write_matrix):
     """)
     skipped = skipped_jobs(load(path), Event("pull_request", changed=("docs/a",)))
     assert skipped == NIGHTLY | {"build": "no changed file can affect it"}
+
+
+@pytest.mark.parametrize(
+    ("changed", "skipped"),
+    [("b/hifi/op.cpp", {"build-v", "only-v", "pack"}), ("b/vision/op.cpp", {"build-h"})],
+)
+def test_artifacts_carry_a_change_only_to_the_families_that_it_concerns(
+    write_matrix, changed, skipped
+):
+    path = write_matrix("""
+        layout: {backend: b}
+        cores: {h: {family: hifi}, v: {family: vision}}
+        stages:
+          export: {run: x, artifacts: out}
+          build: {needs: export, cores: all, run: x, ignore: b/}
+          only: {cores: v, run: x, artifacts: out}
+          pack: {needs: only, cores: [], run: x, ignore: b/}
+    """)
+    assert skipped_jobs(load(path), Event("pull_request", changed=(changed,))).keys() == skipped

@@ -37,6 +37,12 @@ RAW_FREE = PIPELINE[: PIPELINE.index("  after-raw")]
 
 
 @pytest.fixture
+def run(run):
+    """One job at a time, so that their order is fixed. test_side_by_side.py has the other case."""
+    return lambda matrix, *arguments, env=None: run(matrix, "--jobs=1", *arguments, env=env)
+
+
+@pytest.fixture
 def ran(marks):
     return lambda: (marks / "ran").read_text().split() if (marks / "ran").exists() else []
 

@@ -4,7 +4,6 @@ import pytest
 
 from gen_ci.execution.text import MAX_LINE
 from gen_ci.matrix.tests import Cycles, Values
-from gen_ci.testing import numbers
 from gen_ci.testing.numbers import Costs, CycleCount, Numbers
 
 BOTH = {"tolerance": 1, "relative_tolerance": 0.25}
@@ -88,10 +87,9 @@ def test_costs_in_two_units_are_refused_in_either_order():
         assert list(costs.faults()) == ["some costs are in cycles, and some in instructions"]
 
 
-def test_the_limit_on_costs_counts_names(monkeypatch):
-    monkeypatch.setattr(numbers, "MAX_COSTS", 2)
+def test_the_limit_on_costs_counts_names():
     costs = Costs()
-    costs.read("".join(f"# cost {name}: 1 cycles\n" for name in "aba"))
-    assert (costs.by_name, list(costs.faults())) == ({"a": 2, "b": 1}, [])
-    costs.read("# cost c: 1 cycles\n")
-    assert list(costs.faults()) == ["the output has costs of more than 2 names"]
+    costs.read("".join(f"# cost {name}: 1 cycles\n" for name in [*range(100_000), 0]))
+    assert (len(costs.by_name), costs.by_name["0"], list(costs.faults())) == (100_000, 2, [])
+    costs.read("# cost another: 1 cycles\n")
+    assert list(costs.faults()) == ["the output has costs of more than 100,000 names"]
