@@ -156,7 +156,12 @@ stages:
 
   export:
     python: 3.12
-    ignore: *unread
+    ignore: [ # it reads no C++, so the base of a kernel's change needs no second export
+      /backends/*/, "!/backends/cadence/",
+      /examples/*/, "!/examples/portable/", "!/examples/models/*.py", "!/examples/models/toy_model/",
+      /.github/, /docs/, /website/, /zephyr/, /extension/android/, /extension/apple/, "*.md",
+      "*.c", "*.cpp", "*.h",
+    ]
     env: {PYTHONPATH: ..} # imports the checkout as `executorch`
     setup: [*torch, *export]
     run:
