@@ -10,12 +10,16 @@ _gen_ci_fetch() {
   root=$(CDPATH='' cd -- "$(dirname -- "$1")/.." >/dev/null && pwd) || return
   shift
   [[ -e $matrix ]] || matrix=$root/matrix.yaml
+  case " $*" in
+  *" -f"* | *" --file"*) ;;
+  *) set -- -f "$matrix" "$@" ;;
+  esac
   program=$root/.venv/bin/gen-ci
   [[ -x $program ]] || program=$(command -v gen-ci) || {
     echo "gen-ci is not installed: run $root/scripts/setup" >&2
     return 3
   }
-  exports=$("$program" -f "$matrix" fetch "$@") || return
+  exports=$("$program" fetch "$@") || return
   case $exports in
   usage:*) echo "$exports" ;;
   *) eval "$exports" ;;
