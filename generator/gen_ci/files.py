@@ -1,11 +1,13 @@
-"""Writing a file so that a reader sees the old content or the new, never a part."""
+"""Writing and hashing whole files."""
 
+import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 
 
 def write_atomically(path: Path, content: bytes) -> None:
+    """A reader sees the old content or the new, never a part."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
@@ -19,3 +21,8 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def sha256_of(file: Path) -> bytes:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()

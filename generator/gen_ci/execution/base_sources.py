@@ -9,12 +9,13 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.execution.git import git
 
 _SUBMODULE, _ABSENT = "160000", "000000"  # git's modes
+_RAW_DIFF = "diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev"
 
 
 class Difference(NamedTuple):
     """Names start at the project's root."""
 
-    in_base: set[str]  # the base has other content there, or has them alone
+    in_base: set[str]  # files that differ in the base, or that only the base has
     only_in_head: set[str]
 
 
@@ -29,21 +30,11 @@ def write_base(
         top, wanted = root / prefix, []
         if prefix and not _has(top, commit, may_fetch):
             raise SurroundingsError(f"the submodule {prefix[:-1]} lacks its commit {commit[:12]}")
-        options = (
-            "--cached",
-            "--raw",
-            "-z",
-            "--no-renames",
-            "--no-abbrev",
-            "--ignore-submodules=none",
-        )
-        fields = git(top, "diff", *options, commit, "--").split("\0")[:-1]
-        modes = {}
+        fields = git(top, *_RAW_DIFF, "--ignore-submodules=none", commit, "--").split("\0")[:-1]
         for change, name in zip(fields[::2], fields[1::2], strict=True):
             base_mode, head_mode, base_id, *_ = change.removeprefix(":").split()
             if f"{prefix}{name}/".startswith(spared):
                 continue
-            modes[name] = base_mode
             if base_mode == _SUBMODULE and (top / name / ".git").exists():
                 pending.append((f"{prefix}{name}/", base_id))
             elif base_mode == _SUBMODULE and head_mode != _SUBMODULE:

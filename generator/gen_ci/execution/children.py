@@ -12,7 +12,7 @@ class StoppedError(FailureError):
 
 
 class Children:
-    """It stands between each `Child` and the watchdog."""
+    """Each `Child` reports here as to a watchdog, and this tells the run's real one."""
 
     def __init__(self, watchdog: Watchdog) -> None:
         self._watchdog = watchdog

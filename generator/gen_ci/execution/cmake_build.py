@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import os
 import re
 import subprocess
@@ -12,13 +13,15 @@ import cmake
 import ninja
 
 from gen_ci.execution import ccache
-from gen_ci.execution.leftovers import CMAKE_STAMP, build_variables
-from gen_ci.execution.removal import remove
+from gen_ci.execution.leftovers import CMAKE_CURRENT, CMAKE_STAMP, build_variables
 from gen_ci.execution.shell import Shell
 from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.stages import CMake
 from gen_ci.pipeline.job import WORK_FOLDER, cmake_variable
 from gen_ci.resources import RUNNER
+from gen_ci.transfer.tree import remove
+
+_log = logging.getLogger(__name__)
 
 SELECT_OPERATORS = RUNNER / "cmake/select_operators.cmake"
 _UNSTEADY_VARIABLES = ("_", "OLDPWD", "SHLVL", "SOURCE_DATE_EPOCH")
@@ -53,7 +56,8 @@ def build(
     if settings.models:
         _select_operators(workspace, [expand(each, "models") for each in settings.models], options)
 
-    variables |= ccache.launchers(workspace, variables)
+    variables |= (launchers := ccache.launchers(workspace, variables))
+    _log.debug("%s: gen-ci %s ccache to CMake", job.id, "gives" if launchers else "does not give")
     generator = variables.get("CMAKE_GENERATOR") or "Ninja"
     configure = ["cmake", "-S", str(workspace.root / source), "-B", str(folder)]
     # -G would override a preset's own generator, and the variable does not.
@@ -89,22 +93,34 @@ def _configure(
     variables: dict[str, str],
     digest: str,
 ) -> None:
-    """The stamp holds `digest`, and once CMake has succeeded, one of its whole environment."""
-    folder = workspace.root / workspace.job.build_folder
-    stamp = folder / CMAKE_STAMP
+    """Run CMake's configure step, unless nothing that it could have read has changed.
+
+    A new `digest` calls for an empty build folder, and any other new variable only for this step.
+    """
+    job = workspace.job
+    folder = workspace.root / job.build_folder
+    stamp, current = folder / CMAKE_STAMP, folder / CMAKE_CURRENT
     steady = sorted(item for item in variables.items() if item[0] not in _UNSTEADY_VARIABLES)
-    finished = f"{digest} {hashlib.sha256(json.dumps(steady).encode()).hexdigest()}"
+    environment = hashlib.sha256(json.dumps(steady).encode()).hexdigest()
     if not stamp.exists():
-        command = [*command, "--fresh"]  # an attempt that failed has left a cache
-    elif not stamp.read_text().startswith(digest):
-        shell.note(f"The configuration has changed, so {workspace.job.build_folder} starts empty")
+        why = "its build folder has no finished configuration"
+        command = [*command, "--fresh"]  # an attempt that failed may have left a cache
+    elif stamp.read_text() != digest:
+        why = "an option, a build variable or the toolchain file has changed"
+        shell.note(f"The configuration has changed, so {job.build_folder} starts empty")
         remove(folder)
-    elif stamp.read_text() == finished and workspace.folder.only_code_was_edited:
-        return
+    elif not (workspace.folder.only_code_was_edited and current.exists()):
+        why = "more may have changed than the content of compiled sources"
+    elif current.read_text() != environment:
+        why = "its environment has changed"
     else:
-        stamp.write_text(digest)
+        _log.debug("%s: CMake does not configure again: at most compiled sources changed", job.id)
+        return
+    _log.debug("%s: CMake configures, since %s", job.id, why)
+    current.unlink(missing_ok=True)
     shell.run(command, title, variables)
-    stamp.write_text(finished)
+    stamp.write_text(digest)
+    current.write_text(environment)
 
 
 def _preset_variables(source: Path, preset: str, variables: dict[str, str]) -> dict[str, str]:
@@ -116,7 +132,7 @@ def _preset_variables(source: Path, preset: str, variables: dict[str, str]) -> d
 
 
 def _put_tools_on_path(workspace: Workspace) -> None:
-    """Through links, because ninja's own folder also holds gen-ci's Python."""
+    """It uses links, because ninja's own folder would also put gen-ci's Python on PATH."""
     folder = workspace.project.root / WORK_FOLDER / "tools" / workspace.job.id
     folder.mkdir(parents=True, exist_ok=True)
     homes = {"cmake": cmake.CMAKE_BIN_DIR, "ctest": cmake.CMAKE_BIN_DIR, "ninja": ninja.BIN_DIR}
@@ -155,7 +171,7 @@ def _verbatim(value: str) -> str:
 def _digest(
     workspace: Workspace, command: list[str], variables: dict[str, str], options: dict[str, str]
 ) -> str:
-    """Of everything that CMake would keep in its cache after it had changed."""
+    """Covers each setting whose old value CMake's cache would keep after a change."""
     kept = build_variables(variables, workspace.configured)
     digest = hashlib.sha256(json.dumps([cmake.__version__, command, kept]).encode())
     named = variables | options  # the toolchain file may lie outside the checkout

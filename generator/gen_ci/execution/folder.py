@@ -1,5 +1,6 @@
 """The folder in which a job works: in Actions the checkout, and on a laptop a `JobFolder`."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,11 +10,14 @@ from typing import Any, NamedTuple
 from gen_ci.environment import in_actions, setting
 from gen_ci.execution import leftovers
 from gen_ci.execution.leftovers import Reuse
-from gen_ci.execution.removal import make_writable, remove
 from gen_ci.execution.source_copy import Changes
 from gen_ci.execution.sources import Sources, require_submodules
+from gen_ci.execution.text import Some
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
+from gen_ci.transfer.tree import make_writable, remove
+
+_log = logging.getLogger(__name__)
 
 # In Actions, gen-ci's own folders lie within the job's.
 _OWN_FOLDERS = ("artifacts", "reports", "cache", "downloads", "tools", "python", "scratch")
@@ -45,7 +49,7 @@ class Checkout:
     def __init__(self, project: Project, job: Job) -> None:
         self._project, self._job = project, job
         self.path = project.root
-        self.setup_notes: dict[str, Any] = {}  # those that `setup_ended` last got
+        self.setup_notes: dict[str, Any] = {}  # what `setup` had exported when it last ran
         self._sources = Sources(repositories={"": []})
         self._given: set[str] = set()  # what is neither a listed source nor made by the build
         self._removed_outputs: set[str] = set()
@@ -109,6 +113,7 @@ class Checkout:
         """Remove those of `names` that cannot be reused, and return the others."""
         self.only_code_was_edited = reuse.configuration
         declared, kept = set() if reuse.outputs else set(outputs), set()
+        names = list(names)
         for name in names:
             holders = declared.intersection(_path_and_parents(name)) if declared else ()
             self._removed_outputs.update(holders)
@@ -116,6 +121,9 @@ class Checkout:
                 kept.add(name)
             else:
                 remove_entry(self.path, name)
+        if _log.isEnabledFor(logging.DEBUG):
+            message = "%s: of earlier work, kept %s; removed %s"
+            _log.debug(message, self._job.id, Some(kept), Some(set(names) - kept))
         return kept
 
     def _others(self, prefix: str = "") -> Iterator[str]:

@@ -13,12 +13,11 @@ from pathlib import Path
 
 from gen_ci.errors import FailureError
 from gen_ci.execution.private_files import FileIndex
-from gen_ci.execution.removal import remove
 from gen_ci.execution.secrets import LONGEST_PIECE, MASK, Secrets
 from gen_ci.toolchain.provide import Installation
 from gen_ci.transfer.containers import format_of, parts
 from gen_ci.transfer.decompress import BLOCK, BadArchiveError, CutOffError, peek
-from gen_ci.transfer.tree import walk
+from gen_ci.transfer.tree import remove, walk
 
 # The limits for one uploaded file. Each archive and each compression is a layer: a .tgz has two.
 DEPTH_LIMIT = 8

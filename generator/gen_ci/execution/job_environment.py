@@ -1,5 +1,8 @@
 """Settles a job's environment, which is the same on a laptop and in the workflow."""
 
+import hashlib
+import json
+import logging
 import os
 import re
 from collections.abc import Iterable
@@ -7,10 +10,10 @@ from collections.abc import Iterable
 from gen_ci.environment import setting, without_credentials
 from gen_ci.errors import SurroundingsError
 from gen_ci.execution.children import Children
-from gen_ci.execution.folder import Checkout, private_folder
+from gen_ci.execution.folder import Checkout, Recipe, private_folder
 from gen_ci.execution.git import without_repository
+from gen_ci.execution.leftovers import build_variables
 from gen_ci.execution.python import python_environment
-from gen_ci.execution.removal import remove
 from gen_ci.execution.secrets import Secrets
 from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.cache import DOWNLOADS_FOLDER
@@ -19,6 +22,9 @@ from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
 from gen_ci.resources import RUNNER
 from gen_ci.toolchain.provide import provide
+from gen_ci.transfer.tree import remove
+
+_log = logging.getLogger(__name__)
 
 
 def require_secrets(names: Iterable[str]) -> None:
@@ -87,6 +93,9 @@ def prepare(
     for name, value in secret_values([*job.secrets, *from_secrets]).items():
         workspace.secrets.add(f"the secret {name}", value, name)
     guard_licences(workspace)
+    if _log.isEnabledFor(logging.DEBUG):
+        for name in sorted(variables.keys() & {*workspace.configured, *own, *job.secrets, "PATH"}):
+            _log.debug("%s: %s=%s", job.id, name, workspace.quoted([variables[name]]))
     return workspace
 
 
@@ -105,7 +114,7 @@ def _inherited(project: Project, job: Job, folder: Checkout) -> dict[str, str]:
     hidden = {"GEN_CI_CORE", *(name for each in project.jobs.values() for name in each.secrets)}
     inherited = without_repository(without_credentials(os.environ))
     variables = {name: value for name, value in inherited.items() if name not in hidden}
-    # Or git would find the user's repository from `..`, which lies inside the user's checkout.
+    # The job's folder lies inside the user's checkout, whose repository git must never find.
     ceilings = [*map(str, folder.path.parents[:2]), variables.get("GIT_CEILING_DIRECTORIES")]
     if folder.path != project.root:
         variables["GIT_CEILING_DIRECTORIES"] = os.pathsep.join(filter(None, ceilings))
@@ -123,3 +132,13 @@ def _as_seen_by_toolchain(project: Project, job: Job, folder: Checkout) -> Proje
 
 def _reads_a_secret(text: str) -> bool:
     return bool(re.search(r"(?is)\$\{\{.*\b(secrets\s*[.[]|github\.token\b)", text))
+
+
+def recipe_of(workspace: Workspace) -> Recipe:
+    def digest(*parts: object) -> str:
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    job, stage = workspace.job, workspace.job.stage
+    setup = digest(job.tools.toolchain.setup, stage.setup, stage.python, stage.directory)
+    variables = build_variables(workspace.variables, workspace.configured)
+    return Recipe(setup, digest(setup, stage.run, bool(stage.cmake), variables))

@@ -1,38 +1,27 @@
 """A job's copy of the checkout, which stays between runs so that builds are incremental."""
 
-import hashlib
-import json
+import logging
 import os
-import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager
 from typing import Any
 
 from gen_ci.execution import leftovers
 from gen_ci.execution.folder import Checkout, Recipe, remove_entry
-from gen_ci.execution.removal import make_writable, remove
+from gen_ci.execution.folder_state import FolderState
 from gen_ci.execution.repository import make_repositories
-from gen_ci.execution.source_copy import Changes, Fingerprints, copy_sources, fingerprint
+from gen_ci.execution.source_copy import Changes, copy_sources, fingerprint
 from gen_ci.execution.sources import list_sources
-from gen_ci.files import write_atomically
+from gen_ci.execution.text import Some
+from gen_ci.execution.users_paths import with_users_paths
+from gen_ci.files import sha256_of
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
+from gen_ci.transfer.tree import make_writable, remove
+
+_log = logging.getLogger(__name__)
 
 JOBS_FOLDER = f"{WORK_FOLDER}/jobs"
-
-
-@dataclass
-class _State:
-    """What the folder held when the job last ran."""
-
-    sources: dict[str, Fingerprints] = field(default_factory=dict)
-    received: dict[str, str] = field(default_factory=dict)  # the digest of each restored file
-    made_by_setup: list[str] = field(default_factory=list)
-    patched_by_setup: dict[str, str] = field(default_factory=dict)  # a fingerprint for each source
-    setup_notes: dict[str, Any] = field(default_factory=dict)
-    setup: str = ""
-    work: str = ""
 
 
 class JobFolder(Checkout):
@@ -42,62 +31,63 @@ class JobFolder(Checkout):
         home = project.root / JOBS_FOLDER / job.id
         self.path = home / (project.root.name or "root")  # ExecuTorch's includes need its name
         self._state_file = home / ".state.json"
-        self._built_stamp = (
-            home / ".built"
-        )  # exists while the last build is known to have succeeded
-        self._state, self._recipe = _State(), Recipe("", "")
+        # It exists only while nothing has touched the folder since a build that succeeded.
+        self._built_stamp = home / ".built"
+        self._was_built = self._built_stamp.exists()
+        self._state, self._recipe = FolderState.read(self._state_file), Recipe("", "")
+        self.setup_notes = self._state.setup_notes
         self._changes = Changes(set(), set(), set())
         self._before_setup: set[str] = set()
 
     def fill(self) -> None:
         super().fill()
-        with suppress(OSError, ValueError, TypeError):
-            self._state = _State(**json.loads(self._state_file.read_bytes()))
-        state, self._sources = self._state, list_sources(self._project, self._job)
-        self.setup_notes = state.setup_notes
+        state, root = self._state, self._project.root
+        self._sources = list_sources(self._project, self._job)
+        self._built_stamp.unlink(missing_ok=True)
         if not state.sources or self.path.is_symlink():
             remove(self.path)
         self.path.mkdir(parents=True, exist_ok=True)
         make_writable(self.path)
-        stale = state.received.keys() | (state.sources.keys() - self._sources.files.keys())
+        self._remove_stale()
+        spared = {} if self._runs_setup else state.patched_by_setup
+        self._changes, copied = copy_sources(self._sources, root, self.path, state.sources, spared)
+        make_repositories(self._sources, root, self.path, copied | self._changes.deleted)
+        _log.debug("%s: copied to %s: %s", self._job.id, self.path, Some(copied))
+
+    def _remove_stale(self) -> None:
+        """Remove the sources that the user has deleted, and the artifacts of the last run."""
+        state, sources = self._state, self._sources
+        stale = state.received.keys() | (state.sources.keys() - sources.files.keys())
         for name in sorted(stale, reverse=True):
             path = self.path / name
-            is_reached_directly = (
-                path.parent.resolve() == path.parent
-            )  # not through a script's link
-            if is_reached_directly and name.rstrip("/") not in self._sources.folders:
+            # A script may have replaced a folder with a link that leads to the user's files.
+            if path.parent.resolve() == path.parent and name.rstrip("/") not in sources.folders:
                 remove(path)
-        spared = {} if self._runs_setup else state.patched_by_setup
-        root = self._project.root
-        before = {name: ours for name, (_, ours) in state.sources.items()}
-        self._changes = copy_sources(self._sources, root, self.path, state.sources, spared)
-        written = {name for name, (_, ours) in state.sources.items() if ours != before.get(name)}
-        make_repositories(self._sources, root, self.path, written | self._changes.deleted)
 
     def tidy(self, recipe: Recipe, received: Iterable[str], outputs: Iterable[str]) -> None:
         state = self._state
         self._compare_received(received)
+        message = "%s: since its last run, edited %s; added %s; deleted %s"
+        _log.debug(message, self._job.id, *map(Some, self._changes))
         reuse = leftovers.decide(
             self._job,
             self._changes,
             state.sources,
             same_setup=not (self._clean or state.patched_by_setup) and state.setup == recipe.setup,
             same_work=not self._clean and state.work == recipe.work,
-            was_built=self._built_stamp.exists(),
+            was_built=self._was_built,
         )
         setup_stays, made_by_setup = reuse.setup or not self._runs_setup, set(state.made_by_setup)
         others = list(self._others())
         given = state.received.keys() | (made_by_setup if setup_stays else set())
-        kept = self._sweep(
-            (n for n in others if n not in given and n not in made_by_setup), reuse, outputs
-        )
-        for name in others if not setup_stays else ():
+        built = (name for name in others if name not in given and name not in made_by_setup)
+        kept = self._sweep(built, reuse, outputs)
+        for name in others:
             if name in made_by_setup and name not in given:
                 remove_entry(self.path, name)
         self._before_setup = kept | given.intersection(others)
         self.has_leftovers = bool(self._before_setup - state.received.keys())
 
-        self._built_stamp.unlink(missing_ok=True)
         self._recipe, state.work = recipe, recipe.work
         if self._runs_setup:  # until it has ended, nothing that it made can be trusted
             state.setup, state.patched_by_setup = "", {}
@@ -136,28 +126,17 @@ class JobFolder(Checkout):
             self._save()
 
     def in_users_terms(self, text: str) -> str:
-        def replaced(start: re.Match[str]) -> str:
-            is_source = self._starts_with_source(text[start.end() : start.end() + 1024])
-            return f"{self._project.root}/" if is_source else start[0]
-
-        # With ccache, a compiler sees its sources by their paths from the build folder.
-        return re.sub(rf"{re.escape(str(self.path))}/|(?<![\w./])(?:\.\./){{3,}}", replaced, text)
-
-    def _starts_with_source(self, text: str) -> bool:
-        line = text.partition("\n")[0] + "\n"
-        ends = (index for index, character in enumerate(line) if character in " :(),;'\"`\u2019\n")
-        return any(os.path.normpath(line[:end]) in self._sources.files for end in ends)
+        return with_users_paths(text, self.path, self._project.root, self._sources.files)
 
     def _compare_received(self, names: Iterable[str]) -> None:
-        """Count a restored file among the changes if its content is new, and date it so."""
+        """Count a restored file among the changes if its content is new, and then date it now."""
         stage, before = self._job.stage, self._state.received
         now = self._state.received = dict.fromkeys(names, "")
         for name in now if stage.cmake or stage.run else ():
             if (path := self.path / name).is_symlink():
                 now[name] = str(path.readlink())
             elif path.is_file():
-                with path.open("rb") as stream:
-                    now[name] = hashlib.file_digest(stream, "sha256").hexdigest()
+                now[name] = sha256_of(path).hex()
             if name not in before:
                 self._changes.added.add(name)
             elif before[name] != now[name]:
@@ -166,7 +145,7 @@ class JobFolder(Checkout):
         self._changes.deleted.update(before.keys() - now.keys())
 
     def _save(self) -> None:
-        write_atomically(self._state_file, json.dumps(vars(self._state)).encode())
+        self._state.write(self._state_file)
 
     def _link_build_folder(self) -> None:
         """So that the build folder has the same path from the user's root as from the job's."""

@@ -5,6 +5,7 @@ puts back only what may be published. Whatever goes wrong here costs time, and n
 """
 
 import hashlib
+import logging
 import os
 import shutil
 from collections.abc import Iterator
@@ -12,10 +13,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gen_ci.errors import GenCiError
-from gen_ci.execution.removal import remove
 from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.progress import Progress
+from gen_ci.transfer.tree import remove
+
+_log = logging.getLogger(__name__)
 
 CCACHE_SIZE = "500M"  # a repository's caches may hold 10 GB together
 
@@ -34,7 +37,7 @@ def kept_folders(workspace: Workspace, progress: Progress) -> Iterator[None]:
         workspace.variables.setdefault("CCACHE_MAXSIZE", CCACHE_SIZE)
         if workspace.job.licensed:  # the guard cannot see through ccache's own compression
             workspace.variables["CCACHE_NOCOMPRESS"] = "1"
-    # A folder that is there already is the machine's or the repository's: not ours to publish.
+    # A folder that exists already belongs to the machine or the repository, so it is not saved.
     places = {name: place for name, place in places.items() if not os.path.lexists(place)}
 
     with _optional("restore", progress, list(places.values())):
@@ -42,6 +45,7 @@ def kept_folders(workspace: Workspace, progress: Progress) -> Iterator[None]:
             if (cache / name).is_dir() and not (cache / name).is_symlink():
                 place.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(cache / name, place)
+                _log.debug("%s: restored %s from the cache", workspace.job.id, place)
     remove(cache)
     try:
         yield
@@ -50,6 +54,8 @@ def kept_folders(workspace: Workspace, progress: Progress) -> Iterator[None]:
         if settings and (settings.public or not workspace.job.licensed):
             with _optional("keep", progress, [cache]):
                 _put_back(workspace, places, cache)
+        elif settings:
+            _log.debug("%s: saves no cache, since it is licensed", workspace.job.id)
 
 
 def _put_back(workspace: Workspace, places: dict[str, Path], cache: Path) -> None:
@@ -66,6 +72,7 @@ def _put_back(workspace: Workspace, places: dict[str, Path], cache: Path) -> Non
     if any(draft.iterdir()):
         cache.parent.mkdir(exist_ok=True)
         shutil.move(draft, cache)
+        _log.debug("%s: left %s for the workflow to save", workspace.job.id, cache)
 
 
 @contextmanager

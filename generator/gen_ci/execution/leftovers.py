@@ -4,6 +4,7 @@ A build tool can be trusted with an edited source file. It cannot be trusted wit
 Makefile or CMake file, or with a deleted source: the old outputs would stay, and pass for new ones.
 """
 
+import logging
 import posixpath
 import re
 from collections.abc import Container, Iterable, Mapping
@@ -12,7 +13,10 @@ from typing import NamedTuple
 from gen_ci.execution.source_copy import Changes
 from gen_ci.pipeline.job import Job
 
+_log = logging.getLogger(__name__)
+
 CMAKE_STAMP = ".gen-ci-configuration"  # in the build folder, once CMake has configured it
+CMAKE_CURRENT = ".gen-ci-current"  # beside it, for as long as CMake need not configure again
 
 _COMPILED = (".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".s", ".S", ".asm")
 _CMAKE_CODE = re.compile(r"(CMakeLists\.txt|CMake(User)?Presets\.json|\.cmake(\.in)?)$")
@@ -35,7 +39,20 @@ class Reuse(NamedTuple):
     configuration: bool  # so that CMake need not configure again
     outputs: bool  # even the declared outputs, which are otherwise made again
 
+    def __str__(self) -> str:
+        parts = {
+            "what `setup` made": self.setup,
+            "CMake's build folder": self.cmake_folder and self.cmake,
+            "CMake's configuration": self.cmake_folder and self.cmake and self.configuration,
+            "the scripts' object files": self.script_objects,
+            "the scripts' other files": self.script_files,
+            "the declared outputs": self.outputs,
+        }
+        return ", ".join(part for part, stays in parts.items() if stays) or "nothing"
+
     def keeps(self, name: str, *, is_declared: bool) -> bool:
+        if name.endswith(CMAKE_CURRENT):
+            return self.cmake and self.configuration
         if self.cmake_folder and name.startswith(self.cmake_folder):
             objects, files = self.cmake, self.cmake
         else:
@@ -58,7 +75,7 @@ def decide(
     # A script's Makefile may not know which headers an object depends on.
     only_code = resumes and all(name.endswith(_COMPILED) for name in changes.names)
     objects = only_code and bool(stage.run)
-    return Reuse(
+    reuse = Reuse(
         setup=same_setup and named_by_setup.isdisjoint(map(posixpath.basename, changes.names)),
         cmake_folder=f"{job.build_folder}/" if stage.cmake else None,
         cmake=resumes and not _misleads_cmake(changes, sources),
@@ -67,10 +84,21 @@ def decide(
         configuration=only_code and not changes.added,
         outputs=was_built and not (changes.names or stage.run),
     )
+    _log.debug(
+        "%s: same setup: %s; same scripts and variables: %s; last build finished: %s; so it may "
+        "keep %s",
+        job.id,
+        same_setup,
+        same_work,
+        was_built,
+        reuse,
+    )
+    return reuse
 
 
 def _misleads_cmake(changes: Changes, sources: Iterable[str]) -> bool:
-    if any(map(_CMAKE_CODE.search, changes.names)):  # its cache and old outputs outlive any edit
+    # After an edit of CMake code, the old cache entries and the outputs of old targets would stay.
+    if any(map(_CMAKE_CODE.search, changes.names)):
         return True
     # A new header can hide one of the same name further down the include path.
     new = {posixpath.basename(name) for name in changes.added if not name.endswith(_COMPILED)}

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from gen_ci.execution.removal import remove
 from gen_ci.execution.source_copy import Changes
+from gen_ci.transfer.tree import remove
 
 
 def differences(root: Path, other: Path, names: Iterable[str], absent: Iterable[str]) -> Changes:

@@ -1,6 +1,5 @@
 """Recognises the files of a private toolchain, where they lie and as copies anywhere else."""
 
-import hashlib
 import os
 import stat
 from collections import defaultdict
@@ -8,6 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+from gen_ci.files import sha256_of
 from gen_ci.transfer.tree import walk
 
 SMALLEST_COPY = 64  # bytes; anyone's empty file or version number equals one of the toolchain's
@@ -34,7 +34,7 @@ class FileIndex:
             return None
         if size not in self._by_digest:
             readable = (file for file in self._by_size[size] if os.access(file, os.R_OK))
-            self._by_digest[size] = {_digest(file): file for file in readable}
+            self._by_digest[size] = {sha256_of(Path(file)): file for file in readable}
         return self._by_digest[size].get(sha256)
 
     @cached_property
@@ -45,8 +45,3 @@ class FileIndex:
                 if stat.S_ISREG(status.st_mode):
                     by_size[status.st_size].append(path)
         return by_size
-
-
-def _digest(file: str) -> bytes:
-    with Path(file).open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").digest()

@@ -40,6 +40,7 @@ class Child:
         self._pipe = os.fdopen(reading, "rb", buffering=0)
         if terminal:
             tty.setraw(writing)
+        self._started = time.monotonic()
         try:
             self._process = subprocess.Popen(
                 command,
@@ -124,8 +125,9 @@ class Child:
         session = self._process.pid
         if self.exit_code is None:
             return {session, *groups_in(session)}
-        # Once it has ended, a process with its number is a stranger.
-        return set() if Path(f"/proc/{session}").exists() else groups_in(session)
+        groups = groups_in(session, age=time.monotonic() - self._started)
+        # The program has ended, so a process with its id leads a session that is not ours.
+        return set() if groups and Path(f"/proc/{session}").exists() else groups
 
 
 def ending(exit_code: int) -> str:

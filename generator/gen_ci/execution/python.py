@@ -1,6 +1,7 @@
 """Gives a job with `python` a virtual environment of its own, on a laptop as in the workflow."""
 
 import json
+import logging
 import os
 import re
 import shutil
@@ -13,6 +14,8 @@ from gen_ci.execution.folder import private_folder
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
+
+_log = logging.getLogger(__name__)
 
 
 def python_environment(
@@ -27,6 +30,7 @@ def python_environment(
     if (folder / "bin/python").exists() and (
         made_for == wanted if runs_setup else made_for[0] == version
     ):
+        _log.debug("%s: its Python environment in %s still serves", job.id, folder)
         return folder
 
     progress.note(f"Making an environment with Python {version}")

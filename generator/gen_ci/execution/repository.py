@@ -11,19 +11,14 @@ from itertools import groupby
 from pathlib import Path
 
 from gen_ci.execution.git import git
-from gen_ci.execution.removal import remove
 from gen_ci.execution.source_copy import fingerprint
 from gen_ci.execution.sources import Sources
 from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.transfer.tree import remove
 
 _INDEX_STAMP = "index.made-for"
-_KEPT = (
-    "index",
-    _INDEX_STAMP,
-    "objects",
-    "modules",
-    "lfs",
-)  # these take time to make, and hold no settings
+# These take time to make, and hold no settings.
+_KEPT = ("index", _INDEX_STAMP, "objects", "modules", "lfs")
 _COPIED = ("shallow", "info/exclude", "info/attributes")
 _SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
 
@@ -38,9 +33,8 @@ def make_repositories(sources: Sources, root: Path, folder: Path, written: set[s
         )
         own = (name for name in written if name.startswith(prefix) and not name.startswith(inner))
         changed = [name.removeprefix(prefix) for name in own]
-        changed += (
-            [name for name in names if f"{prefix}{name}/" in inner] if inner and written else []
-        )
+        if inner and written:  # a submodule may be at another commit
+            changed += [name for name in names if f"{prefix}{name}/" in inner]
         _make(root / prefix, folder / prefix, names, changed)
 
     def nesting(prefix: str) -> int:
@@ -77,13 +71,9 @@ def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> N
             git(copy, *options, "reset")  # and not --quiet, which in older gits skips the refresh
         changed = [*set(git(copy, "ls-files", "-z").split("\0")[:-1]).union(names)]
     present = set(names) if changed else set()
-    for action, chosen in (
-        (
-            "--force-remove",
-            [name for name in changed if name not in present and not _is_submodule(copy / name)],
-        ),
-        ("--add", [name for name in changed if name in present]),
-    ):
+    added = [name for name in changed if name in present]
+    gone = [name for name in changed if name not in present and not _is_submodule(copy / name)]
+    for action, chosen in (("--force-remove", gone), ("--add", added)):
         if chosen:
             update = "update-index", action, "--replace", "-z", "--stdin"
             git(copy, *options, *update, given="".join(f"{name}\0" for name in chosen))
@@ -91,7 +81,7 @@ def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> N
 
 
 def _is_submodule(path: Path) -> bool:
-    """One that the job does not have is an empty folder, and stays in the index."""
+    """A submodule that the job does not have is an empty folder, and stays in the index."""
     return path.is_dir() and not any(path.iterdir())
 
 

@@ -13,8 +13,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.execution.removal import make_writable, remove
 from gen_ci.execution.sources import Sources
+from gen_ci.transfer.tree import make_writable, opened, remove
 
 # A file system's clock may be this coarse, so a file this new could change again unnoticed.
 _RECENT_NANOSECONDS = 2_000_000_000
@@ -34,17 +34,21 @@ class Changes(NamedTuple):
         return self.edited | self.added | self.deleted
 
 
-def fingerprint(path: str) -> str:
-    """Text that changes whenever the file does. Empty if there is no file."""
+def fingerprint(path: str, top: int | None = None) -> str:
+    """Text that changes whenever the file does. Empty if there is no file.
+
+    A relative path starts at the folder whose descriptor is `top`.
+    """
     try:
-        return _fingerprint(os.lstat(path))
+        return _fingerprint(os.lstat(path, dir_fd=top))
     except (FileNotFoundError, NotADirectoryError):
         return ""
 
 
 def _fingerprint(status: os.stat_result) -> str:
     # No program can set a file's ctime, so this also notices an edit that restores the date.
-    return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino}"
+    # The hash of integers is the same in every process, and quicker to store than they are.
+    return hex(hash((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)))
 
 
 def copy_sources(
@@ -53,47 +57,54 @@ def copy_sources(
     folder: Path,
     known: dict[str, Fingerprints],
     spared: Mapping[str, str],
-) -> Changes:
-    """Bring `known` up to date too. A copy that has its fingerprint in `spared` counts as whole."""
-    changes = Changes(
-        set(), sources.files.keys() - known.keys(), known.keys() - sources.files.keys()
-    )
-    for name in changes.deleted:
+) -> tuple[Changes, set[str]]:
+    """Return the user's changes and the names that were copied, and bring `known` up to date.
+
+    A copy that `setup` has patched stays, if it still has the fingerprint that `spared` gives it.
+    """
+    added, deleted = sources.files.keys() - known.keys(), known.keys() - sources.files.keys()
+    changes, copied = Changes(set(), added, deleted), set()
+    for name in deleted:
         del known[name]
-    for name in sorted(sources.folders):
-        _make_folder(f"{folder}/{name}")
-
     recent = time.time_ns() - _RECENT_NANOSECONDS
-    for name, status in sources.files.items():
-        original, copy = f"{root}/{name}", f"{folder}/{name}"
-        theirs, ours = _fingerprint(status), fingerprint(copy)
-        were_theirs, were_ours = known.get(name, ("", ""))
-        is_whole = bool(ours) and ours == were_ours
-        looks_unchanged = theirs == were_theirs.removeprefix("?")
-        if (theirs == were_theirs and is_whole) or (looks_unchanged and spared.get(name) == ours):
-            continue
-        if not (is_whole and _are_equal(original, status, copy, root)):
-            if name in known and (
-                is_whole or not looks_unchanged
-            ):  # else a script spoiled the copy
-                changes.edited.add(name)
-            if ours:
-                remove(Path(copy))
-            _copy(original, status, copy, root)
-            ours = fingerprint(copy)
-        known[name] = f"?{theirs}" if status.st_ctime_ns > recent else theirs, ours
-    return changes
+    with opened(folder) as top:
+        for name in sorted(sources.folders):
+            _make_folder(name, top, folder)
+        for name, status in sources.files.items():
+            theirs, ours = _fingerprint(status), fingerprint(name, top)
+            were_theirs, were_ours = known.get(name, ("", ""))
+            is_untouched = bool(ours) and ours == were_ours
+            if is_untouched and theirs == were_theirs:
+                continue
+            looks_unchanged = theirs == were_theirs.removeprefix("?")
+            if looks_unchanged and spared.get(name) == ours:
+                continue
+            original, copy = f"{root}/{name}", f"{folder}/{name}"
+            if not (is_untouched and _are_equal(original, status, copy, root)):
+                # It is no edit of the user's if a script has changed only the copy.
+                if name in known and (is_untouched or not looks_unchanged):
+                    changes.edited.add(name)
+                if ours:
+                    remove(Path(copy))
+                _copy(original, status, copy, root)
+                copied.add(name)
+                ours = fingerprint(name, top)
+            known[name] = f"?{theirs}" if status.st_ctime_ns > recent else theirs, ours
+    return changes, copied
 
 
-def _make_folder(path: str) -> None:
+def _make_folder(name: str, top: int, folder: Path) -> None:
+    """`top` is the descriptor of `folder`."""
     try:
-        os.mkdir(path)  # noqa: PTH102 (pathlib would double the time of a large tree)
-    except FileExistsError:
-        if stat.S_ISDIR(os.lstat(path).st_mode):
-            make_writable(Path(path))
-        else:
-            Path(path).unlink()
-            Path(path).mkdir()
+        mode = os.lstat(name, dir_fd=top).st_mode
+    except FileNotFoundError:
+        os.mkdir(name, dir_fd=top)
+        return
+    if not stat.S_ISDIR(mode):
+        os.unlink(name, dir_fd=top)
+        os.mkdir(name, dir_fd=top)
+    elif mode & stat.S_IRWXU != stat.S_IRWXU:
+        make_writable(folder / name)
 
 
 def _are_equal(original: str, status: os.stat_result, copy: str, root: Path) -> bool:

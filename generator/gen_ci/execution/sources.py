@@ -3,6 +3,7 @@
 import os
 import stat
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.execution.git import git
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
+from gen_ci.transfer.tree import opened
 
 _LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", f"--exclude={WORK_FOLDER}")
 
@@ -47,27 +49,34 @@ def list_sources(project: Project, job: Job) -> Sources:
 def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -> None:
     top = project.root / prefix
     own = sources.repositories[prefix] = []
-    links: tuple[str, ...] = ()
-    for name in sorted(set(_listing(top).split("\0")[:-1])):
-        if name.startswith(links):
-            continue  # git still lists the files of a folder that a link has replaced
-        try:
-            status = os.lstat(f"{top}/{name}")
-        except (FileNotFoundError, NotADirectoryError):
-            continue  # deleted, and not yet committed
+    for name, status in _existing(top):
         if not stat.S_ISDIR(status.st_mode):
             sources.files[prefix + name] = status
             own.append(name)
-            links = (f"{name}/",) if stat.S_ISLNK(status.st_mode) else links
             continue
         # git lists a folder only if it is a submodule, or, with a slash, a clone not yet added.
         folder, is_clone = prefix + name.rstrip("/"), name.endswith("/")
         sources.folders.update(map(str, (Path(folder), *Path(folder).parents[:-1])))
-        if (top / name / ".git").exists() and (
-            is_clone or _is_wanted(project, job, folder, prefix)
-        ):
+        is_wanted = is_clone or _is_wanted(project, job, folder, prefix)
+        if is_wanted and (top / name / ".git").exists():
             _add_repository(sources, project, job, f"{folder}/")
             own += [] if is_clone else [name]
+
+
+def _existing(top: Path) -> Iterator[tuple[str, os.stat_result]]:
+    """What git lists in one repository, as far as it is there."""
+    links: tuple[str, ...] = ()
+    with opened(top) as descriptor:
+        for name in sorted(dict.fromkeys(_listing(top).split("\0")[:-1])):
+            if links and name.startswith(links):
+                continue  # git still lists the files of a folder that a link has replaced
+            try:
+                status = os.lstat(name, dir_fd=descriptor)
+            except (FileNotFoundError, NotADirectoryError):
+                continue  # deleted, and not yet committed
+            if stat.S_ISLNK(status.st_mode):
+                links = (f"{name}/",)
+            yield name, status
 
 
 def _listing(top: Path) -> str:

@@ -10,6 +10,7 @@ from gen_ci.errors import FailureError
 
 # In the workflow these are GitHub's own. On a laptop, what a script writes there is dropped.
 _UNREAD = ("GITHUB_OUTPUT", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
+STEP_FILES = ("GITHUB_ENV", "GITHUB_PATH", *_UNREAD)
 
 
 class Exports(NamedTuple):
@@ -17,9 +18,10 @@ class Exports(NamedTuple):
     path: list[str]  # folders for the front of PATH, the foremost first
 
 
-def step_variables(folder: Path) -> dict[str, str]:
+def step_variables(folder: Path, *, reaches_github: bool) -> dict[str, str]:
     """Make empty files in `folder` for one script, and return the variables that name them."""
-    names = "GITHUB_ENV", "GITHUB_PATH", *(name for name in _UNREAD if name not in os.environ)
+    githubs = os.environ.keys() & _UNREAD if reaches_github else ()
+    names = [name for name in STEP_FILES if name not in githubs]
     for name in names:
         (folder / name).write_bytes(b"")
     return {name: str(folder / name) for name in names}

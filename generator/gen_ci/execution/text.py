@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 MAX_LINE = 1 << 16
 
@@ -56,3 +56,15 @@ def without_colour(text: str) -> str:
 def printable(text: str) -> str:
     """Text that neither steers a terminal nor breaks XML."""
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+class Some:
+    """The first few of many names, for the verbose mode. It does no work unless it is printed."""
+
+    def __init__(self, names: Collection[str], most: int = 8) -> None:
+        self._names, self._most = names, most
+
+    def __str__(self) -> str:
+        first = printable(", ".join(sorted(self._names)[: self._most]))
+        rest = len(self._names) - self._most
+        return f"{first} and {rest:,} more" if rest > 0 else first or "nothing"

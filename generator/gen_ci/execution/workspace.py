@@ -1,9 +1,11 @@
 """A job at work: its folder, what its children see, and the paths that the matrix gives it."""
 
 import glob
+import logging
 import os
 import re
-from collections.abc import Mapping, Sequence
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,12 +16,15 @@ from gen_ci.execution.folder import Checkout
 from gen_ci.execution.process import Child
 from gen_ci.execution.secrets import Secrets
 from gen_ci.execution.step_files import Exports
+from gen_ci.execution.text import Some, printable
 from gen_ci.matrix.reader import KeyPath, Problem
 from gen_ci.matrix.stages import BUILD_FOLDER
 from gen_ci.matrix.values import expand
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.toolchain.provide import Installation
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -34,6 +39,7 @@ class Workspace:
     reports: Path  # in the user's checkout
     scratch: Path  # gen-ci's own files for this job, out of its scripts' way
     uses_ccache: bool
+    is_base: bool = False  # it runs a base commit, only for the figures to compare with
     exports: Exports = field(default_factory=lambda: Exports({}, []))  # what its scripts have set
     masks: list[str] = field(default_factory=list)  # what they have asked to hide
 
@@ -51,12 +57,30 @@ class Workspace:
         return {*given, *own, *(cmake.env if cmake else ())}
 
     def start(
-        self, command: Sequence[str], variables: Mapping[str, str], directory: str = "."
+        self,
+        command: Sequence[str],
+        variables: Mapping[str, str],
+        directory: str = ".",
+        *,
+        terminal: bool = False,
     ) -> Child:
         self.children.raise_if_stopped()
-        return Child(command, self.root / directory, variables, self.children)
+        folder = self.root if directory == "." else self.root / directory
+        if _log.isEnabledFor(logging.DEBUG):
+            _log.debug("%s: in %s: %s", self.job.id, folder, self.quoted(command))
+        return Child(command, folder, variables, self.children, terminal=terminal)
+
+    def quoted(self, words: Iterable[str]) -> str:
+        """One line that a shell would split into these words, but with the secrets masked."""
+        return printable(shlex.join(map(self.secrets.mask, words))).replace("\n", "\\n")
+
+    def for_people(self, text: str) -> str:
+        """A message with the user's own paths, no secret, and nothing that steers a terminal."""
+        return printable(self.secrets.mask(self.folder.in_users_terms(text)))
 
     def export(self, exports: Exports) -> None:
+        if exports.variables:  # not their values, which a later line may ask to mask
+            _log.debug("%s: a script set %s", self.job.id, Some(exports.variables))
         self.variables |= exports.variables
         self.variables["PATH"] = os.pathsep.join([*exports.path, self.variables["PATH"]])
         before = self.exports

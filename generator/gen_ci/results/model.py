@@ -124,6 +124,11 @@ class JobResult(Record):
     artifacts: str | None = None
     """The file that holds its artifacts, from the project's root."""
 
+    def fail(self, reason: str, exit_code: int) -> None:
+        """A job that fails hands on no artifacts."""
+        self.verdict, self.reason, self.exit_code = "failed", reason, exit_code
+        self.artifacts = None
+
     @property
     def left_out(self) -> list[str]:
         """The tests that did not run. With any, the result is only a partial one."""

@@ -6,6 +6,7 @@ never rests on a file of the base.
 """
 
 import glob
+import logging
 import os
 import shutil
 from collections.abc import Iterator
@@ -19,10 +20,10 @@ from gen_ci.execution import artifacts
 from gen_ci.execution.base_sources import write_base
 from gen_ci.execution.children import Children
 from gen_ci.execution.overlay import differences, overlay
-from gen_ci.execution.removal import remove
 from gen_ci.execution.restore import restore
 from gen_ci.execution.shell import CommandError, Shell
 from gen_ci.execution.source_copy import Changes
+from gen_ci.execution.text import Some
 from gen_ci.execution.workspace import Workspace
 from gen_ci.pipeline.impact import affected_jobs
 from gen_ci.results.model import JobResult
@@ -30,6 +31,9 @@ from gen_ci.running.machine import Machine
 from gen_ci.running.observer import LogFile
 from gen_ci.running.work import Work, existing_artifacts, existing_programs
 from gen_ci.testing.choice import TestFilter
+from gen_ci.transfer.tree import remove
+
+_log = logging.getLogger(__name__)
 
 LOG = "base.log"
 
@@ -67,15 +71,17 @@ class Baseline:
         changes = differences(root, self._other, self._names, self._absent)
         tar = self._head.project.root / job.artifact_file
         if not (self._is_affected and changes.names):
-            if job.stage.artifacts:
+            _log.debug("%s: the change does not reach it, so it is its own base", job.id)
+            if head.artifacts:
                 os.link(tar, artifacts.file_of(self._head.project, job, self._commit))
             return head
 
+        _log.debug("%s: the base differs in %s", job.id, Some(changes.names))
         reports = self._head.scratch / "base-reports"
-        workspace = replace(self._after_setup, children=children, reports=reports)
+        workspace = replace(self._after_setup, children=children, reports=reports, is_base=True)
         outputs = [*existing_programs(workspace), *existing_artifacts(workspace)]
         with (
-            LogFile(self._head.reports / LOG) as log,
+            self._base_log() as log,
             workspace.folder.lent_to_base(changes),
             self._outputs_kept(outputs),
             self._as_base(changes, outputs),
@@ -100,14 +106,10 @@ class Baseline:
                 work.measure()
             except GenCiError as error:  # its tests may still give figures
                 log.note(str(error))
-            if workspace.job.stage.compare:
+            if workspace.job.stage.compare and (head.tests or not _stopped_short(head)):
+                names = [glob.escape(test.name) for test in head.tests] if head.left_out else []
                 with suppress(FailureError):  # the tests that pass still give figures
-                    work.test(
-                        TestFilter(
-                            [glob.escape(test.name) for test in head.tests] if head.left_out else ()
-                        ),
-                        head,
-                    )
+                    work.test(TestFilter(names), head)
                 workspace.children.raise_if_stopped()
         return result
 
@@ -118,6 +120,24 @@ class Baseline:
             file = artifacts.file_of(project, job, self._commit)
             artifacts.pack(workspace, artifacts.collect(workspace, names), file)
         return result
+
+    @contextmanager
+    def _base_log(self) -> Iterator[LogFile]:
+        """The log is all that the base adds to the job's reports, whatever its scripts write."""
+        head = self._head
+        reports, aside = head.root / head.job.reports_folder, head.scratch / "head-reports"
+        if reports.exists():
+            shutil.move(reports, aside)
+            reports.mkdir()
+        try:
+            with LogFile(head.scratch / LOG) as log:
+                yield log
+        finally:
+            remove(reports)
+            if os.path.lexists(aside):
+                shutil.move(aside, reports)
+            head.reports.mkdir(parents=True, exist_ok=True)
+            shutil.move(head.scratch / LOG, head.reports / LOG)
 
     @contextmanager
     def _as_base(self, changes: Changes, outputs: list[str]) -> Iterator[None]:
@@ -141,6 +161,11 @@ class Baseline:
             yield
         finally:
             _copy(names, kept, root)
+
+
+def _stopped_short(head: JobResult) -> bool:
+    """Whether it left tests out, or never got to them because an image does not fit."""
+    return bool(head.left_out) or any(image.faults for image in head.images)
 
 
 def _files(names: list[str]) -> set[str]:

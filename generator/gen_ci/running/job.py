@@ -1,8 +1,5 @@
 """One job, from its folder to its result."""
 
-import hashlib
-import json
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,32 +9,43 @@ from typing import TYPE_CHECKING, NamedTuple
 from gen_ci.errors import FailureError, GenCiError, InvalidFileError, from_os_error
 from gen_ci.execution import artifacts, ccache
 from gen_ci.execution.children import Children
-from gen_ci.execution.folder import Checkout, Recipe
-from gen_ci.execution.job_environment import guard_licences, prepare, require_secrets, secret_values
+from gen_ci.execution.folder import Checkout
+from gen_ci.execution.job_environment import (
+    guard_licences,
+    prepare,
+    recipe_of,
+    require_secrets,
+    secret_values,
+)
 from gen_ci.execution.job_folder import JobFolder
 from gen_ci.execution.kept_folders import kept_folders
-from gen_ci.execution.leftovers import build_variables
-from gen_ci.execution.removal import remove
 from gen_ci.execution.restore import restore
 from gen_ci.execution.shell import CommandError, Shell
 from gen_ci.execution.text import printable
 from gen_ci.execution.watchdog import Watchdog
 from gen_ci.execution.workspace import Workspace
-from gen_ci.pipeline.job import ARTIFACTS_FOLDER, WORK_FOLDER, Job
+from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.results.files import write_reports
-from gen_ci.results.model import RESULT_FILE, JobResult
+from gen_ci.results.model import JobResult
 from gen_ci.running.base import Base
 from gen_ci.running.machine import Machine
 from gen_ci.running.observer import Observer, Stoppable
+from gen_ci.running.outputs import (
+    collect_reports,
+    discard_artifacts,
+    discard_results,
+    publish_reports,
+)
 from gen_ci.running.rerun import last_tested, remember
 from gen_ci.running.work import Work, existing_artifacts, existing_programs, timing
-from gen_ci.testing.choice import TestFilter
+from gen_ci.testing.choice import FailedTestsError, TestFilter
+from gen_ci.transfer.tree import remove
 
 if TYPE_CHECKING:
-    from gen_ci.running.baseline import Baseline
+    from gen_ci.running.against import Against
 
-BASE_SHARE_OF_TIME = 0.8  # of what is left: a base that hangs must not fail the job
+BASE_SHARE_OF_TIME = 0.8  # of the job's remaining time: a base that hangs must not fail it
 
 
 class Run(NamedTuple):
@@ -50,6 +58,7 @@ class Run(NamedTuple):
     base: Base | None
     machine: Machine
     watchdog: Watchdog
+    left_out: frozenset[str] = frozenset()  # on a laptop, the jobs that are not in this run
 
 
 class _Attempt(NamedTuple):
@@ -63,17 +72,6 @@ class _TryAgainError(Exception):
     def __init__(self, why: str, attempt: _Attempt) -> None:
         super().__init__(why)
         self.attempt = attempt
-
-
-def discard_results(project: Project, job: Job) -> None:
-    """So that those of an earlier run never pass for this one's."""
-    discard_artifacts(project, job)
-    remove(project.root / job.reports_folder)
-
-
-def discard_artifacts(project: Project, job: Job) -> None:
-    for file in (project.root / ARTIFACTS_FOLDER).glob(f"{job.id}.*"):
-        remove(file)
 
 
 class JobRun:
@@ -108,75 +106,52 @@ class JobRun:
         except (GenCiError, OSError) as error:
             self._record(from_os_error(error) if isinstance(error, OSError) else error)
         result.seconds = time.monotonic() - self._started
-        self._publish_reports()
+        if self._workspace:
+            publish_reports(self._workspace, result)
+        else:
+            write_reports(result, self._project.root / job.reports_folder)
         if result.verdict != "passed":
             discard_artifacts(self._project, job)
         remember(self._project, result)
         return result
 
-    def _publish_reports(self) -> None:
-        """The reports folder is uploaded however the job ends, so it goes through the guard."""
-        result, workspace = self._result, self._workspace
-        folder = self._project.root / self._job.reports_folder
-        if workspace:
-            guard_licences(workspace)  # a script that failed may have written one
-        if not (workspace and (workspace.secrets.telling() or workspace.installation.private)):
-            write_reports(result, folder)
-            return
-        from gen_ci.execution.guard import Guard
-
-        guard = Guard(workspace.secrets, workspace.installation)
-        if leaks := guard.clear_reports(folder):
-            self._record(FailureError("\n  ".join(filter(None, [result.reason, *leaks]))))
-        write_reports(result, folder)
-        for name in (RESULT_FILE, "junit.xml"):
-            guard.redact(folder / name)
-
     def _attempt(self, attempt: _Attempt, cleanup: ExitStack) -> None:
         job, result = self._job, self._result
         discard_results(self._project, job)
-        result.tests, result.junit, result.images = [], [], []
+        result.tests, result.junit, result.images, result.comparison = [], [], [], None
+        result.artifacts = None
         workspace, received = self._prepare(attempt, cleanup)
         programs, outputs = existing_programs(workspace), existing_artifacts(workspace)
         with timing(result, "folder"):
-            workspace.folder.tidy(_recipe(workspace), received, [*programs, *outputs])
+            workspace.folder.tidy(recipe_of(workspace), received, [*programs, *outputs])
             (workspace.root / WORK_FOLDER).mkdir(exist_ok=True)
-        baseline = self._baseline(workspace, received)
-        afresh = _TryAgainError(
-            "That may be due to the last run's files: starting afresh", attempt._replace(clean=True)
-        )
+        against = self._against(workspace, received)
 
         work = Work(workspace, result, self._run.machine, self._observer)
-        try:
+        with _retrying_other_causes(workspace, attempt):
             self._set_up(workspace, cleanup.enter_context(Shell(workspace, self._observer)))
-            if baseline and not isinstance(baseline, str):
-                baseline.setup_ended()
+            if against:
+                against.setup_ended()
             with Shell(workspace, self._observer) as shell:
                 try:
                     work.build(shell)
                 finally:
                     result.cache_hits, result.cache_misses = ccache.hits_and_misses(workspace)
                 if workspace.folder.lacks_removed(programs):
-                    raise afresh
+                    raise _afresh(attempt)
                 workspace.folder.build_ended()
-                self._check(work)
-        except CommandError as error:
-            if error.ccache_failed and workspace.uses_ccache:
-                why = "ccache does not work here: starting again without it"
-                raise _TryAgainError(why, attempt._replace(with_ccache=False)) from None
-            if error.met_existing_file and workspace.folder.has_leftovers and not attempt.clean:
-                raise afresh from None
-            raise
-        # A build tool does not remake a by-product, such as the .bin of a POST_BUILD command.
-        if workspace.folder.lacks_removed(outputs):
-            raise afresh
-        if job.stage.artifacts:
-            with timing(result, "packing"):
-                guard_licences(workspace)
-                artifacts.pack(workspace, artifacts.collect(workspace, job.stage.artifacts))
-            result.artifacts = job.artifact_file
-        if baseline:
-            self._compare(baseline)
+                faults = self._check(work)
+
+        if not faults:
+            # A build tool does not remake a by-product, such as the .bin of a POST_BUILD command.
+            if workspace.folder.lacks_removed(outputs):
+                raise _afresh(attempt)
+            self._pack(workspace)
+        # A job that has failed is still told what it did to size and speed.
+        if against and (job.stage.compare or not faults):
+            faults += self._compare(against)
+        if faults:
+            raise FailureError("\n  ".join(faults))
 
     def _prepare(self, attempt: _Attempt, cleanup: ExitStack) -> tuple[Workspace, list[str]]:
         project, job, run = self._project, self._job, self._run
@@ -191,6 +166,12 @@ class JobRun:
         with timing(self._result, "folder"):
             folder.fill()
             received = restore(project, job, folder.path, progress)
+        for need in sorted(run.left_out.intersection(job.needs)):
+            if (earlier := project.jobs[need]).stage.artifacts:
+                progress.note(
+                    f"The artifacts of {need} are from an earlier run, and lack any later edit: "
+                    f"`{project.run_command(earlier)}` makes them again"
+                )
         with timing(self._result, "tools"):
             workspace = self._workspace = prepare(
                 project, job, folder, self._children, progress, runs_setup=run.setup
@@ -198,7 +179,7 @@ class JobRun:
         cleanup.callback(_release_toolchain, workspace, attempt)
         workspace.uses_ccache &= attempt.with_ccache
         cleanup.callback(remove, workspace.scratch)
-        cleanup.callback(_collect_reports, workspace)
+        cleanup.callback(collect_reports, workspace)
         if run.base and job.stage.compare:  # so that both builds hold the same dates
             workspace.variables.setdefault("SOURCE_DATE_EPOCH", str(int(time.time())))
         if run.in_checkout:
@@ -218,69 +199,68 @@ class JobRun:
                 workspace.folder.setup_ended(workspace.notes())
         guard_licences(workspace)  # an activation may have written one
 
-    def _check(self, work: Work) -> None:
+    def _check(self, work: Work) -> list[str]:
+        """Measure and test. Return the faults that leave figures to compare, and raise others."""
         job, result = self._job, self._result
         work.measure()
         if too_large := ", ".join(image.name for image in result.images if image.faults):
-            raise FailureError(f"the memory of {job.key.core} does not hold {too_large}")
-        work.test(self._run.only._replace(shard=job.shard), last_tested(self._project, job))
-
-    def _baseline(self, workspace: Workspace, received: list[str]) -> "Baseline | str | None":
-        """Text says why there is none. None means that the job is not compared."""
-        base = self._run.base
-        if not base or self._job.id not in self._project.compared_jobs():
-            return None
-        from gen_ci.running.baseline import Baseline
-
+            return [f"the memory of {job.key.core} does not hold {too_large}"]
         try:
-            with timing(self._result, "base"):
-                return base.why_missing or Baseline(
-                    workspace, base.commit, received, self._run.machine
-                )
-        except GenCiError as error:
-            return str(error)
+            work.test(self._run.only._replace(shard=job.shard), last_tested(self._project, job))
+        except FailedTestsError as error:
+            return [str(error)]
+        return []
 
-    def _compare(self, baseline: "Baseline | str") -> None:
-        result, limits, children = self._result, self._job.stage.compare, self._base_children
-        assert self._run.base
-        commit = self._run.base.commit
-        base: JobResult | str
-        if isinstance(baseline, str):
-            base = baseline
-        else:
-            self._observer.note(f"Running it on the base, {commit[:12]}")
-            after = self._seconds_left() * BASE_SHARE_OF_TIME
-            try:
-                with timing(result, "base"), _stopping(children, "it took too long", after):
-                    base = baseline.run(result, children)
-            except (GenCiError, OSError) as error:
-                self._children.raise_if_stopped()
-                base = f"the base fails: {self._for_people(str(error))}"
-        if limits:
-            from gen_ci.comparison.compare import compare
+    def _pack(self, workspace: Workspace) -> None:
+        if names := self._job.stage.artifacts:
+            with timing(self._result, "packing"):
+                guard_licences(workspace)
+                artifacts.pack(workspace, artifacts.collect(workspace, names))
+            self._result.artifacts = self._job.artifact_file
 
-            result.comparison = compare(limits, result, base, commit)
-            if result.comparison.faults:
-                raise FailureError("\n  ".join(result.comparison.faults))
-        elif isinstance(base, str):
-            self._observer.note(f"No baseline: {base}")
+    def _against(self, workspace: Workspace, received: list[str]) -> "Against | None":
+        if not (self._run.base and self._job.id in self._project.compared_jobs()):
+            return None
+        from gen_ci.running.against import Against
+
+        with timing(self._result, "base"):
+            return Against(self._run.base, workspace, received, self._run.machine)
+
+    def _compare(self, against: "Against") -> list[str]:
+        children, after = self._base_children, self._seconds_left() * BASE_SHARE_OF_TIME
+        with timing(self._result, "base"), _stopping(children, "it took too long", after):
+            return against.compare(self._result, children, self._observer)
 
     def _seconds_left(self) -> float:
         return self._job.stage.timeout * 60 - (time.monotonic() - self._started)
 
     def _record(self, error: GenCiError) -> None:
         result = self._result
-        result.reason, result.exit_code = self._for_people(str(error)), error.exit_code
-        result.verdict, result.artifacts = "failed", None
+        for_people = self._workspace.for_people if self._workspace else printable
+        result.fail(for_people(str(error)), error.exit_code)
         if isinstance(error, InvalidFileError):
             result.diagnostics += error.findings
         elif isinstance(error, CommandError):
             result.diagnostics += error.diagnostics
 
-    def _for_people(self, text: str) -> str:
-        if workspace := self._workspace:
-            text = workspace.secrets.mask(workspace.folder.in_users_terms(text))
-        return printable(text)
+
+def _afresh(attempt: _Attempt) -> _TryAgainError:
+    why = "That may be due to the last run's files: starting afresh"
+    return _TryAgainError(why, attempt._replace(clean=True))
+
+
+@contextmanager
+def _retrying_other_causes(workspace: Workspace, attempt: _Attempt) -> Iterator[None]:
+    """Ask for another attempt if ccache, or a file of the last run, made a command fail."""
+    try:
+        yield
+    except CommandError as error:
+        if error.ccache_failed and workspace.uses_ccache:
+            why = "ccache does not work here: starting again without it"
+            raise _TryAgainError(why, attempt._replace(with_ccache=False)) from None
+        if error.met_existing_file and workspace.folder.has_leftovers and not attempt.clean:
+            raise _afresh(attempt) from None
+        raise
 
 
 @contextmanager
@@ -298,21 +278,3 @@ def _release_toolchain(workspace: Workspace, attempt: _Attempt) -> None:
     if workspace.installation.release():
         why = "Its toolchain was changed while another job shared it: starting afresh"
         raise _TryAgainError(why, attempt._replace(clean=True))
-
-
-def _recipe(workspace: Workspace) -> Recipe:
-    def digest(*parts: object) -> str:
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-    job, stage = workspace.job, workspace.job.stage
-    setup = digest(job.tools.toolchain.setup, stage.setup, stage.python, stage.directory)
-    variables = build_variables(workspace.variables, workspace.configured)
-    return Recipe(setup, digest(setup, stage.run, bool(stage.cmake), variables))
-
-
-def _collect_reports(workspace: Workspace) -> None:
-    """What scripts wrote to the reports folder, which in the workflow is uploaded with it."""
-    own = workspace.root / workspace.job.reports_folder
-    if own != workspace.reports and own.is_dir():
-        shutil.copytree(own, workspace.reports, symlinks=True, dirs_exist_ok=True)
-        remove(own)

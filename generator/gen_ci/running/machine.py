@@ -31,7 +31,7 @@ class Machine:
             self._building.discard(job.id)
 
     def processors_for_a_build(self) -> int:
-        """One more than its share, since a build cannot take more once the others have ended."""
+        """One more than an equal share, since the number stays when the other builds end."""
         return min(PROCESSORS, PROCESSORS // max(len(self._building), 1) + 1)
 
 

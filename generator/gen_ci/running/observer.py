@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from gen_ci.execution.children import Children
-from gen_ci.execution.shell import Listener
+from gen_ci.execution.relay import Listener
 from gen_ci.pipeline.job import Job
 from gen_ci.progress import Progress, Update
 from gen_ci.results.model import JobResult, TestResult

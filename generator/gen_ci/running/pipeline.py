@@ -19,9 +19,10 @@ from gen_ci.pipeline.project import Project
 from gen_ci.results.files import write_reports
 from gen_ci.results.model import JobResult
 from gen_ci.running.base import find_base
-from gen_ci.running.job import JobRun, Run, discard_artifacts, discard_results
+from gen_ci.running.job import JobRun, Run
 from gen_ci.running.machine import Machine
 from gen_ci.running.observer import Observer
+from gen_ci.running.outputs import discard_artifacts, discard_results
 from gen_ci.running.rerun import partly_tested
 from gen_ci.running.selection import Selection
 from gen_ci.testing.choice import TestFilter
@@ -52,6 +53,7 @@ def run_pipeline(
             base=find_base(project, options.against) if is_compared else None,
             machine=Machine(jobs, at_once),
             watchdog=guard,
+            left_out=frozenset(() if in_actions() else project.jobs.keys() - selection.jobs),
         )
         return _Scheduler(run, selection, observe).run_all(at_once)
 

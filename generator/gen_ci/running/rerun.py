@@ -11,7 +11,7 @@ from gen_ci.testing.choice import TestFilter, failed_tests
 
 
 def remember(project: Project, result: JobResult) -> None:
-    """Apart from the reports, which the next run discards even if it never gets to its tests."""
+    """Not among the reports, which the next run discards even if it never gets to its tests."""
     if result.tests:
         _file(project, result.job).parent.mkdir(parents=True, exist_ok=True)
         _file(project, result.job).write_text(result.model_dump_json(), "utf-8")

@@ -34,11 +34,16 @@ def select(
 
     chosen = {key.id for key in keys}
     skips: dict[str, GenCiError] = {}
-    if only.is_rerun and (with_tests := jobs_to_rerun(project, chosen, only)) and not patterns:
+    with_tests = jobs_to_rerun(project, chosen, only) if only.is_rerun else set()
+    if with_tests and not patterns:
         chosen, keys = with_tests, []
     if not patterns:
         chosen = _with_needs(project, chosen) if core or only.is_rerun else set(project.needs)
         skips = {job: why for job in chosen if (why := _obstacle(project, job, core))}
+    elif only.is_rerun:  # a test is run again to try an edit, which its programs must then hold
+        chosen |= {
+            job for job in _with_needs(project, with_tests) if not _obstacle(project, job, None)
+        }
     disabled = {
         key.id: InputError(f"{key.core} is disabled: {project.core(key.core).disabled}")
         for key in keys

@@ -65,7 +65,7 @@ class Work:
                         stop=children.stopped,
                     )
             finally:
-                children.raise_if_stopped()  # which gives the true reason
+                children.raise_if_stopped()  # a timeout is the true reason for any failed test
 
 
 @contextmanager
@@ -91,6 +91,6 @@ def _existing(workspace: Workspace, patterns: list[str]) -> list[str]:
     """The files of the job's folder that these declared outputs name."""
     found: list[str] = []
     for pattern in dict.fromkeys(patterns):
-        with suppress(InvalidFileError):  # its variable may come later; if not, its use says so
+        with suppress(InvalidFileError):  # a script may yet set a variable that it lacks
             found += map(workspace.locate, workspace.find(workspace.expand(pattern, ())))
     return [name.removeprefix(f"{workspace.root}/") for name in found]

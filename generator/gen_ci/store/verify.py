@@ -11,7 +11,7 @@ from gen_ci.store.bucket import ObjectError
 from gen_ci.transfer import tar_format
 from gen_ci.transfer.decompress import START, BadArchiveError
 from gen_ci.transfer.download import Source, mismatch
-from gen_ci.transfer.tree import remove_tree
+from gen_ci.transfer.tree import remove
 from gen_ci.transfer.unpack import UnpackError, unpack_source
 
 
@@ -40,7 +40,7 @@ def verified_digest(
             raise ObjectError(str(error).replace(str(folder), source.name)) from None
         return digest
     finally:
-        remove_tree(scratch)
+        remove(scratch)
 
 
 def require_end_mark(file: Path) -> None:

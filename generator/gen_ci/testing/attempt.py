@@ -4,19 +4,18 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.execution.process import READ_BYTES, Child, ending
+from gen_ci.execution.step_files import STEP_FILES
 from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.tests import Expect
 from gen_ci.results.model import TestResult
 from gen_ci.testing.evidence import Evidence
 from gen_ci.testing.launch import Launch
 from gen_ci.testing.log import Log, Publisher
-
-# Through these files a program could set later steps' variables, or write the job's summary.
-_STEP_FILES = ("GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY")
 
 
 class Attempt:
@@ -29,7 +28,7 @@ class Attempt:
         expect = launch.test.expect
         self._evidence = Evidence(expect, launch.numbers, launch.broken_cases)
         # Beside a UART file, what the simulator itself prints can only count against the test.
-        self._console = Evidence(Expect.model_construct(excludes=expect.excludes))
+        self._console = Evidence(_only_excluding(tuple(expect.excludes)))
         self._has_run = False
 
     def run(self, publisher: Publisher, log_file: str) -> TestResult:
@@ -59,15 +58,10 @@ class Attempt:
 
     def _execute(self) -> list[str]:
         workspace, launch = self._workspace, self._launch
-        variables = {k: v for k, v in workspace.variables.items() if k not in _STEP_FILES}
+        # Through those files a program could set later steps' variables, or write the summary.
+        variables = {k: v for k, v in workspace.variables.items() if k not in STEP_FILES}
         try:
-            child = Child(
-                launch.command,
-                workspace.root,
-                variables,
-                workspace.children,
-                terminal=not launch.exits,
-            )
+            child = workspace.start(launch.command, variables, terminal=not launch.exits)
         except SurroundingsError as error:
             if workspace.job.simulator:
                 raise
@@ -128,6 +122,11 @@ class Attempt:
             self._console.feed(chunk)
             yield self._uart.read()
         yield from self._uart.backlog()
+
+
+@cache  # thousands of tests may share one
+def _only_excluding(phrases: tuple[str, ...]) -> Expect:
+    return Expect.model_construct(excludes=list(phrases))
 
 
 def _hold_against_mark(result: TestResult, reason: str) -> None:

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from gen_ci.errors import InputError
+from gen_ci.errors import FailureError, InputError
 from gen_ci.findings import unknown
 from gen_ci.results.model import JobResult
 from gen_ci.testing.frameworks.reader import matches
+
+
+class FailedTestsError(FailureError):
+    """The chosen tests have all run, and some have failed."""
 
 
 class TestFilter(NamedTuple):

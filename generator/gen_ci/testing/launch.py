@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from gen_ci.errors import FailureError
 from gen_ci.execution.text import printable
 from gen_ci.execution.workspace import Workspace
+from gen_ci.files import sha256_of
 from gen_ci.findings import unknown
 from gen_ci.matrix.tests import NUMBER, PLACEHOLDER, WHOLE_TEST, Test
 from gen_ci.pipeline.job import WORK_FOLDER
@@ -40,7 +42,7 @@ class Instance(NamedTuple):
         }
 
     def fill(self, text: str) -> str:
-        if not self.match:
+        if not (self.match and "{" in text):
             return text
         values = {"each": self.match, "stem": PurePosixPath(self.match).stem}
         return PLACEHOLDER.sub(lambda found: values[found[1]], text)
@@ -116,8 +118,7 @@ def digest_of_inputs(workspace: Workspace, launch: Launch) -> str:
         for name in dict.fromkeys([argument, argument.partition("=")[2]]):
             path = workspace.root / name
             if os.path.isfile(path) and os.path.normpath(name) != program:  # noqa: PTH113 (never raises)
-                with path.open("rb") as stream:
-                    digest.update(hashlib.file_digest(stream, "sha256").digest())
+                digest.update(sha256_of(path))
     return digest.hexdigest()
 
 
@@ -129,10 +130,10 @@ def _matches(workspace: Workspace, key: str, test: Test) -> list[Instance]:
         if not files:
             raise FailureError(f"the test {key} has nothing to run: no file matches {pattern}")
         paths.update(files)
-    namesakes = Counter(PurePosixPath(path).name for path in paths)
+    names = {path: posixpath.basename(path) for path in sorted(paths)}
+    namesakes = Counter(names.values())
     labels = {
-        path: name if namesakes[name := PurePosixPath(path).name] == 1 else path.lstrip("./")
-        for path in sorted(paths)
+        path: name if namesakes[name] == 1 else path.lstrip("./") for path, name in names.items()
     }
     for mark in test.broken:
         file = mark.partition("/")[0]

@@ -13,7 +13,7 @@ from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.tests import WHOLE_TEST
 from gen_ci.results.model import JobResult, TestResult
 from gen_ci.testing.attempt import Attempt
-from gen_ci.testing.choice import TestFilter, failed_tests
+from gen_ci.testing.choice import FailedTestsError, TestFilter, failed_tests
 from gen_ci.testing.launch import (
     Instance,
     Launch,
@@ -71,7 +71,7 @@ def run_tests(
         result.still_failing = sorted(failed_tests(earlier).intersection(result.left_out))
     if failures := sum(test.verdict == "failed" for test in result.tests):
         logs = f"their logs are in {job.reports_folder}"
-        raise FailureError(f"{failures:,} of {len(launches):,} tests failed; {logs}")
+        raise FailedTestsError(f"{failures:,} of {len(launches):,} tests failed; {logs}")
     if not (launches or result.left_out):
         raise FailureError("every test was skipped, so the job has shown nothing")
 
@@ -107,7 +107,7 @@ class _Suite:
     def __init__(self, workspace: Workspace, seat: Seat, stop: Event) -> None:
         self._workspace, self._seat, self._stop = workspace, seat, stop
         self._publisher = Publisher(workspace)
-        self._cancelled = Event()  # `stop` is for the whole run, and so not this job's to set
+        self._cancelled = Event()  # ends only these tests, where `stop` ends the whole job
 
     def cancel(self) -> None:
         self._cancelled.set()

@@ -1,5 +1,6 @@
 """From the archives that a matrix names to verified folders in the cache."""
 
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -11,6 +12,8 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Archive, Store
 from gen_ci.progress import Progress
 from gen_ci.toolchain import cache
+
+_log = logging.getLogger(__name__)
 
 if TYPE_CHECKING:
     from gen_ci.store.bucket import Bucket
@@ -81,6 +84,7 @@ class Installer:
         from gen_ci.transfer.unpack import unpack_source
 
         if kept and has_digest(kept, sha256):
+            _log.debug("unpacking the kept download %s", kept)
             chosen: Source = LocalFile(kept)
         elif kept:
             with suppress(OSError):

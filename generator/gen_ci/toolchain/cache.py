@@ -1,6 +1,7 @@
 """Folders that appear whole or not at all, named for their content and shared by all projects."""
 
 import fcntl
+import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -12,7 +13,9 @@ from gen_ci.environment import in_actions, required, setting
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
 from gen_ci.toolchain import seal
-from gen_ci.transfer.tree import remove_tree
+from gen_ci.transfer.tree import remove
+
+_log = logging.getLogger(__name__)
 
 
 class Draft(NamedTuple):
@@ -115,9 +118,12 @@ def _take(
             if not _is_intact(folder):
                 if folder.exists():
                     progress.note(f"{folder} is not as it was installed: installing it again")
+                _log.debug("installing %s", folder)
                 _make(folder, fill, lock)
         elif _unshared_mark(folder).exists() or not _is_intact(folder):
+            _log.debug("%s is in use and cannot be shared: taking another copy", folder)
             return None
+        _log.debug("using %s, which is as it was installed", folder)
         stack.pop_all()
         return Lease(folder, users)
 
@@ -126,15 +132,15 @@ def _make(folder: Path, fill: Callable[[Draft], None], lock: IO[bytes]) -> None:
     draft = _beside(_original(folder), "drafts")
     _remove_abandoned(draft.parent)
     try:
-        remove_tree(draft)
+        remove(draft)
         draft.mkdir()
         fill(Draft(draft, lock.fileno()))
         _beside(folder, "seals").unlink(missing_ok=True)
-        remove_tree(folder)
+        remove(folder)
         draft.rename(folder)
         seal.apply(folder, _beside(folder, "seals"))
     finally:
-        remove_tree(draft)
+        remove(draft)
 
 
 def _remove_abandoned(drafts: Path) -> None:
@@ -142,7 +148,7 @@ def _remove_abandoned(drafts: Path) -> None:
         # Every draft has a lock file. A folder without one is the user's, and must stay.
         with suppress(FileNotFoundError), _beside(draft, "locks").open("r+b") as lock:
             if _try_lock(lock):  # the process that was filling it has been killed
-                remove_tree(draft)
+                remove(draft)
 
 
 def _is_intact(folder: Path) -> bool:

@@ -1,5 +1,6 @@
 """Everything that a core's builds and tests need, installed and described."""
 
+import logging
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,8 @@ from gen_ci.toolchain import layout, licenses, xtensa
 from gen_ci.toolchain.archives import Installer, is_cached
 from gen_ci.toolchain.cache import Lease
 from gen_ci.toolchain.identity import identity
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -109,13 +112,14 @@ def _assemble(
         place = os.path.expanduser(place)  # noqa: PTH111
         folder = layout.existing(project.root / place, tools, "installed")
     if folder:
+        _log.debug("the toolchain %s is in %s", tools.name, folder)
         result.variables["GEN_CI_TOOLCHAIN"] = str(folder)
         result.path += map(str, layout.program_folders(folder, tools))
         if toolchain.kind == "xtensa":
             xtensa_tools = xtensa.find_tools(folder)
             _add_xtensa(result, xtensa_tools, tools, installer)
 
-    # XtensaTools counts by itself, since `installed` may hold only a link to it.
+    # XtensaTools is listed too, since the `installed` folder may hold only a link to it.
     installed = [
         each
         for each in (folder, xtensa_tools)

@@ -1,6 +1,5 @@
 """An archive's file on this machine."""
 
-import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from gen_ci.files import sha256_of
 from gen_ci.transfer.download import CHUNK, Source
 
 
@@ -23,8 +23,8 @@ class LocalFile:
 
 
 def has_digest(file: Path, sha256: str) -> bool:
-    with suppress(OSError), file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest() == sha256
+    with suppress(OSError):
+        return sha256_of(file).hex() == sha256
     return False
 
 

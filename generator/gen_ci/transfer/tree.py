@@ -1,10 +1,10 @@
-"""Listing and removing a large folder."""
+"""Listing and removing a large folder, whatever modes an archive or a script gave its parts."""
 
 import os
 import shutil
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -28,11 +28,32 @@ def walk(top: str, depth: float = float("inf")) -> Iterator[tuple[str, os.stat_r
                 pending += [(f"{path}/{name}", levels - 1) for name in names]
 
 
-def remove_tree(folder: Path) -> None:
-    """It need not exist, and may hold read-only folders, as archives do."""
-    if not folder.is_dir():
+@contextmanager
+def opened(folder: Path) -> Iterator[int]:
+    """A descriptor for `dir_fd`, which spares the kernel the folder's own path at every file."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def remove(path: Path) -> None:
+    """A file, a link or a whole folder. It need not exist, and no link is followed."""
+    if not os.path.lexists(path):
         return
-    for path, status in walk(str(folder)):
-        if stat.S_ISDIR(status.st_mode):
-            Path(path).chmod(0o700)
-    shutil.rmtree(folder)
+    make_writable(path.parent)
+    if path.is_symlink() or not path.is_dir():
+        path.unlink()
+        return
+    make_writable(path)
+    for parent, folders, _ in os.walk(path):
+        for name in folders:
+            if not (folder := Path(parent, name)).is_symlink():
+                make_writable(folder)
+    shutil.rmtree(path)
+
+
+def make_writable(folder: Path) -> None:
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
