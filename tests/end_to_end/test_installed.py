@@ -1,8 +1,6 @@
 """gen-ci away from its checkout: from a wheel, from a git URL, and under lint runners."""
 
-import os
 import re
-import subprocess
 import sys
 
 import pytest
@@ -10,28 +8,14 @@ import yaml
 
 from gen_ci.resources import PRESETS
 from rig import REPOSITORY
-from rig.act import OFFLINE, UV
+from rig.act import UV
+from rig.commands import run, succeed
 from rig.git import commit_all
 
 
-def run(*command, cwd, **env):
-    env = os.environ | OFFLINE | {name: str(value) for name, value in env.items()}
-    return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
-
-
-def succeed(*command, cwd, **env):
-    result = run(*command, cwd=cwd, **env)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result
-
-
-@pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_generates_with_its_own_files(gen_ci_repository, tmp_path, kind):
+def test_generates_with_its_own_files(gen_ci_repository, tmp_path):
     source, commit = gen_ci_repository
-    tool = requirement = f"git+{source.as_uri()}@{commit}"
-    if kind == "wheel":
-        succeed(UV, "build", "--out-dir", tmp_path, source, cwd=tmp_path)  # by way of the sdist
-        tool, [requirement] = "./third-party/gen-ci", tmp_path.glob("*.whl")
+    requirement = f"git+{source.as_uri()}@{commit}"
     succeed(UV, "venv", "--python", sys.executable, cwd=tmp_path)
     venv = tmp_path / ".venv"
     succeed(UV, "pip", "install", "--python", venv, requirement, cwd=tmp_path)
@@ -45,9 +29,14 @@ def test_generates_with_its_own_files(gen_ci_repository, tmp_path, kind):
     for preset in PRESETS:
         matrix = tmp_path / preset / "matrix.yaml"
         succeed(gen_ci, "init", preset, "-f", matrix, cwd=tmp_path)
-        assert yaml.safe_load(matrix.read_text())["tool"] == tool
         succeed(gen_ci, cwd=matrix.parent)
         assert len(list(matrix.parent.glob(".github/workflows/*.yml"))) == 1
+
+    other = tmp_path / "other.yaml"
+    for tool, code in ((requirement, 0), (requirement.replace(commit, "0" * 40), 1)):
+        other.write_text(f"name: Other\ntool: {tool}\nstages: {{a: {{run: make}}}}")
+        succeed(gen_ci, "-f", other, cwd=tmp_path)
+        assert run(gen_ci, "-f", other, "--check", cwd=tmp_path).returncode == code
 
     stage = "stages: {a: {run: 'cp \"$GEN_CI_RUNNER/CMakeLists.txt\" found'}}"
     (tmp_path / ".gitignore").write_text("*\n")

@@ -1,0 +1,153 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+import yaml
+
+from rig.git import commit_all, git
+
+COPY = "third-party/gen-ci"
+MATRIX = "# Ours.\nname:   Demo\ntool:   {}   # stays\n\nstages: {{a: {{run: make}}}}\n"
+
+
+@pytest.fixture
+def matrix(project):
+    def write(tool):
+        (project / "matrix.yaml").write_text(MATRIX.format(tool))
+        return project / "matrix.yaml"
+
+    return write
+
+
+@pytest.fixture
+def submodule(project, matrix, releases):
+    folder, old, _ = releases
+    matrix(f"./{COPY}")
+    git(project, "-c", "protocol.file.allow=always", "submodule", "add", "--quiet", folder, COPY)
+    git(project / COPY, "checkout", "--quiet", old)
+    commit_all(project)
+    return project / COPY
+
+
+def test_a_copy(command, project, matrix):
+    before = matrix(f"./{COPY}").read_text()
+    assert command("upgrade")[0] == command("--check")[0] == 0
+    template = project / COPY / "templates/job.yml.j2"
+    template.write_bytes(template.read_bytes().replace(b"\n", b"\r\n"))
+    assert command("--check")[0] == 0
+
+    template.write_text("my edit")
+    (project / COPY / "generator/gen_ci/dropped.py").touch()
+    (project / COPY / "NOTES").touch()
+    code, said = command("--check")
+    assert code == 1
+    assert "matrix.yaml:3:1: tool: jobs install another gen-ci" in said
+    assert "dropped.py and 1 more); run `gen-ci upgrade`" in said
+    assert json.loads(command("--lintrunner")[1])["name"] == "tool"
+    assert command()[0] == 0
+
+    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert next(project.glob("gen-ci-out/*/templates/job.yml.j2")).read_text() == "my edit"
+    assert (project / COPY / "NOTES").exists()
+    assert (project / "matrix.yaml").read_text() == before
+
+
+@pytest.mark.parametrize("stub", [None, "scripts/install-in-job"])
+def test_a_folder_without_gen_ci_is_no_difference(command, project, matrix, stub):
+    matrix("./tool")
+    if stub:
+        (project / "tool/scripts").mkdir(parents=True)
+        (project / "tool" / stub).touch()
+    command()
+    assert command("--check") == (0, ".github/workflows/demo.yml is up to date\n")
+
+
+@pytest.mark.parametrize("form", ["{}", "'{}'", '"{}"'])
+@pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_a_url(command, project, releases, installed_from, form, start, newline):
+    folder, old, new = releases
+    text = start + MATRIX.format(form.format(f"git+{folder.as_uri()}@{old}")).replace("\n", newline)
+    (project / "matrix.yaml").write_bytes(text.encode())
+    installed_from(None, folder.as_uri(), new)
+    command()
+    code, said = command("--check")
+    assert (code, f"this one is at {new[:12]}" in said) == (1, True)
+
+    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert (project / "matrix.yaml").read_bytes() == text.replace(old, new).encode()
+    assert new in (project / ".github/workflows/demo.yml").read_text()
+
+
+def test_a_wheel_cannot_tell_its_commit_and_becomes_a_copy(command, matrix, releases):
+    file = matrix(f"git+{releases[0].as_uri()}@{releases[1]}")
+    command()
+    code, said = command("--check")
+    assert (code, "cannot tell" in said) == (0, True)
+    assert command("upgrade")[0] == 0
+    assert file.read_text() == MATRIX.format(f"./{COPY}")
+
+
+def test_a_value_that_another_key_shares_is_not_edited(command, project, releases):
+    text = f"x-tool: &tool git+file:///gone@{releases[1]}\n{MATRIX.format('*tool')}"
+    (project / "matrix.yaml").write_text(text)
+    code, said = command("upgrade")
+    assert (code, f"set `tool: ./{COPY}` yourself" in said) == (2, True)
+    assert (project / "matrix.yaml").read_text() == text
+
+
+def test_a_submodule(command, submodule, releases, installed_from):
+    command()
+    assert command("--check")[0] == 1
+    code, said = command("upgrade")
+    assert (code, "at no known commit" in said) == (2, True)
+
+    installed_from(None, None, releases[2])
+    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert git(submodule, "rev-parse", "HEAD") == releases[2]
+
+
+def test_a_private_submodule_is_refused_and_the_remedy_works(
+    command, project, submodule, releases, installed_from, monkeypatch
+):
+    """Only this user's git settings lead to the repository, as a saved password would."""
+    git(submodule, "remote", "set-url", "origin", "file:///private")
+    for name, value in (("COUNT", "1"), ("KEY_0", f"url.{releases[0]}.insteadOf")):
+        monkeypatch.setenv(f"GIT_CONFIG_{name}", value)
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "file:///private")
+    git(submodule, "fetch", "--quiet")
+    installed_from(None, None, releases[2])
+    code, said = command("upgrade")
+    assert (code, f"if the repository is private, run `git rm {COPY}`" in said) == (2, True)
+
+    git(project, "rm", "--quiet", COPY)
+    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert (submodule / "scripts/install-in-job").exists()
+
+
+def test_a_job_that_cannot_fetch_gen_ci_gives_the_remedy(command, project, submodule, tmp_path):
+    git(project, "submodule", "set-url", COPY, "file:///private")
+    command()
+    commit_all(project)
+    git(tmp_path, "clone", "--quiet", project, "job")
+    shutil.rmtree(project)
+    jobs = yaml.safe_load((tmp_path / "job/.github/workflows/demo.yml").read_text())["jobs"]
+    for job in jobs.values():
+        [script] = [step["run"] for step in job["steps"] if step.get("name") == "Install gen-ci"]
+        result = subprocess.run(["bash", "-ec", script], cwd=tmp_path / "job", capture_output=True)
+        assert (result.returncode, result.stdout.endswith(b"run gen-ci upgrade\n")) == (3, True)
+
+
+def test_ssh_is_refused_with_the_remedy(command, project, matrix, submodule):
+    git(project, "submodule", "set-url", COPY, "git@example.org:acme/gen-ci.git")
+    code, said = command()
+    assert code == 2
+    assert f"`git submodule set-url {COPY} https://example.org/acme/gen-ci.git`" in said
+
+    git(project, "rm", "--quiet", "--force", "--cached", ".gitmodules")
+    (project / ".gitmodules").unlink()
+    shutil.rmtree(submodule)
+    matrix(f"git+ssh://git@example.org/acme/gen-ci@{'a' * 40}")
+    code, said = command("--check")
+    assert (code, "no SSH key" in said, "`gen-ci upgrade`" in said) == (2, True, True)
+    assert command("upgrade")[0] == command("--check")[0] == 0
