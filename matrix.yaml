@@ -78,6 +78,7 @@ x-export: &export | # with PYTHONPATH, all that exporting needs: no C++ build
   index=$(python -c 'import install_requirements as r; print(r.TORCHAO_URL_BASE)')
   pip install "torchao==$version" --extra-index-url "$index/cpu"
   pip install flatbuffers numpy pandas ruamel.yaml tabulate
+x-schemas: &schemas | # installing ExecuTorch would put them there
   cp schema/program.fbs schema/scalar_type.fbs exir/_serialize
   cp devtools/bundled_program/schema/*.fbs devtools/bundled_program/serialize
 x-host: &host
@@ -97,6 +98,7 @@ x-pytest: &pytest
   setup:
     - *torch
     - *export
+    - *schemas
     - pip install -r requirements-dev.txt beartype later parameterized pyre_extensions
 x-licensed-build: &licensed-build
   cores: all # so a new core gets each of these stages, unless `except` names it
@@ -165,6 +167,7 @@ stages:
     env: {PYTHONPATH: ..} # imports the checkout as `executorch`
     setup: [*torch, *export]
     run:
+      - *schemas
       - python "$GEN_CI_RUNNER/export_sweep.py" sweep
       - python -m examples.portable.scripts.export --model_name=add
     artifacts: [sweep, add.pte]
