@@ -141,3 +141,23 @@ def test_artifacts_carry_a_change_only_to_the_families_that_it_concerns(
           pack: {needs: only, cores: [], run: x, ignore: b/}
     """)
     assert skipped_jobs(load(path), Event("pull_request", changed=(changed,))).keys() == skipped
+
+
+def test_a_job_with_no_family_is_affected_by_every_family(write_matrix):
+    path = write_matrix("""
+        layout: {backend: b}
+        cores: {h: {family: hifi}, v: {family: vision}}
+        stages:
+          build: {cores: all, run: x}
+          host: {run: x, ignore: docs}
+    """)
+    skipped = skipped_jobs(load(path), Event("pull_request", changed=("b/hifi/op.cpp",)))
+    assert list(skipped) == ["build-v"]
+
+
+def test_only_the_templates_are_read_as_templates(write_matrix, tmp_path):
+    (tmp_path / "blocks").mkdir()
+    for name in ("page.j2", "blocks/notes.txt"):
+        (tmp_path / name).write_text("- run: docs/a.sh")
+    path = write_matrix("templates: blocks\nstages: {s: {run: x, ignore: docs}}")
+    assert list(skipped_jobs(load(path), Event("pull_request", changed=("docs/a.sh",)))) == ["s"]

@@ -99,3 +99,8 @@ def test_a_raw_job_reads_only_the_jobs_that_it_needs(broken):
 
     assert reading("needs.build-M4.result == 'needs.other'") == []
     assert "'build'" in reading("needs.build.result")[0]
+
+
+def test_an_expression_in_a_script_is_quoted_up_to_60_characters(broken):
+    (message,) = broken({"steps": [RUN, {"run": "${{" + "a" * 99 + "}}"}]})
+    assert message.startswith("${{" + "a" * 60 + "}} in a script invites injection")
