@@ -6,7 +6,7 @@ tool: ./third-party/gen-ci
 toolchains:
   debian: # has no `archive`, so its programs are on PATH
     setup: |
-      command -v xtensa-lx106-elf-gcc && command -v qemu-system-xtensa && command -v ccache && exit
+      hash ccache xtensa-lx106-elf-gcc qemu-system-xtensa 2>/dev/null && exit
       sudo apt-get update
       sudo apt-get install --yes ccache gcc-xtensa-lx106 picolibc-xtensa-lx106-elf qemu-system-misc
 

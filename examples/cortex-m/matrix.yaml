@@ -6,7 +6,7 @@ tool: ./third-party/gen-ci
 toolchains:
   gcc: # has no `archive`, so its programs are on PATH
     setup: |
-      command -v ccache && command -v qemu-system-arm &&
+      hash ccache qemu-system-arm arm-none-eabi-gcc 2>/dev/null &&
         test -f "$(arm-none-eabi-gcc -print-file-name=picolibc.specs)" && exit
       sudo apt-get update
       sudo apt-get install --yes --no-install-recommends \

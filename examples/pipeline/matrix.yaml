@@ -11,7 +11,7 @@ layout: {backend: backends/dsp}
 toolchains:
   debian:
     setup: |
-      command -v xtensa-lx106-elf-gcc && command -v qemu-system-xtensa && command -v ccache && exit
+      hash ccache xtensa-lx106-elf-gcc qemu-system-xtensa 2>/dev/null && exit
       sudo apt-get update
       sudo apt-get install --yes ccache gcc-xtensa-lx106 picolibc-xtensa-lx106-elf qemu-system-misc
   vendor: # the same compiler and QEMU, which gen-ci's tests pack in the shape of Cadence's archives

@@ -27,6 +27,7 @@ stages:
     env:
       WORKSPACE: $ENV{GEN_CI_ROOT}/gen-ci-out/west
     setup:
+      - hash ccache 2>/dev/null || { sudo apt-get update && sudo apt-get install --yes ccache; }
       - python -m pip install --quiet west "cmake<4" pyelftools ninja jsonschema
       - |
         test -d "$WORKSPACE/.west" || west init --manifest-rev v4.4.0 "$WORKSPACE"

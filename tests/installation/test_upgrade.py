@@ -47,9 +47,11 @@ def test_a_copy(command, project, matrix):
     assert json.loads(command("--lintrunner")[1])["name"] == "tool"
     assert command()[0] == 0
 
+    (project / ".gen-ci.schema.json").write_text("{}")
     assert command("upgrade")[0] == command("--check")[0] == 0
     assert next(project.glob("gen-ci-out/*/templates/job.yml.j2")).read_text() == "my edit"
     assert (project / COPY / "NOTES").exists()
+    assert "stages" in json.loads((project / ".gen-ci.schema.json").read_text())["properties"]
     assert (project / "matrix.yaml").read_text() == before
 
 
@@ -105,6 +107,11 @@ def test_a_submodule(command, submodule, releases, installed_from):
     installed_from(None, None, releases[2])
     assert command("upgrade")[0] == command("--check")[0] == 0
     assert git(submodule, "rev-parse", "HEAD") == releases[2]
+
+
+def test_init_refuses_a_submodule_from_this_machine(command, submodule):
+    code, said = command("init", "-f", "other.yaml")
+    assert (code, "give it a public address" in said) == (2, True)
 
 
 def test_a_private_submodule_is_refused_and_the_remedy_works(

@@ -11,7 +11,8 @@ FetchContent_MakeAvailable(unity)
 
 add_library(unity OBJECT ${unity_SOURCE_DIR}/src/unity.c count_instructions.c)
 target_include_directories(unity PUBLIC ${unity_SOURCE_DIR}/src)
-target_link_options(unity PUBLIC LINKER:--wrap=setUp,--wrap=tearDown)
+set_source_files_properties(${unity_SOURCE_DIR}/src/unity.c PROPERTIES
+  COMPILE_DEFINITIONS "setUp=set_up_and_count;tearDown=report_and_tear_down")
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS sources)

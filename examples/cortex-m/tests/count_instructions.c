@@ -1,5 +1,5 @@
 // Prints what each case costs, in the form that gen-ci compares with a pull request's base.
-// The linker sends Unity's calls of setUp and tearDown here first.
+// CMakeLists.txt makes Unity call these two functions in place of setUp and tearDown.
 #include <stdint.h>
 #include <stdio.h>
 
@@ -17,21 +17,21 @@ enum {
   NS_PER_INSTRUCTION = 1 << 7,  // QEMU's `-icount shift=7`
 };
 
-void __real_setUp(void);
-void __real_tearDown(void);
+void setUp(void);
+void tearDown(void);
 
-void __wrap_setUp(void) {
-  __real_setUp();
+void set_up_and_count(void) {
+  setUp();
   SYSTICK_CONTROL = 0;
   SYSTICK_RELOAD = MAX_TICKS;
   SYSTICK_VALUE = 0;
   SYSTICK_CONTROL = ENABLED_ON_CPU_CLOCK;
 }
 
-void __wrap_tearDown(void) {
+void report_and_tear_down(void) {
   const unsigned long ticks = MAX_TICKS - SYSTICK_VALUE;
   const int is_counted = !(SYSTICK_CONTROL & HAS_WRAPPED);  // up to 5 million instructions
-  __real_tearDown();
+  tearDown();
   if (is_counted && !Unity.CurrentTestFailed && !Unity.CurrentTestIgnored) {
     const unsigned long count = (ticks * NS_PER_TICK + NS_PER_INSTRUCTION / 2) / NS_PER_INSTRUCTION;
     printf("# cost %s: %lu instructions\n", Unity.CurrentTestName, count);

@@ -8,9 +8,9 @@ from gen_ci.pipeline.project import load
 
 
 def main(arguments: Namespace) -> int:
-    is_complete = start(arguments.file, arguments.preset, say)
+    must_adapt = start(arguments.file, arguments.preset, say)
     project, file = load(arguments.file), str(arguments.file)
-    adapt = "" if is_complete else "give its stages your project's commands and paths. Then "
+    adapt = "give its stages your project's commands and paths. Then " if must_adapt else ""
     say(
         f"next: {adapt}`{project.command('run', file=file)}` runs the jobs here, "
         f"and `{project.command(file=file)}` writes the workflow"

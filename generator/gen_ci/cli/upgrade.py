@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from gen_ci.cli.generate import generate
 from gen_ci.cli.output import say
+from gen_ci.installation.presets import renew_schema
 from gen_ci.installation.tool import provide
 from gen_ci.matrix.edit import set_value
 from gen_ci.pipeline.project import load
@@ -15,4 +16,5 @@ def main(arguments: Namespace) -> int:
     if tool.removeprefix("./") != project.matrix.tool:
         set_value(arguments.file, "tool", tool)
         say(f"set `tool` to {tool}")
+    renew_schema(arguments.file)
     return generate(arguments.file, check=False)

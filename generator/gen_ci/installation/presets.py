@@ -23,7 +23,7 @@ _SOURCE_OR_BUILD_FILE = re.compile(
 
 
 def start(path: Path, preset: str, say: Say) -> bool:
-    """Return whether the preset's program was written too."""
+    """Return whether the matrix must be adapted, because its program was not written."""
     if os.path.lexists(path):
         raise InputError(f"{path} already exists; name another file with -f")
     folder = path.parent.resolve()
@@ -39,12 +39,19 @@ def start(path: Path, preset: str, say: Say) -> bool:
     say(f"wrote {path}, and {SCHEMA_FILE} for your editor")
 
     program = _program(preset)
-    if not program or _has_project(root) or any(os.path.lexists(root / name) for name in program):
-        return False
+    if not program:
+        return False  # the preset is for a checkout of ExecuTorch
+    if _has_project(root) or any(os.path.lexists(root / name) for name in program):
+        return True
     for name, original in program.items():
         write_atomically(root / name, original.read_bytes())
     say(f"wrote a small program and its tests: {', '.join(program)}")
-    return True
+    return False
+
+
+def renew_schema(matrix_file: Path) -> None:
+    if (schema := matrix_file.with_name(SCHEMA_FILE)).exists():
+        write_atomically(schema, schema_text().encode())
 
 
 def _program(preset: str) -> dict[str, Path]:

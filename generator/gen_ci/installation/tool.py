@@ -30,7 +30,15 @@ def provide(root: Path, current: str | None, say: Say) -> str:
         if url := _fetchable_url(running, source.url if source else None):
             return f"git+{url}@{running.commit}"
         folder = COPY_FOLDER
-    if submodule_url(root, folder):
+    if url := submodule_url(root, folder):
+        if url.startswith(("/", "file:")):
+            problem = (
+                f"jobs cannot fetch the submodule {folder} from {url}: give it a public address "
+                f"with `git submodule set-url`, or {_replace_by_copy(folder)}"
+            )
+            if not current:
+                raise InputError(problem)
+            say(problem)  # the matrix already names it, so its runners may have that folder
         _move_submodule(root, folder, running, say)
     else:
         _write_copy(root, folder, say)
@@ -82,7 +90,7 @@ def _write_copy(root: Path, name: str, say: Say) -> None:
 
 def _move_submodule(root: Path, name: str, running: Origin, say: Say) -> None:
     folder = root / name
-    instead = f"run `git rm {shlex.quote(name)}` and this command again, which then writes a copy"
+    instead = _replace_by_copy(name)
     if not (folder / ".git").exists():
         git(root, "submodule", "update", "--init", "--", name)
     differs = bool(copy.differences(folder))
@@ -104,3 +112,7 @@ def _move_submodule(root: Path, name: str, running: Origin, say: Say) -> None:
         if left := copy.differences(folder):
             raise InputError(f"{name}/{left[0]} has changes that jobs would not get: undo them")
         say(f"moved the submodule {name} to {commit[:12]}; commit that too")
+
+
+def _replace_by_copy(submodule: str) -> str:
+    return f"run `git rm {shlex.quote(submodule)}` and this command again, which then writes a copy"
