@@ -49,8 +49,8 @@ def test_before_steps_get_the_python_that_the_job_then_uses(run, gen_ci, write_m
     write_matrix(matrix)
     env = OFFLINE | {"GITHUB_ACTIONS": "true", "RUNNER_TEMP": marks, "GITHUB_PATH": marks / "path"}
     assert gen_ci("job", "python", "s", env=env).returncode == 0
-    assert (marks / "path").read_text() == f"{marks}/python/s/bin\n"
-    (marks / "python/s/from-before").touch()
+    assert (marks / "path").read_text() == f"{marks}/gen-ci-python/s/bin\n"
+    (marks / "gen-ci-python/s/from-before").touch()
     assert run(matrix, "s", env=env).returncode == 0
 
 
