@@ -73,6 +73,8 @@ x-torch: &torch | # the checkout's pin and index; install_requirements.sh would 
   version=$(python -c 'import torch_pin; print(torch_pin.TORCH_VERSION)')
   index=$(python -c 'import install_requirements as r; print(r.TORCH_URL_BASE)')
   pip install pyyaml "torch==$version" --extra-index-url "$index/cpu"
+x-ccache: &ccache | # in the container alone, where the job is root; a laptop can do without
+  command -v ccache || test -z "${GITHUB_ACTIONS-}" || (apt-get -qq update && apt-get -qq install ccache)
 x-export: &export | # with PYTHONPATH, all that exporting needs: no C++ build
   version=$(python -c 'import install_requirements as r; print(r.TORCHAO_NIGHTLY_VERSION)')
   index=$(python -c 'import install_requirements as r; print(r.TORCHAO_URL_BASE)')
@@ -111,6 +113,7 @@ x-licensed-build: &licensed-build
     third-party/googletest, backends/xnnpack/third-party/FXdiv, backends/cadence/utils/FACTO,
   ]
   setup: # the script clones nnlib, which vision does without, and installs FACTO
+    - *ccache
     - *torch
     - test "$GEN_CI_CORE" = vision || backends/cadence/install_requirements.sh
 x-runner-options: &runner-options # for gen-ci's runner, with the family's kernels
@@ -132,7 +135,7 @@ stages:
       backends/xnnpack/third-party/FXdiv, backends/xnnpack/third-party/cpuinfo,
       backends/xnnpack/third-party/pthreadpool,
     ]
-    setup: [*torch, "pip install 'cmake>=3.24,<4'"]
+    setup: [*ccache, *torch, "pip install 'cmake>=3.24,<4'"]
     run: backends/cadence/build_cadence_runner.sh
     artifacts: [cmake-out/backends/cadence/cadence_runner, cmake-out/third-party/flatc_ep/bin/flatc]
 
