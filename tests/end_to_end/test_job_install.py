@@ -39,7 +39,7 @@ def has(home, package):
     ("parts", "modules", "absent"),
     [
         ("job", [], "jinja2"),
-        ("--check", ["cli/generate", "workflow/*"], "cmake"),
+        ("--check", ["cli/generate", "installation/*", "workflow/*"], "cmake"),
         ("audit", ["cli/audit", "executorch/**/*"], "boto3"),
         ("run", STAGE, "cmake"),
         ("run cmake store", [*STAGE, "store/*", "executorch/model"], "tree_sitter"),

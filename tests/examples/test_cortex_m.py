@@ -76,4 +76,4 @@ def test_the_budget_holds_and_instructions_are_counted_exactly(unity, run, edit,
     edit("matrix.yaml", "size: 64KiB", "size: 4KiB")
     result = run(env=unity)
     assert result.jobs == {"build-m4": "failed", "test-m4": "skipped"}, result.log
-    assert re.search(r"(?m)^cmake-out/firmware.*flash", result.log), result.log
+    assert "bytes over the budget of region flash on m4" in result.log

@@ -41,3 +41,10 @@ def test_verbose_shows_decisions_on_stderr(gen_ci, write_matrix, words):
     quiet, verbose = gen_ci("plan"), gen_ci(*words)
     assert (verbose.stdout, quiet.stderr) == (quiet.stdout, "")
     assert "[pipeline] b needs a, and uses the tools of PATH\n" in verbose.stderr
+
+
+def test_a_failed_jobs_summary_says_how_to_repeat_it(gen_ci, write_matrix, tmp_path):
+    write_matrix("stages: {a: {run: 'true'}, b: {needs: a, run: 'false'}, c: {run: 'true'}}")
+    assert gen_ci("run", env={"GITHUB_STEP_SUMMARY": tmp_path / "summary"}).returncode == 1
+    summary = (tmp_path / "summary").read_text()
+    assert (summary.count("To repeat it"), "\ngen-ci run a b\n" in summary) == (1, True)

@@ -67,6 +67,13 @@ def test_a_source_in_the_repository_is_used_if_it_gets_pushed(
     assert (project / "main.c").exists()
 
 
+def test_the_copy_goes_beside_a_clone_that_is_no_submodule(command, project):
+    git(project, "init", "--quiet", "third-party/gen-ci")
+    assert command("init")[0] == 0
+    assert copy.differences(project / tool_of(project)) == []
+    assert tool_of(project) == "./third-party/gen-ci-copy"
+
+
 def test_the_origin_of_an_editable_install():
     assert origin()._replace(url=None, commit=None) == Origin(REPOSITORY)
 

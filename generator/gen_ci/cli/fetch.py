@@ -5,7 +5,7 @@ import shlex
 import sys
 from argparse import Namespace
 
-from gen_ci.cli.output import hand_to_later_steps
+from gen_ci.cli.job_files import hand_to_later_steps
 from gen_ci.cli.progress import Console
 from gen_ci.environment import in_actions
 from gen_ci.pipeline.project import load

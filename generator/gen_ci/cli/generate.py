@@ -16,6 +16,8 @@ from gen_ci.workflow.drift import Drift, describe, find_drift, mend
 
 
 def main(arguments: Namespace) -> int:
+    # Or pydantic would read the metadata of every installed package, to look for its plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if arguments.lintrunner:
         return max(map(_lint, arguments.files))
     codes = []
@@ -86,7 +88,7 @@ def _lint(file: Path) -> int:
     for finding, patch in found:
         place = {"path": finding.file, "line": finding.line, "char": finding.column}
         kind = {"code": "GENCI", "severity": "error", "name": finding.rule}
-        print(json.dumps({**place, **kind, "description": finding.message, **patch}))
+        print(json.dumps({**place, **kind, "description": finding.message, **patch}), flush=True)
     return 0
 
 

@@ -5,7 +5,8 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from gen_ci.cli.output import annotate, append_variables, hand_to_later_steps, publish
+from gen_ci.cli.job_files import append_variables, hand_to_later_steps, publish
+from gen_ci.cli.output import annotate
 from gen_ci.errors import FailureError, InputError
 from gen_ci.findings import unknown
 from gen_ci.matrix.events import PULL_REQUEST_EVENTS

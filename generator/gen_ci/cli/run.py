@@ -4,7 +4,8 @@ import os
 import signal
 from argparse import Namespace
 
-from gen_ci.cli.output import append_variables, say
+from gen_ci.cli.job_files import append_variables
+from gen_ci.cli.output import say
 from gen_ci.cli.run_console import RunConsole
 from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.pipeline.project import load
@@ -22,7 +23,7 @@ def main(arguments: Namespace) -> int:
     only = TestFilter(arguments.test, arguments.failed)
     selection = select(project, arguments.patterns, arguments.core, only)
     options = Options(only, not arguments.no_setup, arguments.against, arguments.jobs)
-    with RunConsole() as console:
+    with RunConsole(project=project) as console:
         results = run_pipeline(project, selection, options, console.for_job)
         console.run_ended(results)
     if file := os.environ.get("GITHUB_OUTPUT"):  # the workflow uploads nothing that lacks its word

@@ -5,22 +5,25 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from gen_ci.cli.output import annotation, hand_to_later_steps, in_repository, inert, summarise
+from gen_ci.cli.job_files import hand_to_later_steps, summarise
+from gen_ci.cli.output import annotation, in_repository, inert
 from gen_ci.cli.progress import Console, has_terminal
 from gen_ci.cli.screen import Lines, Screen, Turn
 from gen_ci.environment import in_actions
 from gen_ci.execution.text import printable
 from gen_ci.findings import Finding
 from gen_ci.pipeline.job import Job
+from gen_ci.pipeline.project import Project
 from gen_ci.results import job_tables
 from gen_ci.results.model import JobResult, TestResult
-from gen_ci.results.table import Paragraph, duration
+from gen_ci.results.table import Listing, Paragraph, duration
 
 
 class RunConsole(Console):
     """The command line's `Observer`. Each job that runs beside others gets one from `for_job`."""
 
-    def __init__(self, screen: Screen | None = None) -> None:
+    def __init__(self, screen: Screen | None = None, project: Project | None = None) -> None:
+        self._project = project
         self._screen = screen or Screen()
         self._turn: Turn | None = None
         self._job = ""
@@ -37,7 +40,7 @@ class RunConsole(Console):
         self._screen.close()
 
     def for_job(self) -> "RunConsole":
-        return RunConsole(self._screen)
+        return RunConsole(self._screen, self._project)
 
     def job_started(self, job: Job) -> None:
         self._turn, self._job, self._failures = self._turn or self._screen.join(), job.id, 0
@@ -75,7 +78,7 @@ class RunConsole(Console):
         for block in blocks:
             self._show(block.as_text())
         timing = [Paragraph(f"Time: {times}")] if times else []
-        summarise([*job_tables.causes(result), *blocks, *timing])
+        summarise([*job_tables.causes(result), *self._how_to_repeat(result), *blocks, *timing])
         too_large = [
             Finding("memory", f, image.name) for image in result.images for f in image.faults
         ]
@@ -99,6 +102,14 @@ class RunConsole(Console):
 
             if report := comparison_report(results):
                 self._show(f"\n{report.as_text()}")
+
+    def _how_to_repeat(self, result: JobResult) -> list[Listing]:
+        project = self._project
+        if not (project and result.verdict == "failed" and result.job in project.jobs):
+            return []
+        needed = project.with_needs({result.job})
+        command = project.command("run", *(job for job in project.jobs if job in needed))
+        return [Listing("To repeat it on your machine", command)]
 
     def _explain(self, test: TestResult) -> None:
         """A failed case says it all. Without one, the end of the output is the best clue."""

@@ -29,7 +29,8 @@ def provide(root: Path, current: str | None, say: Say) -> str:
     if not folder:
         if url := _fetchable_url(running, source.url if source else None):
             return f"git+{url}@{running.commit}"
-        folder = COPY_FOLDER
+        is_taken = _is_loose_clone(root, COPY_FOLDER)
+        folder = f"{COPY_FOLDER}-copy" if is_taken else COPY_FOLDER
     if url := submodule_url(root, folder):
         if url.startswith(("/", "file:")):
             problem = (
@@ -51,9 +52,14 @@ def _folder_in_repository(root: Path, running: Origin) -> str | None:
         return None
     folder = running.folder.relative_to(root).as_posix()
     if running.clone:
-        return folder if running.clone == root or submodule_url(root, folder) else None
+        return None if _is_loose_clone(root, folder) else folder
     in_git = (root / ".git").exists()
     return None if in_git and git(root, "check-ignore", folder, may_find_nothing=True) else folder
+
+
+def _is_loose_clone(root: Path, name: str) -> bool:
+    """git pushes none of the files of a clone that is no submodule."""
+    return name != "." and (root / name / ".git").exists() and not submodule_url(root, name)
 
 
 def _fetchable_url(running: Origin, current_url: str | None) -> str | None:
@@ -67,7 +73,7 @@ def _fetchable_url(running: Origin, current_url: str | None) -> str | None:
 def _write_copy(root: Path, name: str, say: Say) -> None:
     folder = root / name
     is_outside = not folder.resolve().is_relative_to(root)
-    is_clone = name != "." and (folder / ".git").exists()
+    is_clone = _is_loose_clone(root, name)
     if not (is_outside or is_clone or copy.differences(folder)):
         return
     if is_outside or is_clone:

@@ -76,10 +76,15 @@ class Project(NamedTuple):
     def compared_jobs(self) -> set[str]:
         """The jobs that also run on a base commit: those of `compare` stages, and their needs."""
         compared = {job.id for job in self.jobs.values() if job.stage.compare}
+        return self.with_needs(compared) & self.jobs.keys()
+
+    def with_needs(self, ids: set[str]) -> set[str]:
+        """These jobs and all that they need, directly or not."""
+        wanted = set(ids)
         for job_id, needs in reversed(self.needs.items()):
-            if job_id in compared:
-                compared.update(needs)
-        return compared & self.jobs.keys()
+            if job_id in wanted:
+                wanted.update(needs)
+        return wanted
 
     def command(self, *arguments: str, file: str | None = None) -> str:
         """A gen-ci command line for this matrix, to be run at the root."""
