@@ -66,6 +66,7 @@ def _mark_broken(changes: Iterable[Change], limit: str | None) -> list[Change]:
 
 
 def _fault(what: str, change: Change, unit: str) -> str:
+    unit = unit.removesuffix("s") if change.change == 1 else unit
     share = f" ({change.ratio:.2%})" if change.before else ""
     return f"{what} grew by {change.change:,} {unit}{share}; the limit is {change.broken_limit}"
 

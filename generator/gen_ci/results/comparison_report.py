@@ -24,7 +24,7 @@ NAMED_IN_A_LINE = 3
 NAME_WIDTH = 60
 BAR_WIDTH = 10
 NOT_CYCLES = (
-    "An instruction count shows which way speed went: "
+    "An instruction count shows which way speed went, and is not a chip's cycles. For example, "
     "instructions on lx106 are not cycles on a HiFi."
 )
 

@@ -1,18 +1,41 @@
 """The tables of an image's memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gen_ci.results.images import ImageResult, RegionResult
 from gen_ci.results.table import Table
+
+FEW_IMAGES = 3  # more than so many share one table
+MOST_ROWS = 10
+_HEAD = ("Region", "Use", "Share", "Image", "Reserved", "Holes", "Size", "Free")
+
+
+def memory_tables(images: Sequence[ImageResult]) -> Iterator[Table]:
+    """Of all a job's images. Those that do not fit keep tables of their own."""
+    images = [image for image in images if image.regions]
+    if len(images) > FEW_IMAGES:
+        yield _fullest(images)
+        images = [image for image in images if image.faults][:FEW_IMAGES]
+    for image in images:
+        yield from image_tables(image)
+
+
+def _fullest(images: Sequence[ImageResult]) -> Table:
+    """A row for each image, with the region of which it takes the largest share."""
+    fullest = [(image.name, max(image.regions, key=share)) for image in images]
+    fullest.sort(key=lambda each: -share(each[1]))
+    rows = [("Program", *_HEAD), *((name, *_row(region)) for name, region in fullest[:MOST_ROWS])]
+    part = f" (the {MOST_ROWS} fullest; result.json has all)" if len(images) > MOST_ROWS else ""
+    title = f"Memory of {len(images):,} images on {images[0].core}{part}"
+    return Table(title, rows, numbers=range(3, len(rows[0]))).without_empty_columns()
 
 
 def image_tables(image: ImageResult) -> Iterator[Table]:
     if not image.regions:
         return
-    head = ("Region", "Use", "Share", "Image", "Reserved", "Holes", "Size", "Free")
-    rows = [head, *map(_row, image.regions)]
+    rows = [_HEAD, *map(_row, image.regions)]
     title = f"Memory of {image.name} on {image.core}"
-    yield Table(title, rows, numbers=range(2, len(head))).without_empty_columns()
+    yield Table(title, rows, numbers=range(2, len(_HEAD))).without_empty_columns()
     for region in image.regions:
         if region.largest:
             largest = [(f"{size:,}", name) for name, size in region.largest]

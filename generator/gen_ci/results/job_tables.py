@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from gen_ci.results.image_tables import image_tables
+from gen_ci.results.image_tables import memory_tables
 from gen_ci.results.model import Case, JobResult, TestResult, TestVerdict, count_cases
 from gen_ci.results.table import Block, Folded, Listing, Paragraph, Table, duration
 
@@ -15,8 +15,7 @@ SHORTEST_TIME = 0.05  # of a part of a job that is worth naming
 
 
 def job_tables(result: JobResult) -> Iterator[Block]:
-    for image in result.images:
-        yield from image_tables(image)
+    yield from memory_tables(result.images)
     if result.tests_and_junit:
         yield from _test_tables(result)
         yield Paragraph(totals([result]))
