@@ -130,3 +130,14 @@ def test_a_named_stage_is_tested_again_on_a_new_build_or_says_that_it_is_not(run
     write("source", "#!/bin/sh\necho wrong")
     assert "The artifacts of build are from an earlier run" in run(matrix, "test").stderr
     assert "lacks 'done'" in run(matrix, "test", "--test", "t").stderr
+
+
+def test_the_map_beside_a_program_is_the_heads_after_a_comparison(run, write, tmp_path, folder_of):
+    write("main.c", "int old_name; int main(void) { return 0; }")
+    commit_all(tmp_path)
+    write("main.c", "int new_name; int main(void) { return 0; }")
+    matrix = (
+        "stages: {s: {run: cc -o app.elf main.c -Xlinker -Map=app.map, artifacts: app.elf, %s}}"
+    )
+    assert run(matrix % "compare: true", "--against", "HEAD").returncode == 0
+    assert "new_name" in (folder_of("s") / "app.map").read_text()

@@ -88,7 +88,7 @@ def decide(
         "%s: same setup: %s; same scripts and variables: %s; last build finished: %s; so it may "
         "keep %s",
         job.id,
-        same_setup,
+        same_setup or not named_by_setup,
         same_work,
         was_built,
         reuse,

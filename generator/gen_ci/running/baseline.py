@@ -8,6 +8,7 @@ never rests on a file of the base.
 import glob
 import logging
 import os
+import posixpath
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -36,6 +37,7 @@ from gen_ci.transfer.tree import remove
 _log = logging.getLogger(__name__)
 
 LOG = "base.log"
+_BY_PRODUCTS = (".map", ".lst", ".bin", ".hex", ".srec", ".uf2")  # which lie beside a program
 
 
 class Baseline:
@@ -155,7 +157,9 @@ class Baseline:
     def _outputs_kept(self, outputs: list[str]) -> Iterator[None]:
         """Later steps, and the user, find the head's programs and not the base's."""
         root, kept = self._head.root, self._head.scratch / "outputs"
-        names = self._head.folder.built_files(within=outputs)
+        stems = (posixpath.splitext(name)[0] for name in outputs)
+        beside = [stem + suffix for stem in stems for suffix in _BY_PRODUCTS]
+        names = self._head.folder.built_files(within=[*outputs, *beside])
         _copy(names, root, kept)
         try:
             yield
