@@ -38,11 +38,11 @@ def select(
     if with_tests and not patterns:
         chosen, keys = with_tests, []
     if not patterns:
-        chosen = _with_needs(project, chosen) if core or only.is_rerun else set(project.needs)
+        chosen = project.with_needs(chosen) if core or only.is_rerun else set(project.needs)
         skips = {job: why for job in chosen if (why := _obstacle(project, job, core))}
     elif only.is_rerun:  # a test is run again to try an edit, which its programs must then hold
         chosen |= {
-            job for job in _with_needs(project, with_tests) if not _obstacle(project, job, None)
+            job for job in project.with_needs(with_tests) if not _obstacle(project, job, None)
         }
     disabled = {
         key.id: InputError(f"{key.core} is disabled: {project.core(key.core).disabled}")
@@ -64,14 +64,6 @@ def _matching(project: Project, pattern: str, keys: list[JobKey]) -> list[JobKey
         return found
     known = [*matrix.stages, *project.jobs]
     raise InputError(f"{project.document.file}: {unknown('stage or job', pattern, known)}")
-
-
-def _with_needs(project: Project, jobs: set[str]) -> set[str]:
-    wanted = set(jobs)
-    for job, needs in reversed(project.needs.items()):
-        if job in wanted:
-            wanted.update(needs)
-    return wanted
 
 
 def _obstacle(project: Project, job_id: str, named_core: str | None) -> GenCiError | None:
