@@ -125,9 +125,9 @@ def test_a_private_submodule_is_refused_and_the_remedy_works(
     git(submodule, "fetch", "--quiet")
     installed_from(None, None, releases[2])
     code, said = command("upgrade")
-    assert (code, f"if the repository is private, run `git rm {COPY}`" in said) == (2, True)
+    assert (code, f"if the repository is private, run `git rm -f {COPY}`" in said) == (2, True)
 
-    git(project, "rm", "--quiet", COPY)
+    git(project, "rm", "-f", COPY)
     assert command("upgrade")[0] == command("--check")[0] == 0
     assert (submodule / "scripts/install-in-job").exists()
 

@@ -28,7 +28,7 @@ def refuse_ssh(project: Project) -> None:
         set_url = shlex.join(("git", "submodule", "set-url", tool, without_login(url)))
         remedy = (
             f"if it is public, run `{set_url}`; if it is private, "
-            f"run `git rm {shlex.quote(tool)}` and `{upgrade}`, which writes a copy"
+            f"run `git rm -f {shlex.quote(tool)}` and `{upgrade}`, which writes a copy"
         )
     raise project.document.error(Problem(("tool",), f"jobs have no SSH key for {url}: {remedy}"))
 

@@ -121,4 +121,6 @@ def _move_submodule(root: Path, name: str, running: Origin, say: Say) -> None:
 
 
 def _replace_by_copy(submodule: str) -> str:
-    return f"run `git rm {shlex.quote(submodule)}` and this command again, which then writes a copy"
+    return (
+        f"run `git rm -f {shlex.quote(submodule)}` and this command again, which then writes a copy"
+    )
