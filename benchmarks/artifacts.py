@@ -67,12 +67,16 @@ def rows(scratch: Path, runs: int = 3, trees: dict = TREES) -> Iterator[Row]:
         (here / "matrix.yaml").write_text(MATRIX)
         both = f"{job(here, 'build')}; mv {packed} {there}/gen-ci-out; {job(there, 'use')}"
         by_hand = f"tar -cf {there}/out.tar -C {here} out; tar -xf {there}/out.tar -C {there}"
+        is_large = files > 100_000 or files * mean > 10**9
         ours, tar = race(
-            Command(both, scratch, env, empty), Command(by_hand, prepare=empty), runs=runs
+            Command(both, scratch, env, empty),
+            Command(by_hand, prepare=empty),
+            runs=1 if is_large else runs,
+            warm_up=not is_large,
         )
         yield Row(f"pack, guard and restore {name}", ours, "tar -c, tar -x", tar)
 
     long, short = race(
-        *(Command(job(here, "build", lines), scratch, env, empty) for lines in (1000, 1)), runs=runs
+        *(Command(job(here, "build", lines), scratch, env, empty) for lines in (1000, 1)), runs=1
     )
     yield Row(f"pack and guard {name}, 1,000-line licence", long, "a licence of one line", short)

@@ -19,9 +19,9 @@ int kernel_{file}_{n}(const short* a, const short* b, int length) {{
 """
 
 
-def rows(scratch: Path, file_counts: tuple[int, ...] = (20, 400), runs: int = 3) -> Iterator[Row]:
+def rows(scratch: Path, file_counts: tuple[int, ...] = (20, 200), runs: int = 3) -> Iterator[Row]:
     for files in file_counts:
-        yield from _runs(_project(scratch / str(files), files), files, runs)
+        yield from _runs(_project(scratch / str(files), files), files, runs if files < 100 else 1)
     yield _two_images(scratch)
 
 

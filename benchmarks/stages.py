@@ -59,7 +59,7 @@ def rows(scratch: Path, runs: int = 5) -> Iterator[Row]:
         test = {"each": f"{folder.name}/t*", "args": "done", "expect": {"contains": "done"}}
         command = stage("test", {"cores": "all", "tests": {"unit": test}})
         ctest = Command([CTEST, "-j", PROCESSORS, "--output-junit", "junit.xml"], folder)
-        ours, peer = race(command, ctest, runs=rounds)
+        ours, peer = race(command, ctest, runs=rounds, warm_up=rounds > 1)
         yield Row(f"run: {count:,} QEMU tests", ours, "ctest -j", peer)
 
     for count in 10_000, 100_000:

@@ -1,6 +1,7 @@
 """Generating and checking beside ghagen, and the other commands that only read the matrix."""
 
 import compileall
+import shutil
 import subprocess
 
 import yaml
@@ -84,6 +85,11 @@ def rows(scratch):
             yield Row(f"{work}, {jobs} jobs", *race(Command([GEN_CI, *words], folder), runs=3))
 
     yield Row("schema", *race(Command([GEN_CI, "schema"])))
-    started = scratch / "matrix.yaml"
-    init = Command([GEN_CI, "init"], scratch, prepare=lambda: started.unlink(missing_ok=True))
+    empty = scratch / "empty"
+
+    def start_again():
+        shutil.rmtree(empty, ignore_errors=True)
+        subprocess.run(["git", "init", "--quiet", empty], check=True)
+
+    init = Command([GEN_CI, "init"], empty, prepare=start_again)
     yield Row("init", *race(init))
