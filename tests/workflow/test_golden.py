@@ -35,7 +35,10 @@ def workflow_of(matrix):
 )
 def test_is_current(gen_ci, matrix, system):
     result = gen_ci("--check", "-f", REPOSITORY / matrix, env=system)
-    assert (result.returncode, result.stdout) == (0, "")
+    assert (result.stdout, "is up to date" in result.stderr) == ("", True)
+    names_another = matrix.endswith("other-toolchains.yaml")  # its `tool` is a made-up commit
+    assert ("jobs install another gen-ci" in result.stderr) == names_another
+    assert result.returncode == (1 if names_another else 0)
 
 
 @each_matrix
