@@ -27,8 +27,8 @@ class Program:
         self.has_uart, self.exits = uart is not None, exit_code is not None
         self.seconds, self.exit_code = 0, None
 
-    def start(self, _command, folder, variables, _children, terminal):
-        self.uart_file, self.variables, self.terminal = folder / "a/b/uart", variables, terminal
+    def start(self, _command, variables, *, terminal):
+        self.variables, self.terminal = variables, terminal
         return self
 
     def output(self):
@@ -56,8 +56,8 @@ def attempt(tmp_path, monkeypatch):
     def run(program, expect=OK, broken=None, cases=None, cancel_at=None, simulator=True, **keys):
         clock = SimpleNamespace(monotonic=lambda: STARTED + program.seconds)
         monkeypatch.setattr(attempt_module, "time", clock)
-        monkeypatch.setattr(attempt_module, "Child", program.start)
         monkeypatch.setattr(attempt_module, "READ_BYTES", 8)
+        program.uart_file = tmp_path / "a/b/uart"
         test = model.Test.model_validate({"program": "p", "timeout": 10, "expect": expect} | keys)
         launch = Launch(
             name="t",
@@ -74,7 +74,7 @@ def attempt(tmp_path, monkeypatch):
         workspace = SimpleNamespace(
             root=tmp_path,
             variables={"GITHUB_ENV": "file", "GITHUB_STEP_SUMMARY": "file", "GITHUB_SHA": "abc"},
-            children=None,
+            start=program.start,
             job=SimpleNamespace(simulator=simulator),
         )
         publisher = SimpleNamespace(text=str, case=lambda case: case, log=lambda *_: "excerpt")
