@@ -5,7 +5,6 @@ import importlib
 import os
 import signal
 import sys
-from argparse import Namespace
 
 from gen_ci.cli.arguments import parse
 from gen_ci.cli.failure import show_error
@@ -14,21 +13,7 @@ from gen_ci.errors import GenCiError, from_os_error
 
 
 def main() -> int:
-    return _run(parse())
-
-
-def console_script() -> int:
-    """`main`, for a process that does nothing else."""
     arguments = parse()
-    code = _run(arguments)
-    if not arguments.command:
-        # Generating leaves no thread, child or unwritten output, and unloading its modules one
-        # by one would take a twentieth of its time.
-        os._exit(code)
-    return code
-
-
-def _run(arguments: Namespace) -> int:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # A cancelled job gets SIGTERM. Unwinding, as for Ctrl-C, stops children and removes drafts.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
