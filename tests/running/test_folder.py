@@ -1,5 +1,6 @@
 """A job sees what it would on GitHub, and cannot change the user's checkout."""
 
+import os
 import subprocess
 
 import pytest
@@ -88,6 +89,7 @@ def test_git_works_in_it_as_in_a_checkout(run, submodules, write, tmp_path):
     git(tmp_path, "tag", "v1")
     git(tmp_path, "remote", "add", "origin", 'https://example.org/a "b".git')
     write("new.c", "")
+    os.symlink("./two/", tmp_path / "link")  # noqa: PTH211
     result = run(f"""
         stages:
           s:
@@ -99,6 +101,7 @@ def test_git_works_in_it_as_in_a_checkout(run, submodules, write, tmp_path):
               - test "$(git -C two rev-parse HEAD)" = {git(tmp_path / "two", "rev-parse", "HEAD")}
               - git ls-files --error-unmatch new.c
               - git diff-files --quiet
+              - test "$(readlink link)" = ./two/
               - git submodule update two
     """)
     assert result.returncode == 0, result.stderr

@@ -109,7 +109,7 @@ def _make_folder(name: str, top: int, folder: Path) -> None:
 
 def _are_equal(original: str, status: os.stat_result, copy: str, root: Path) -> bool:
     if stat.S_ISLNK(status.st_mode):
-        return Path(copy).is_symlink() and str(Path(copy).readlink()) == _target(original, root)
+        return Path(copy).is_symlink() and _link_text(copy) == _target(original, root)
     filecmp.clear_cache()
     return os.lstat(copy).st_mode == _mode(status) and filecmp.cmp(original, copy, shallow=False)
 
@@ -127,9 +127,13 @@ def _mode(status: os.stat_result) -> int:
     return stat.S_IFREG | (0o755 if status.st_mode & stat.S_IXUSR else 0o644)
 
 
+def _link_text(link: str) -> str:
+    return os.readlink(link)  # noqa: PTH115 (pathlib drops a final slash, and git sees a change)
+
+
 def _target(link: str, root: Path) -> str:
     """A link that leads into the user's checkout leads into the job's folder instead."""
-    text, folder = str(Path(link).readlink()), Path(link).parent
+    text, folder = _link_text(link), Path(link).parent
     if not os.path.normpath(folder.relative_to(root) / text).startswith(("/", "..")):
         return text
     target = Path(os.path.realpath(folder / text))
