@@ -69,9 +69,15 @@ def test_cores_share_nothing(run):
 
 @pytest.mark.parametrize("declared", ["artifacts: out/app", "artifacts: out", "artifacts: out/a*"])
 def test_a_declared_output_must_be_made_by_this_run(run, declared):
-    matrix = f"stages: {{s: {{run: 'test $SKIP || (mkdir -p out; touch out/app)', {declared}}}}}"
+    matrix = f"stages: {{s: {{run: 'printenv SKIP || (mkdir -p out; touch out/app)', {declared}}}}}"
     assert run(matrix).returncode == 0
     assert "is missing" in run(matrix, env={"SKIP": 1}).stderr
+
+
+def test_a_variable_that_the_script_passes_to_make_counts(run, write):
+    write("Makefile", "board: ; echo $(BOARD) > board\n")
+    matrix = "stages: {s: {run: make BOARD=$WANTED; grep $WANTED board}}"
+    assert [run(matrix, env={"WANTED": name}).returncode for name in ("evk", "fpga")] == [0, 0]
 
 
 def test_the_half_made_target_of_a_failed_script_does_not_pass_next_time(run, write):

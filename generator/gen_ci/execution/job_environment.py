@@ -140,5 +140,6 @@ def recipe_of(workspace: Workspace) -> Recipe:
 
     job, stage = workspace.job, workspace.job.stage
     setup = digest(job.tools.toolchain.setup, stage.setup, stage.python, stage.directory)
-    variables = build_variables(workspace.variables, workspace.configured)
+    named_by_run = re.findall(r"\$\{?(\w+)", "\n".join(stage.run))  # as in `make BOARD=$BOARD`
+    variables = build_variables(workspace.variables, {*workspace.configured, *named_by_run})
     return Recipe(setup, digest(setup, stage.run, bool(stage.cmake), variables))
