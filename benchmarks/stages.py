@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timing import GEN_CI, REPOSITORY, Command, Row, race
 
-from gen_ci.execution.process import PROCESSORS
+from gen_ci.system.process import PROCESSORS
 
 CTEST = Path(GEN_CI).with_name("ctest")
 PROGRAM = "cmake-out/echo"
@@ -22,7 +22,7 @@ LOG_LINE = "I executorch:method.cpp:1500] an ordinary line of a talkative progra
 
 
 def rows(scratch: Path, runs: int = 5) -> Iterator[Row]:
-    shutil.copytree(REPOSITORY / "tests/running/programs", scratch, dirs_exist_ok=True)
+    shutil.copytree(REPOSITORY / "tests/run/programs", scratch, dirs_exist_ok=True)
 
     def stage(name: str, settings: dict, **others: dict) -> Command:
         cores = {"lx106": {"simulator": {"command": QEMU.split()}}}

@@ -15,7 +15,7 @@ from rig.git import copy_gen_ci
 
 PACKAGE = REPOSITORY / "generator/gen_ci"
 EVERY_JOB = ["cli/job", "matrix/*", "pipeline/*", "results/*"]
-STAGE = ["cli/run", "comparison/*", "execution/*", "image/*", "running/*", "testing/*"]
+STAGE = ["cli/run", "compare/*", "folder/*", "guard/*", "image/*", "run/*", "steps/*", "testing/*"]
 STAGE += ["toolchain/*", "transfer/*"]
 
 
@@ -39,7 +39,7 @@ def has(home, package):
     ("parts", "modules", "absent"),
     [
         ("job", [], "jinja2"),
-        ("--check", ["cli/generate", "installation/*", "workflow/*"], "cmake"),
+        ("--check", ["cli/generate", "vendoring/*", "workflow/*"], "cmake"),
         ("audit", ["cli/audit", "executorch/**/*"], "boto3"),
         ("run", STAGE, "cmake"),
         ("run cmake store", [*STAGE, "store/*", "executorch/model"], "tree_sitter"),
@@ -50,7 +50,7 @@ def test_a_job_can_import_all_that_its_command_may(install, parts, modules, abse
     files = [file for glob in (*EVERY_JOB, *modules) for file in PACKAGE.glob(f"{glob}.py")]
     names = {".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts) for file in files}
     if "cmake" not in parts:
-        names.discard("gen_ci.execution.cmake_build")
+        names.discard("gen_ci.steps.cmake_build")
     subprocess.run([home / "bin/python", "-Ic", f"import {', '.join(names)}"], check=True)
     assert not has(home, absent)
 

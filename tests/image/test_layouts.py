@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from gen_ci.comparison.sizes import image_change
+from gen_ci.compare.sizes import image_change
 from gen_ci.image.measure import measure
 from gen_ci.matrix.cores import Region
 

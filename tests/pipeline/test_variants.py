@@ -4,9 +4,9 @@ import re
 
 import pytest
 
+from gen_ci.changes.skips import skipped_jobs
 from gen_ci.errors import InputError, InvalidFileError
 from gen_ci.pipeline.project import load
-from gen_ci.pipeline.skips import skipped_jobs
 from gen_ci.pipeline.trust import Event
 
 BUILD = """

@@ -1,6 +1,6 @@
 """When a test ends, and its verdict. A scripted program and clock make every moment exact.
 
-tests/running/test_simulators.py has the same rules at work on real programs.
+tests/run/test_simulators.py has the same rules at work on real programs.
 """
 
 from types import SimpleNamespace

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gen_ci.execution.known_failures import CRASH_BANNERS, Symptoms
-from gen_ci.execution.secrets import Secrets
-from gen_ci.execution.text import MAX_LINE
+from gen_ci.guard.secrets import Secrets
 from gen_ci.matrix.tests import Expect
+from gen_ci.steps.known_failures import CRASH_BANNERS, Symptoms
+from gen_ci.system.text import MAX_LINE
 from gen_ci.testing.evidence import Evidence
 from gen_ci.testing.log import KEPT_BYTES, Log
 from rig import REPOSITORY

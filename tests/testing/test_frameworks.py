@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gen_ci.execution.text import MAX_LINE
 from gen_ci.matrix.tests import Expect
+from gen_ci.system.text import MAX_LINE
 from gen_ci.testing.evidence import Evidence
 from rig.fuzz import ROUNDS, fuzz
 

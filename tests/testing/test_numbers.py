@@ -2,8 +2,8 @@
 
 import pytest
 
-from gen_ci.execution.text import MAX_LINE
 from gen_ci.matrix.tests import Cycles, Values
+from gen_ci.system.text import MAX_LINE
 from gen_ci.testing.numbers import Costs, CycleCount, Numbers
 
 BOTH = {"tolerance": 1, "relative_tolerance": 0.25}

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
+from gen_ci.archives import retry
 from gen_ci.pipeline.project import load
 from gen_ci.toolchain.provide import provide
-from gen_ci.transfer import retry
 from rig import faults, oidc, store
 from rig.archives import sha256
 

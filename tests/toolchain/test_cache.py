@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from gen_ci.archives.retry import ATTEMPTS
 from gen_ci.errors import SurroundingsError
-from gen_ci.transfer.retry import ATTEMPTS
 from rig.archives import Folder, sha256, tgz
 from rig.faults import Answer
 

@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from gen_ci.environment import without_credentials
 from gen_ci.errors import InputError, SurroundingsError
 from gen_ci.pipeline.project import load
+from gen_ci.system.environment import without_credentials
 from gen_ci.toolchain.provide import unconfigured
 from rig.archives import tgz
 

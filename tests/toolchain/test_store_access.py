@@ -11,9 +11,9 @@ import boto3
 import pytest
 from botocore.exceptions import ClientError
 
+from gen_ci.archives import download
+from gen_ci.archives.retry import ATTEMPTS
 from gen_ci.errors import InputError, SurroundingsError
-from gen_ci.transfer import download
-from gen_ci.transfer.retry import ATTEMPTS
 from rig import vendor
 from rig.archives import sha256, tgz, zip_bytes
 from rig.faults import s3_error, sts_error

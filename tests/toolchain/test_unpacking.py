@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gen_ci.archives import unpack
+from gen_ci.archives.decompress import BLOCK, decompressed, peek, zstd
 from gen_ci.errors import SurroundingsError
-from gen_ci.transfer import unpack
-from gen_ci.transfer.decompress import BLOCK, decompressed, peek, zstd
 from rig.archives import File, Folder, HardLink, Link, sha256, tar_bytes, tgz, zip_bytes
 
 COMPRESSORS = {

@@ -5,8 +5,8 @@ import json
 import pytest
 import yaml
 
+from gen_ci.changes.skips import skipped_batches, skipped_jobs
 from gen_ci.pipeline.project import load
-from gen_ci.pipeline.skips import skipped_batches, skipped_jobs
 from gen_ci.pipeline.trust import Event
 from gen_ci.workflow.render import render
 from rig import REPOSITORY

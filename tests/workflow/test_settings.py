@@ -7,10 +7,10 @@ import subprocess
 import pytest
 import yaml
 
+from gen_ci.changes.skips import skipped_jobs
 from gen_ci.errors import InvalidFileError
 from gen_ci.matrix.events import EVENTS
 from gen_ci.pipeline.project import load
-from gen_ci.pipeline.skips import skipped_jobs
 from gen_ci.pipeline.trust import Event
 from gen_ci.workflow.render import render
 

@@ -7,8 +7,8 @@ from argparse import Namespace
 
 from gen_ci.cli.job_files import hand_to_later_steps
 from gen_ci.cli.progress import Console
-from gen_ci.environment import in_actions
 from gen_ci.pipeline.project import load
+from gen_ci.system.environment import in_actions
 from gen_ci.toolchain.provide import provide
 
 

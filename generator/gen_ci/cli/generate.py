@@ -9,9 +9,9 @@ from gen_ci.cli.failure import show_error
 from gen_ci.cli.output import report, say, show
 from gen_ci.errors import GenCiError, InvalidFileError
 from gen_ci.findings import Finding
-from gen_ci.installation.check import difference, refuse_ssh
 from gen_ci.pipeline.project import Project, load
 from gen_ci.store import renewal
+from gen_ci.vendoring.check import difference, refuse_ssh
 from gen_ci.workflow.drift import Drift, describe, find_drift, mend
 
 

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from gen_ci.cli.output import say
-from gen_ci.installation.presets import start
 from gen_ci.pipeline.project import load
+from gen_ci.vendoring.presets import start
 
 
 def main(arguments: Namespace) -> int:

@@ -5,16 +5,16 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
+from gen_ci.changes.pull_request import changed_files
+from gen_ci.changes.skips import skipped_batches, skipped_jobs
 from gen_ci.cli.job_files import append_variables, hand_to_later_steps, publish
 from gen_ci.cli.output import annotate
 from gen_ci.errors import FailureError, InputError
 from gen_ci.findings import unknown
 from gen_ci.matrix.events import PULL_REQUEST_EVENTS
 from gen_ci.pipeline import trust
-from gen_ci.pipeline.changes import changed_files
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project, load
-from gen_ci.pipeline.skips import skipped_batches, skipped_jobs
 from gen_ci.results.table import Paragraph, Table
 from gen_ci.results.workflow_run import judge
 
@@ -31,7 +31,7 @@ def main(arguments: Namespace) -> int:
 def _python(project: Project, job_id: str) -> None:
     """Make a job's Python ahead of `gen-ci run`, for the raw steps that come before that."""
     from gen_ci.cli.progress import Console
-    from gen_ci.execution.python import python_environment
+    from gen_ci.steps.python import python_environment
 
     known = [job.id for job in project.jobs.values() if job.stage.python]
     if job_id not in known:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from gen_ci.cli.output import show
-from gen_ci.execution.text import printable
 from gen_ci.results.table import Block
+from gen_ci.system.text import printable
 
 SUMMARY_BYTES = 1_000_000  # GitHub shows none of a summary that is larger than 1 MiB
 

@@ -7,8 +7,8 @@ import threading
 from collections.abc import Iterable
 from typing import TextIO
 
-from gen_ci.environment import in_actions
 from gen_ci.findings import Finding
+from gen_ci.system.environment import in_actions
 
 _printing = threading.Lock()
 

@@ -6,12 +6,12 @@ from argparse import Namespace
 from collections import defaultdict
 from typing import NamedTuple
 
+from gen_ci.changes.skips import skipped_jobs
 from gen_ci.cli.output import show
 from gen_ci.errors import InputError
 from gen_ci.findings import unknown
 from gen_ci.pipeline.key import RESULT
 from gen_ci.pipeline.project import Project, load
-from gen_ci.pipeline.skips import skipped_jobs
 from gen_ci.pipeline.trust import Event
 from gen_ci.results.table import aligned
 from gen_ci.workflow.emit import comment

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gen_ci.cli.output import say
-from gen_ci.environment import in_actions
 from gen_ci.progress import Update
+from gen_ci.system.environment import in_actions
 
 BAR_WIDTH = 24
 BAR_SECONDS = 0.1

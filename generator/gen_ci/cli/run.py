@@ -9,8 +9,8 @@ from gen_ci.cli.output import say
 from gen_ci.cli.run_console import RunConsole
 from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.pipeline.project import load
-from gen_ci.running.pipeline import Options, exit_code, run_pipeline
-from gen_ci.running.selection import select
+from gen_ci.run.scheduler import Options, exit_code, run_pipeline
+from gen_ci.run.selection import select
 from gen_ci.testing.choice import TestFilter
 
 

@@ -9,14 +9,14 @@ from gen_ci.cli.job_files import hand_to_later_steps, summarise
 from gen_ci.cli.output import annotation, in_repository, inert
 from gen_ci.cli.progress import Console, has_terminal
 from gen_ci.cli.screen import Lines, Screen, Turn
-from gen_ci.environment import in_actions
-from gen_ci.execution.text import printable
 from gen_ci.findings import Finding
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.results import job_tables
 from gen_ci.results.model import JobResult, TestResult
 from gen_ci.results.table import Listing, Paragraph, duration
+from gen_ci.system.environment import in_actions
+from gen_ci.system.text import printable
 
 
 class RunConsole(Console):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from gen_ci.cli.job_files import publish
 from gen_ci.cli.output import report, show
-from gen_ci.comparison.sizes import image_change
+from gen_ci.compare.sizes import image_change
 from gen_ci.errors import FailureError, InputError
 from gen_ci.findings import Finding
 from gen_ci.image.measure import measure

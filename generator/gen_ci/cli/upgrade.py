@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from gen_ci.cli.generate import generate
 from gen_ci.cli.output import say
-from gen_ci.installation.presets import renew_schema
-from gen_ci.installation.tool import provide
 from gen_ci.matrix.edit import set_value
 from gen_ci.pipeline.project import load
+from gen_ci.vendoring.presets import renew_schema
+from gen_ci.vendoring.tool import provide
 
 
 def main(arguments: Namespace) -> int:

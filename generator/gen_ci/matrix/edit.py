@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 
 from gen_ci.errors import InputError
-from gen_ci.files import write_atomically
 from gen_ci.matrix import reader
+from gen_ci.system.files import write_atomically
 
 
 def edit_matrix(

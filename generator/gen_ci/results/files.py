@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from gen_ci.files import write_atomically
 from gen_ci.results.model import RESULT_FILE, JobResult
+from gen_ci.system.files import write_atomically
 
 MAX_RESULT_BYTES = 256 << 20
 

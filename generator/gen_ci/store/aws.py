@@ -7,8 +7,8 @@ from botocore import exceptions
 from botocore.config import Config
 from urllib3.exceptions import HTTPError
 
+from gen_ci.archives.retry import TIMEOUT, TransientError, is_transient
 from gen_ci.errors import SurroundingsError
-from gen_ci.transfer.retry import TIMEOUT, TransientError, is_transient
 
 CONFIG = Config(
     connect_timeout=TIMEOUT,

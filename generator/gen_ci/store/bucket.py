@@ -11,14 +11,14 @@ from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import ClientError
 
+from gen_ci.archives.download import CHUNK, in_parts
+from gen_ci.archives.retry import TransientError, retrying
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Store
 from gen_ci.store import aws
 from gen_ci.store.credentials import assume_role
 from gen_ci.store.policy import partition_of, session_policy
 from gen_ci.store.settings import Settings, read_settings
-from gen_ci.transfer.download import CHUNK, in_parts
-from gen_ci.transfer.retry import TransientError, retrying
 
 if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from gen_ci.environment import in_actions
 from gen_ci.errors import InputError, SurroundingsError
 from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.tools import Tools
@@ -14,6 +13,7 @@ from gen_ci.store.inventory import ReportLine, objects_of, store_of
 from gen_ci.store.policy import partition_of, session_policy
 from gen_ci.store.settings import Settings, read_settings
 from gen_ci.store.verify import verified_digest
+from gen_ci.system.environment import in_actions
 
 
 def check(

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from botocore.exceptions import ClientError
 
-from gen_ci.environment import setting
+from gen_ci.archives import web
+from gen_ci.archives.retry import TransientError, retrying
 from gen_ci.errors import SurroundingsError
 from gen_ci.store import aws
 from gen_ci.store.policy import audience_in, partition_of
-from gen_ci.transfer import web
-from gen_ci.transfer.retry import TransientError, retrying
+from gen_ci.system.environment import setting
 
 if TYPE_CHECKING:
     from mypy_boto3_sts import STSClient

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from gen_ci.archives.download import digest_of, mismatch
+from gen_ci.archives.local import LocalFile
 from gen_ci.errors import InputError
 from gen_ci.findings import unknown
 from gen_ci.pipeline.project import Project
@@ -12,8 +14,6 @@ from gen_ci.store.bucket import Bucket, ObjectError, StoredObject
 from gen_ci.store.inventory import ReportLine, objects_of, store_of
 from gen_ci.store.verify import require_end_mark, verified_digest
 from gen_ci.store.writer import record_digest, send
-from gen_ci.transfer.download import digest_of, mismatch
-from gen_ci.transfer.local import LocalFile
 
 
 class _Upload(NamedTuple):

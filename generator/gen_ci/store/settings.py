@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from gen_ci.environment import setting
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import StoreVariables
+from gen_ci.system.environment import setting
 
 _SHAPES = {
     "role": (r"arn:[\w-]+:iam::\w*:role/\S+", "a role's ARN, arn:aws:iam::ACCOUNT:role/NAME"),

@@ -4,15 +4,15 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from gen_ci.environment import setting
+from gen_ci.archives import tar_format
+from gen_ci.archives.decompress import START, BadArchiveError
+from gen_ci.archives.download import Source, mismatch
+from gen_ci.archives.unpack import UnpackError, unpack_source
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
 from gen_ci.store.bucket import ObjectError
-from gen_ci.transfer import tar_format
-from gen_ci.transfer.decompress import START, BadArchiveError
-from gen_ci.transfer.download import Source, mismatch
-from gen_ci.transfer.tree import remove
-from gen_ci.transfer.unpack import UnpackError, unpack_source
+from gen_ci.system.environment import setting
+from gen_ci.system.tree import remove
 
 
 def verified_digest(

@@ -8,11 +8,11 @@ from functools import cache
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
-from gen_ci.execution.process import READ_BYTES, Child, ending
-from gen_ci.execution.step_files import STEP_FILES
-from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.tests import Expect
 from gen_ci.results.model import TestResult
+from gen_ci.steps.step_files import STEP_FILES
+from gen_ci.steps.workspace import Workspace
+from gen_ci.system.process import READ_BYTES, Child, ending
 from gen_ci.testing.evidence import Evidence
 from gen_ci.testing.launch import Launch
 from gen_ci.testing.log import Log, Publisher

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
-from gen_ci.execution.known_failures import Symptoms
-from gen_ci.execution.text import Lines, without_colour
 from gen_ci.matrix.tests import Expect
 from gen_ci.results.model import Case
+from gen_ci.steps.known_failures import Symptoms
+from gen_ci.system.text import Lines, without_colour
 from gen_ci.testing.frameworks.gtest import GTest
 from gen_ci.testing.frameworks.reader import Reader
 from gen_ci.testing.frameworks.tap import Tap

@@ -6,11 +6,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from gen_ci.errors import FailureError
-from gen_ci.execution.places import PLACE
-from gen_ci.execution.text import without_colour
-from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.tests import JUnit
 from gen_ci.results.model import Case, JobResult, TestResult
+from gen_ci.steps.places import PLACE
+from gen_ci.steps.workspace import Workspace
+from gen_ci.system.text import without_colour
 from gen_ci.testing.frameworks.reader import failure_in
 from gen_ci.testing.log import EXCERPT_LINES, Publisher
 

@@ -10,12 +10,12 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from gen_ci.errors import FailureError
-from gen_ci.execution.text import printable
-from gen_ci.execution.workspace import Workspace
-from gen_ci.files import sha256_of
 from gen_ci.findings import unknown
 from gen_ci.matrix.tests import NUMBER, PLACEHOLDER, WHOLE_TEST, Test
 from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.steps.workspace import Workspace
+from gen_ci.system.files import sha256_of
+from gen_ci.system.text import printable
 from gen_ci.testing.frameworks.reader import is_glob, matches
 from gen_ci.testing.simulator import fill
 

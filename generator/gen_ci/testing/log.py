@@ -2,11 +2,11 @@
 
 import shlex
 
-from gen_ci.execution.places import Places
-from gen_ci.execution.secrets import Secrets
-from gen_ci.execution.text import Lines, printable, without_colour
-from gen_ci.execution.workspace import Workspace
+from gen_ci.guard.secrets import Secrets
 from gen_ci.results.model import Case
+from gen_ci.steps.places import Places
+from gen_ci.steps.workspace import Workspace
+from gen_ci.system.text import Lines, printable, without_colour
 
 KEPT_BYTES = 1 << 19  # of each end of a log
 EXCERPT_LINES = 20

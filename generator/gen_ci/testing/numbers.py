@@ -7,8 +7,8 @@ from decimal import MAX_EMAX, MAX_PREC, Context, Decimal
 from itertools import chain
 from typing import NamedTuple
 
-from gen_ci.execution.text import MAX_LINE
 from gen_ci.matrix.tests import NUMBER, Cycles, Values
+from gen_ci.system.text import MAX_LINE
 
 # ExecuTorch's own defaults. They hold a float32's rounding, and tell 0 from any likely result.
 DEFAULT_TOLERANCE = 1e-8

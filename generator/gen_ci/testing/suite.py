@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager
 from threading import Event
 
 from gen_ci.errors import FailureError
-from gen_ci.execution.process import PROCESSORS
-from gen_ci.execution.text import printable
-from gen_ci.execution.workspace import Workspace
 from gen_ci.matrix.tests import WHOLE_TEST
 from gen_ci.results.model import JobResult, TestResult
+from gen_ci.steps.workspace import Workspace
+from gen_ci.system.process import PROCESSORS
+from gen_ci.system.text import printable
 from gen_ci.testing.attempt import Attempt
 from gen_ci.testing.choice import FailedTestsError, TestFilter, failed_tests
 from gen_ci.testing.launch import (

@@ -7,17 +7,17 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gen_ci.environment import in_actions, required
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Archive, Store
 from gen_ci.progress import Progress
+from gen_ci.system.environment import in_actions, required
 from gen_ci.toolchain import cache
 
 _log = logging.getLogger(__name__)
 
 if TYPE_CHECKING:
+    from gen_ci.archives.download import Source
     from gen_ci.store.bucket import Bucket
-    from gen_ci.transfer.download import Source
 
 
 def is_cached(archive: Archive) -> bool:
@@ -64,7 +64,7 @@ class Installer:
     def _source(self, archive: Archive) -> "Source":
         if archive.key:
             return self._bucket.open(archive.key)
-        from gen_ci.transfer.web import WebFile
+        from gen_ci.archives.web import WebFile
 
         token = archive.token and required(archive.token.secret, "the token for an archive's URL")
         return WebFile(str(archive.url), str(archive.sha256), token or "")
@@ -79,9 +79,9 @@ class Installer:
     def _fill(
         self, source: Callable[[], "Source"], sha256: str, kept: Path | None, draft: cache.Draft
     ) -> None:
-        from gen_ci.transfer.download import mismatch
-        from gen_ci.transfer.local import Keeping, LocalFile, has_digest
-        from gen_ci.transfer.unpack import unpack_source
+        from gen_ci.archives.download import mismatch
+        from gen_ci.archives.local import Keeping, LocalFile, has_digest
+        from gen_ci.archives.unpack import unpack_source
 
         if kept and has_digest(kept, sha256):
             _log.debug("unpacking the kept download %s", kept)

@@ -9,11 +9,11 @@ from itertools import count
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from gen_ci.environment import in_actions, required, setting
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
+from gen_ci.system.environment import in_actions, required, setting
+from gen_ci.system.tree import remove
 from gen_ci.toolchain import seal
-from gen_ci.transfer.tree import remove
 
 _log = logging.getLogger(__name__)
 

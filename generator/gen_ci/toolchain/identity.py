@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gen_ci.pipeline.tools import Tools
-from gen_ci.transfer.tree import walk
+from gen_ci.system.tree import walk
 
 _LEVELS = 2
 

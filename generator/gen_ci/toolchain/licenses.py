@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from gen_ci.environment import required, setting
+from gen_ci.system.environment import required, setting
 from gen_ci.toolchain import cache
 
 VARIABLE = "LM_LICENSE_FILE"  # every FlexNet client reads it, whoever the vendor

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from gen_ci.environment import required, setting, without_credentials
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Archive, License, Toolchain
 from gen_ci.matrix.values import Variable, expand
 from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.tools import Tools
 from gen_ci.progress import Progress
+from gen_ci.system.environment import required, setting, without_credentials
 from gen_ci.toolchain import layout, licenses, xtensa
 from gen_ci.toolchain.archives import Installer, is_cached
 from gen_ci.toolchain.cache import Lease

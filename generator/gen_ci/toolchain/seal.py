@@ -6,7 +6,7 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from gen_ci.transfer.tree import walk
+from gen_ci.system.tree import walk
 
 
 def apply(folder: Path, seal: Path) -> None:

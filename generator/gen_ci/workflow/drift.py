@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from gen_ci.errors import InputError
-from gen_ci.files import write_atomically
 from gen_ci.matrix.model import WORKFLOWS
 from gen_ci.matrix.reader import Problem
 from gen_ci.pipeline.project import Project
+from gen_ci.system.files import write_atomically
 from gen_ci.workflow.pins.bumps import keep_bumps
 from gen_ci.workflow.pins.versions import keep_raised_versions
 from gen_ci.workflow.plan import signature

@@ -5,6 +5,7 @@ import re
 from hashlib import sha256
 from pathlib import PurePosixPath
 
+from gen_ci.changes.skips import optional_jobs
 from gen_ci.matrix.model import git_source
 from gen_ci.matrix.raw import Value, WorkflowJob
 from gen_ci.matrix.reader import Problem
@@ -15,7 +16,6 @@ from gen_ci.pipeline.input_defaults import quoted, with_defaults
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import AUDIT, DRIFT, GATE, RESULT
 from gen_ci.pipeline.project import Project
-from gen_ci.pipeline.skips import optional_jobs
 from gen_ci.store import renewal
 from gen_ci.workflow.decisions import Checkout, Download, Plan, PlannedJob, Work
 from gen_ci.workflow.events import events, superseded_runs

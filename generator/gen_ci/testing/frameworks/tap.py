@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from gen_ci.execution.places import PLACE
 from gen_ci.results.model import Case, CaseVerdict
+from gen_ci.steps.places import PLACE
 from gen_ci.testing.frameworks.reader import Reader
 
 # A logger's prefix ends in a bracket, a colon or a time, as `[1.5] <inf> app: ` does.

@@ -1,0 +1,52 @@
+"""An archive's file on this machine."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from gen_ci.archives.download import CHUNK, Source
+from gen_ci.system.files import sha256_of
+
+
+class LocalFile:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self.name = str(file)
+        self.size = file.stat().st_size
+
+    def chunks(self) -> Iterator[bytes]:
+        with self._file.open("rb") as stream:
+            yield from iter(partial(stream.read, CHUNK), b"")
+
+
+def has_digest(file: Path, sha256: str) -> bool:
+    with suppress(OSError):
+        return sha256_of(file).hex() == sha256
+    return False
+
+
+class Keeping:
+    """A source whose bytes are also kept as `file`, if there is room."""
+
+    def __init__(self, source: Source, file: Path) -> None:
+        self._source, self._file = source, file
+        self.name = source.name
+
+    @property
+    def size(self) -> int | None:
+        return self._source.size
+
+    def chunks(self) -> Iterator[bytes]:
+        chunks = self._source.chunks()
+        with suppress(OSError):
+            self._file.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.NamedTemporaryFile(dir=self._file.parent) as draft:
+                for chunk in chunks:
+                    yield chunk
+                    draft.write(chunk)
+                draft.flush()
+                os.link(draft.name, self._file)
+        yield from chunks

@@ -1,0 +1,1 @@
+"""Which jobs an event and its changed files need."""

@@ -1,1 +1,0 @@
-"""Where and how a job works: its folder and environment, scripts, CMake and artifacts."""

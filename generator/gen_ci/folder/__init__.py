@@ -1,0 +1,1 @@
+"""A job's clean folder, and the sources that fill it."""

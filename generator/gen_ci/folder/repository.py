@@ -1,0 +1,120 @@
+"""Gives a job's folder a git repository of its own, which borrows the objects of the user's.
+
+Scripts can then read the history, and add, commit or clean, with no effect on the user's checkout.
+"""
+
+import json
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from pathlib import Path
+
+from gen_ci.folder.source_copy import fingerprint
+from gen_ci.folder.sources import Sources
+from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.system.git import git
+from gen_ci.system.tree import remove
+
+_INDEX_STAMP = "index.made-for"
+# These take time to make, and hold no settings.
+_KEPT = ("index", _INDEX_STAMP, "objects", "modules", "lfs")
+_COPIED = ("shallow", "info/exclude", "info/attributes")
+_SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
+
+
+def make_repositories(sources: Sources, root: Path, folder: Path, written: set[str]) -> None:
+    """One for the root and one for each submodule. `written` names the files that have changed."""
+
+    def make(prefix: str) -> None:
+        names = sources.repositories[prefix]
+        inner = tuple(
+            each for each in sources.repositories if each.startswith(prefix) and each != prefix
+        )
+        own = (name for name in written if name.startswith(prefix) and not name.startswith(inner))
+        changed = [name.removeprefix(prefix) for name in own]
+        if inner and written:  # a submodule may be at another commit
+            changed += [name for name in names if f"{prefix}{name}/" in inner]
+        _make(root / prefix, folder / prefix, names, changed)
+
+    def nesting(prefix: str) -> int:
+        return sum(map(prefix.startswith, sources.repositories))
+
+    with ThreadPoolExecutor() as pool:  # innermost first: an index holds its submodules' commits
+        for _, prefixes in groupby(sorted(sources.repositories, key=nesting)[::-1], nesting):
+            list(pool.map(make, prefixes))
+
+
+def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> None:
+    """Its index holds `names`, as if the user had added them all."""
+    folder = copy / ".git"
+    if folder.is_symlink() or not folder.is_dir():
+        remove(folder)
+        folder.mkdir()
+    for entry in folder.iterdir():
+        if entry.name not in _KEPT:
+            remove(entry)
+    for name in ("objects/info", "refs", "info"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+
+    files = {"HEAD": "ref: refs/heads/main\n", "config": ""}
+    commit = _describe(original, folder, files) if (original / ".git").exists() else None
+    for name, text in files.items():
+        (folder / name).write_bytes(os.fsencode(text))
+    with (folder / "info/exclude").open("a") as ignored:
+        ignored.write(f"\n{WORK_FOLDER}\n")
+
+    stamp, index = folder / _INDEX_STAMP, str(folder / "index")
+    options = "-c", "core.fsmonitor=false", "-c", "core.looseCompression=0"
+    if not (stamp.exists() and stamp.read_text() == f"{commit} {fingerprint(index)}"):
+        if commit:
+            git(copy, *options, "reset")  # and not --quiet, which in older gits skips the refresh
+        changed = [*set(git(copy, "ls-files", "-z").split("\0")[:-1]).union(names)]
+    present = set(names) if changed else set()
+    added = [name for name in changed if name in present]
+    gone = [name for name in changed if name not in present and not _is_submodule(copy / name)]
+    for action, chosen in (("--force-remove", gone), ("--add", added)):
+        if chosen:
+            update = "update-index", action, "--replace", "-z", "--stdin"
+            git(copy, *options, *update, given="".join(f"{name}\0" for name in chosen))
+    stamp.write_text(f"{commit} {fingerprint(index)}")
+
+
+def _is_submodule(path: Path) -> bool:
+    """A submodule that the job does not have is an empty folder, and stays in the index."""
+    return path.is_dir() and not any(path.iterdir())
+
+
+def _describe(original: Path, folder: Path, files: dict[str, str]) -> str | None:
+    """Fill in the files that make `folder` a likeness of `original`. Return its commit."""
+    question = "rev-parse", "--git-common-dir", "--show-object-format", "--verify", "-q", "HEAD"
+    home, hashing, *commit = git(original, *question, may_find_nothing=True).splitlines()
+    files["objects/info/alternates"] = f"{original / home}/objects\n"
+    for name in _COPIED:
+        if (original / home / name).is_file():
+            shutil.copyfile(original / home / name, folder / name)
+
+    # Each line starts with `*` for the current branch, and with a space for any other.
+    refs = git(original, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)").splitlines()
+    files["packed-refs"] = "".join(f"{line[1:]}\n" for line in refs)
+    if commit:
+        branch = next((line.split()[1] for line in refs if line[0] == "*"), None)
+        files["HEAD"] = f"ref: {branch}\n" if branch else f"{commit[0]}\n"
+
+    if hashing != "sha1":
+        files["config"] += (
+            f"[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat={hashing}\n"
+        )
+    listing = git(
+        original, "config", "--local", "-z", "--get-regexp", _SETTINGS, may_find_nothing=True
+    )
+    files["config"] += "".join(map(_setting, listing.split("\0")[:-1]))
+    return commit[0] if commit else None
+
+
+def _setting(entry: str) -> str:
+    key, _, value = entry.partition("\n")
+    section, _, rest = key.partition(".")
+    subsection, _, name = rest.rpartition(".")
+    quoted = [json.dumps(text, ensure_ascii=False) for text in (subsection, value or "true")]
+    return f"[{section}{f' {quoted[0]}' if subsection else ''}]\n{name} = {quoted[1]}\n"

@@ -1,0 +1,94 @@
+"""Which files of the user's checkout a job would have on GitHub, once they were committed."""
+
+import os
+import stat
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from gen_ci.errors import SurroundingsError
+from gen_ci.pipeline.job import WORK_FOLDER, Job
+from gen_ci.pipeline.project import Project
+from gen_ci.system.git import git
+from gen_ci.system.tree import opened
+
+_LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", f"--exclude={WORK_FOLDER}")
+
+
+@dataclass
+class Sources:
+    """All names start at the project's root."""
+
+    files: dict[str, os.stat_result] = field(default_factory=dict)  # links too
+    folders: set[str] = field(default_factory=set)
+    # The names that each repository holds, by its folder: "" for the root's, or "submodule/".
+    repositories: dict[str, list[str]] = field(default_factory=dict)
+
+
+def require_submodules(project: Project, job: Job) -> None:
+    """In the workflow, git passes over a mistyped path without a word."""
+    wanted = job.stage.submodules
+    for name in wanted if isinstance(wanted, tuple) else ():
+        if not (project.root / name / ".git").exists():
+            raise SurroundingsError(
+                f"it needs the submodule {name}, which is not checked out: check its path "
+                f"under `submodules`, or run `git submodule update --init {name}`"
+            )
+
+
+def list_sources(project: Project, job: Job) -> Sources:
+    sources = Sources()
+    _add_repository(sources, project, job, "")
+    for name in sources.files:
+        while (name := name.rpartition("/")[0]) and name not in sources.folders:
+            sources.folders.add(name)
+    return sources
+
+
+def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -> None:
+    top = project.root / prefix
+    own = sources.repositories[prefix] = []
+    for name, status in _existing(top):
+        if not stat.S_ISDIR(status.st_mode):
+            sources.files[prefix + name] = status
+            own.append(name)
+            continue
+        # git lists a folder only if it is a submodule, or, with a slash, a clone not yet added.
+        folder, is_clone = prefix + name.rstrip("/"), name.endswith("/")
+        sources.folders.update(map(str, (Path(folder), *Path(folder).parents[:-1])))
+        is_wanted = is_clone or _is_wanted(project, job, folder, prefix)
+        if is_wanted and (top / name / ".git").exists():
+            _add_repository(sources, project, job, f"{folder}/")
+            own += [] if is_clone else [name]
+
+
+def _existing(top: Path) -> Iterator[tuple[str, os.stat_result]]:
+    """What git lists in one repository, as far as it is there."""
+    links: tuple[str, ...] = ()
+    with opened(top) as descriptor:
+        for name in sorted(dict.fromkeys(_listing(top).split("\0")[:-1])):
+            if links and name.startswith(links):
+                continue  # git still lists the files of a folder that a link has replaced
+            try:
+                status = os.lstat(name, dir_fd=descriptor)
+            except (FileNotFoundError, NotADirectoryError):
+                continue  # deleted, and not yet committed
+            if stat.S_ISLNK(status.st_mode):
+                links = (f"{name}/",)
+            yield name, status
+
+
+def _listing(top: Path) -> str:
+    if (top / ".git").exists():
+        return git(top, *_LIST)
+    with tempfile.TemporaryDirectory() as empty:  # so that git still reads the .gitignore files
+        git(Path(empty), "init", "--bare", "--template=")
+        return git(top, f"--git-dir={empty}", "--work-tree=.", *_LIST)
+
+
+def _is_wanted(project: Project, job: Job, submodule: str, parent: str) -> bool:
+    wanted = job.stage.submodules
+    if submodule == project.matrix.tool or wanted == "recursive":
+        return True
+    return submodule in wanted if isinstance(wanted, tuple) else wanted and not parent

@@ -1,0 +1,1 @@
+"""Secrets and private files, and the search for them in all that a job prints or uploads."""

@@ -1,0 +1,184 @@
+"""The one check on all that a job uploads: no private toolchain, licence or secret may be in it."""
+
+import hashlib
+import html
+import json
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, partial
+from itertools import chain
+from pathlib import Path
+
+from gen_ci.archives.containers import format_of, parts
+from gen_ci.archives.decompress import BLOCK, BadArchiveError, CutOffError, peek
+from gen_ci.errors import FailureError
+from gen_ci.guard.private_files import FileIndex
+from gen_ci.guard.secrets import LONGEST_PIECE, MASK, Secrets
+from gen_ci.system.tree import remove, walk
+from gen_ci.toolchain.provide import Installation
+
+# The limits for one uploaded file. Each archive and each compression is a layer: a .tgz has two.
+DEPTH_LIMIT = 8
+SIZE_LIMIT = 16 << 30  # of what is inside it, over all layers
+MEMBER_LIMIT = 1_000_000
+
+_PRIVATE = "which belongs to the toolchain or its licence"
+
+
+class LeakError(Exception):
+    """Ends a sentence that starts with a file's name. It may hold a secret, so mask it."""
+
+
+class Guard:
+    """It serves one thread, and knows the secrets that had been added when it was made."""
+
+    def __init__(self, secrets: Secrets, installation: Installation) -> None:
+        self._mask = secrets.mask
+        self._telling = secrets.telling()
+        self._private = FileIndex(installation.private)
+        self._public = FileIndex(installation.public)
+        self._is_needed = bool(self._telling or installation.private)
+        self._real_folder = cache(os.path.realpath)
+        self._bytes_left = self._members_left = 0
+        if self._telling:
+            from gen_ci.guard.text_search import TextSearch
+
+            self._search = TextSearch(self._telling)
+
+    def check_entry(self, name: str, path: str, link: str = "") -> None:
+        """All but the content of a file, a folder, or a link with that text."""
+        if not self._is_needed:
+            return
+        folder, _, last = path.rpartition("/")
+        real = os.path.realpath(path) if link else f"{self._real_folder(folder)}/{last}"
+        if self._private.holds(real):
+            raise LeakError(f"would carry {real}, {_PRIVATE}")
+        self._check_text(os.fsencode(f"{name}\n{link}"), ())
+
+    def check_content(self, chunks: Iterator[bytes], size: int) -> None:
+        """It takes all the chunks, so a caller can write each one as it goes by."""
+        if self._is_needed:
+            self._bytes_left, self._members_left = SIZE_LIMIT, MEMBER_LIMIT
+            self._inspect(chunks, size, ())
+        for _ in chunks:
+            pass
+
+    def failure(self, subject: str, error: Exception) -> FailureError:
+        why = "; anyone who can read the repository could download it"
+        return FailureError(self._mask(f"{subject} {error}{why * isinstance(error, LeakError)}"))
+
+    def check_folder(self, folder: Path) -> None:
+        """For a cache, which is saved with its links as they are."""
+        top = str(folder.resolve())
+        for path, status in walk(top) if self._is_needed else ():
+            name = f"{folder.name}{path.removeprefix(top)}"
+            try:
+                self._check_file(name, path, status)
+            except LeakError as error:
+                raise self.failure(f"the cached file {name}", error) from None
+
+    def clear_reports(self, folder: Path) -> list[str]:
+        """Remove each report that may not be uploaded, and say why."""
+        leaks = []
+        for path, status in walk(str(folder)) if self._is_needed else ():
+            name = os.path.relpath(path, folder.parent)
+            try:
+                self._check_report(name, path, status, set())
+            except (LeakError, OSError) as error:
+                remove(Path(path))
+                why = error if isinstance(error, LeakError) else f"cannot be checked: {error}"
+                leaks.append(self._mask(f"the report {name} was removed, since it {why}"))
+        return leaks
+
+    def redact(self, file: Path) -> None:
+        """Mask the secrets in a JSON or XML report of gen-ci's own, which must stay."""
+        if not (self._telling and file.is_file()):
+            return
+        from gen_ci.guard.text_search import TextSearch
+
+        content = file.read_bytes()
+        search = TextSearch({form for piece in self._telling for form in _escaped(piece)})
+        if found := search.found_in(content):
+            for form in sorted(found, key=len, reverse=True):
+                content = content.replace(form, MASK.encode())
+            file.write_bytes(content)
+
+    def _check_report(
+        self, name: str, path: str, status: os.stat_result, followed: set[str]
+    ) -> None:
+        """The upload follows links, so a link stands for all that it leads to."""
+        self._check_file(name, path, status)
+        if stat.S_ISLNK(status.st_mode) and (target := os.path.realpath(path)) not in followed:
+            followed.add(target)
+            for each, its_status in walk(target):
+                self._check_report(each.removeprefix(target), each, its_status, followed)
+
+    def _check_file(self, name: str, path: str, status: os.stat_result) -> None:
+        file = Path(path)
+        self.check_entry(name, path, str(file.readlink()) if stat.S_ISLNK(status.st_mode) else "")
+        if stat.S_ISREG(status.st_mode):
+            with file.open("rb") as stream:
+                self.check_content(iter(partial(stream.read, BLOCK), b""), status.st_size)
+
+    def _inspect(self, chunks: Iterator[bytes], size: int | None, within: tuple[str, ...]) -> None:
+        """`within` has the name of each layer around these bytes."""
+        chunks = self._watched(chunks, size, within)
+        start = peek(chunks)
+        if kind := format_of(start):
+            if len(within) == DEPTH_LIMIT:
+                raise _unchecked(f"it has more than the limit of {DEPTH_LIMIT} layers", within)
+            try:
+                # All that can be got out of a file that is cut off has been seen by then.
+                with suppress(CutOffError):
+                    for part in parts(kind, chain([start], chunks)):
+                        self._members_left -= 1
+                        self._inspect(part.content, part.size, (*within, part.name))
+            except BadArchiveError as error:
+                raise _unchecked(str(error), within) from None
+        for _ in chunks:
+            pass
+
+    def _watched(
+        self, chunks: Iterator[bytes], size: int | None, within: tuple[str, ...]
+    ) -> Iterator[bytes]:
+        """The same chunks, each after it was searched. At their end a copy is recognised."""
+        digest = hashlib.sha256() if self._private.may_have(size) else None
+        seen, tail = 0, b""
+        if self._members_left < 0:
+            raise _unchecked(f"it has more than the limit of {MEMBER_LIMIT:,} members", ())
+        for chunk in chunks:
+            if within:
+                self._bytes_left -= len(chunk)
+                if self._bytes_left < 0:
+                    raise _unchecked(f"it holds more than the limit of {SIZE_LIMIT >> 30} GiB", ())
+            if tail:
+                self._check_text(tail + chunk[:LONGEST_PIECE], within)
+            self._check_text(chunk, within)
+            if digest:
+                digest.update(chunk)
+            seen, tail = seen + len(chunk), (tail + chunk[-LONGEST_PIECE:])[-LONGEST_PIECE:]
+            yield chunk
+        original = digest and self._private.find(seen, digest.digest())
+        if digest and original and not self._public.find(seen, digest.digest()):
+            raise LeakError(f"would carry a copy of {original}{_place(within)}, {_PRIVATE}")
+
+    def _check_text(self, text: bytes, within: tuple[str, ...]) -> None:
+        if self._telling and (found := self._search.found_in(text)):
+            raise LeakError(f"would carry {self._telling[found[0]]}{_place(within)}")
+
+
+def _place(within: tuple[str, ...]) -> str:
+    return "".join(f" in {name}" for name in reversed(within) if name)
+
+
+def _unchecked(reason: str, within: tuple[str, ...]) -> LeakError:
+    return LeakError(f"cannot be checked for private files and secrets{_place(within)}: {reason}")
+
+
+def _escaped(piece: bytes) -> set[bytes]:
+    text = piece.decode(errors="ignore")
+    in_xml = html.escape(text, quote=False)
+    forms = json.dumps(text, ensure_ascii=False)[1:-1], in_xml, in_xml.replace('"', "&quot;")
+    return {piece, *(form.encode() for form in forms if form)}

@@ -1,0 +1,89 @@
+"""The text of a job's secrets and licences: what to mask in logs, and what to look for in files."""
+
+import os
+import re
+from threading import Lock
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gen_ci.guard.text_search import TextSearch
+
+MASK = "***"
+# Of a secret with several lines, very short ones such as `}` say nothing and occur everywhere.
+SHORTEST_MASKED_LINE = 4
+SHORTEST_TELLING_LINE = 16
+SHORTEST_TELLING_SECRET = 8
+LONGEST_PIECE = 256  # bytes; the end of a longer line stands for it in a search
+_FEW_LINES = 32  # trying each of so many in turn is quicker than setting up a search
+
+
+class Secrets:
+    """Several threads may add and mask at once."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._masked: dict[bytes, set[str]] = {}  # by the piece that stands for them
+        self._longest = 0
+        self._search: TextSearch | None = None
+        self._telling: dict[bytes, str] = {}
+
+    def add(self, description: str, text: str, name: str = "") -> None:
+        """`name` is the variable that holds it, if there is one."""
+        lines = [line.strip() for line in text.replace("\0", "\n").splitlines() if line.strip()]
+        lines = [line for line in lines if len(line) >= SHORTEST_MASKED_LINE] or lines
+        telling = list(filter(_is_telling, lines)) or list(filter(_is_unusual, lines))
+        if name and lines and not telling:
+            telling = [f"{name}={lines[0]}"]  # as a dump of the environment has it
+        with self._lock:
+            for line in lines:
+                as_printed = os.fsencode(line).decode(errors="replace")
+                self._masked.setdefault(_piece(as_printed), set()).add(as_printed)
+                self._longest = max(self._longest, len(as_printed))
+            for line in telling:
+                self._telling.setdefault(_piece(line), description)
+            self._search = None
+
+    def telling(self) -> dict[bytes, str]:
+        """The pieces of text that give a secret away, each with the description of that secret."""
+        with self._lock:
+            return dict(self._telling)
+
+    def mask(self, text: str, *, cut_before: bool = False, cut_after: bool = False) -> str:
+        """Where `text` was cut out of a longer line, half a secret may sit at the cut."""
+        # The longest goes first, since it may hold another.
+        for secret in sorted(self._candidates(text), key=len, reverse=True):
+            text = text.replace(secret, MASK)
+        if reach := self._longest:
+            if cut_before:
+                start, newline, rest = text.partition("\n")
+                text = MASK + start[reach:] + newline + rest
+            if cut_after:
+                rest, newline, end = text.rpartition("\n")
+                text = rest + newline + end[:-reach] + MASK
+        return text
+
+    def _candidates(self, text: str) -> list[str]:
+        with self._lock:
+            if len(self._masked) <= _FEW_LINES:
+                pieces = list(self._masked)
+            else:
+                from gen_ci.guard.text_search import TextSearch
+
+                self._search = self._search or TextSearch(self._masked)
+                pieces = self._search.found_in(os.fsencode(text))
+            return [line for piece in pieces for line in self._masked[piece]]
+
+
+def _piece(line: str) -> bytes:
+    return os.fsencode(line)[-LONGEST_PIECE:]
+
+
+def _is_telling(line: str) -> bool:
+    """Comments and the armour of keys are shared with files that hold no secret."""
+    return len(line) >= SHORTEST_TELLING_LINE and not line.startswith(("#", "-----"))
+
+
+def _is_unusual(line: str) -> bool:
+    """A few characters, or a plain word such as a user's name, occur in any program."""
+    is_word = len(line) < SHORTEST_TELLING_LINE and re.fullmatch("[A-Z]?[a-z]+|[A-Z]+", line)
+    return len(line) >= SHORTEST_TELLING_SECRET and not is_word

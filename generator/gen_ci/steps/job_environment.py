@@ -1,0 +1,145 @@
+"""Settles a job's environment, which is the same on a laptop and in the workflow."""
+
+import hashlib
+import json
+import logging
+import os
+import re
+from collections.abc import Iterable
+
+from gen_ci.errors import SurroundingsError
+from gen_ci.folder.job_folder import Checkout, Recipe, private_folder
+from gen_ci.folder.leftovers import build_variables
+from gen_ci.guard.secrets import Secrets
+from gen_ci.matrix.cache import DOWNLOADS_FOLDER
+from gen_ci.pipeline.job import Job
+from gen_ci.pipeline.project import Project
+from gen_ci.progress import Progress
+from gen_ci.resources import RUNNER
+from gen_ci.steps.python import python_environment
+from gen_ci.steps.workspace import Workspace
+from gen_ci.system.children import Children
+from gen_ci.system.environment import setting, without_credentials
+from gen_ci.system.git import without_repository
+from gen_ci.system.tree import remove
+from gen_ci.toolchain.provide import provide
+
+_log = logging.getLogger(__name__)
+
+
+def require_secrets(names: Iterable[str]) -> None:
+    if empty := [name for name in names if not setting(name)]:
+        raise SurroundingsError(f"a secret that it declares is empty or unset: {', '.join(empty)}")
+
+
+def secret_values(names: Iterable[str]) -> dict[str, str]:
+    return {name: os.environ[name] for name in names if name in os.environ}
+
+
+def prepare(
+    project: Project,
+    job: Job,
+    folder: Checkout,
+    children: Children,
+    progress: Progress,
+    *,
+    runs_setup: bool,
+) -> Workspace:
+    """Install the job's toolchain and Python."""
+    # The workflow sets these for the whole job, so there the toolchain's `env` can use them too.
+    given = {
+        name: os.environ.get(name, job.defaults.get(name, "")) if "${{" in text else text
+        for name, text, _ in job.environment
+        if "$ENV{" not in text
+    }
+    own = {
+        "GEN_CI_ROOT": str(folder.path),
+        "GEN_CI_RUNNER": str(RUNNER),
+        "GEN_CI_BUILD": str(folder.path / job.build_folder),
+        **({"GEN_CI_CORE": job.key.core} if job.key.core else {}),
+    }
+    is_cached = folder.path == project.root and job.stage.cache and not job.licensed
+    installation = provide(
+        _as_seen_by_toolchain(project, job, folder),
+        job.tools,
+        progress,
+        given | own,
+        downloads=project.root / DOWNLOADS_FOLDER if is_cached else None,
+    )
+    if job.stage.python:
+        python = python_environment(project, job, progress, runs_setup=runs_setup)
+        installation.variables["VIRTUAL_ENV"] = str(python)
+        installation.path.append(str(python / "bin"))
+
+    variables = installation.applied_to(_inherited(project, job, folder) | given | own)
+    remove(scratch := private_folder(project, "scratch", job))
+    scratch.mkdir(parents=True)
+    workspace = Workspace(
+        project,
+        job,
+        folder,
+        variables,
+        installation,
+        Secrets(),
+        children,
+        reports=project.root / job.reports_folder,
+        scratch=scratch,
+        uses_ccache=bool(job.stage.cache and job.stage.cache.ccache),
+    )
+    for name, text, place in job.environment:
+        variables[name] = workspace.expand(text, place) if "$ENV{" in text else given[name]
+
+    from_secrets = [name for name, text, _ in job.environment if _reads_a_secret(text)]
+    for name, value in secret_values([*job.secrets, *from_secrets]).items():
+        workspace.secrets.add(f"the secret {name}", value, name)
+    guard_licences(workspace)
+    if _log.isEnabledFor(logging.DEBUG):
+        for name in sorted(variables.keys() & {*workspace.configured, *own, *job.secrets, "PATH"}):
+            _log.debug("%s: %s=%s", job.id, name, workspace.quoted([variables[name]]))
+    return workspace
+
+
+def guard_licences(workspace: Workspace) -> None:
+    """FlexNet reads LM_LICENSE_FILE and <vendor>_LICENSE_FILE: files, folders and servers."""
+    lists = (text for name, text in workspace.variables.items() if name.endswith("_LICENSE_FILE"))
+    for place in filter(None, os.pathsep.join(lists).split(os.pathsep)):
+        path = workspace.root / place
+        for file in (path, *path.glob("*.lic")) if os.access(path, os.R_OK) else ():
+            if file.is_file() and os.access(file, os.R_OK):
+                workspace.secrets.add(f"the licence {file}", os.fsdecode(file.read_bytes()))
+
+
+def _inherited(project: Project, job: Job, folder: Checkout) -> dict[str, str]:
+    # A laptop may hold every job's secrets at once. Each job sees its own, as in the workflow.
+    hidden = {"GEN_CI_CORE", *(name for each in project.jobs.values() for name in each.secrets)}
+    inherited = without_repository(without_credentials(os.environ))
+    variables = {name: value for name, value in inherited.items() if name not in hidden}
+    # The job's folder lies inside the user's checkout, whose repository git must never find.
+    ceilings = [*map(str, folder.path.parents[:2]), variables.get("GIT_CEILING_DIRECTORIES")]
+    if folder.path != project.root:
+        variables["GIT_CEILING_DIRECTORIES"] = os.pathsep.join(filter(None, ceilings))
+    return variables | secret_values(job.stage.secrets) | {"PWD": str(folder.path)}
+
+
+def _as_seen_by_toolchain(project: Project, job: Job, folder: Checkout) -> Project:
+    """A relative `installed` folder is the job's own, unless git ignores it."""
+    installed = job.tools.toolchain.installed
+    place = installed and (setting(installed.variable) or installed.default)
+    return (
+        project._replace(root=folder.path) if place and (folder.path / place).is_dir() else project
+    )
+
+
+def _reads_a_secret(text: str) -> bool:
+    return bool(re.search(r"(?is)\$\{\{.*\b(secrets\s*[.[]|github\.token\b)", text))
+
+
+def recipe_of(workspace: Workspace) -> Recipe:
+    def digest(*parts: object) -> str:
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    job, stage = workspace.job, workspace.job.stage
+    setup = digest(job.tools.toolchain.setup, stage.setup, stage.python, stage.directory)
+    named_by_run = re.findall(r"\$\{?(\w+)", "\n".join(stage.run))  # as in `make BOARD=$BOARD`
+    variables = build_variables(workspace.variables, {*workspace.configured, *named_by_run})
+    return Recipe(setup, digest(setup, stage.run, bool(stage.cmake), variables))

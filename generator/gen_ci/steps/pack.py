@@ -1,0 +1,79 @@
+"""Packs files into a tar that keeps their modes, times and links, reading each one once."""
+
+import os
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from tarfile import DIRTYPE, LNKTYPE, REGTYPE, SYMTYPE
+from typing import IO
+
+from gen_ci.archives.decompress import BLOCK
+from gen_ci.archives.tar_format import END, Member, header, padding
+from gen_ci.guard.check import Guard, LeakError
+
+LinkText = Callable[[str, str], str]
+"""Takes a link's name in the tar and its path, and gives the text to store for it."""
+
+
+def pack_entries(
+    entries: Iterable[tuple[str, str]], file: Path, guard: Guard, link_text: LinkText
+) -> None:
+    """`entries` are names with their paths. `file` appears only if the guard passes them all."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_suffix(".draft")
+    try:
+        with draft.open("wb", BLOCK) as tar:
+            packer = _Packer(tar, guard, link_text)
+            for name, path in entries:
+                try:
+                    packer.add(name, path)
+                except (LeakError, _UnfitError) as error:
+                    raise guard.failure(f"the artifact {name}", error) from None
+            tar.write(END)
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+class _UnfitError(Exception):
+    """Ends a sentence that starts with the name of something that a tar cannot hold."""
+
+
+class _Packer:
+    def __init__(self, tar: IO[bytes], guard: Guard, link_text: LinkText) -> None:
+        self._write, self._guard, self._link_text = tar.write, guard, link_text
+        self._first_names: dict[tuple[int, int], str] = {}  # of files with several hard links
+
+    def add(self, name: str, path: str) -> None:
+        status = os.lstat(path)
+        mode, time, size = stat.S_IMODE(status.st_mode), status.st_mtime_ns, status.st_size
+        link = self._link_text(name, path) if stat.S_ISLNK(status.st_mode) else ""
+        self._guard.check_entry(name, path, link)
+        if link:
+            self._write(header(Member(name, SYMTYPE, mode, time, link=link)))
+        elif stat.S_ISDIR(status.st_mode):
+            self._write(header(Member(f"{name}/", DIRTYPE, mode, time)))
+        elif not stat.S_ISREG(status.st_mode):
+            raise _UnfitError("is not a file, a folder or a link")
+        elif status.st_nlink > 1 and (first := self._first_name(name, status)) != name:
+            self._write(header(Member(name, LNKTYPE, mode, time, link=first)))
+        else:
+            self._write(header(Member(name, REGTYPE, mode, time, size)))
+            source = os.open(path, os.O_RDONLY)
+            try:
+                self._guard.check_content(self._copied(source, size), size)
+            finally:
+                os.close(source)
+            self._write(padding(size))
+
+    def _first_name(self, name: str, status: os.stat_result) -> str:
+        return self._first_names.setdefault((status.st_dev, status.st_ino), name)
+
+    def _copied(self, source: int, size: int) -> Iterator[bytes]:
+        """The guard sees the very bytes that go into the tar."""
+        while size:
+            if not (chunk := os.read(source, min(size, BLOCK))):
+                raise _UnfitError("shrank while it was packed")
+            self._write(chunk)
+            size -= len(chunk)
+            yield chunk

@@ -1,0 +1,1 @@
+"""What any program needs of its machine: git, files, text and child processes."""

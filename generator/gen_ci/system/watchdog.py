@@ -1,0 +1,69 @@
+"""Ends a run's children even if gen-ci itself is killed, and so has no chance to.
+
+The watchdog is a small process that reads from a pipe which sessions are at work. The pipe closes
+when gen-ci ends, however it ends. The watchdog then stops the sessions that are left, and holds a
+lock until they are gone, so that the next run never works beside them.
+"""
+
+import fcntl
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Protocol
+
+from gen_ci.system.sessions import stop_sessions
+
+
+class Watchdog(Protocol):
+    def watch(self, session: int) -> None: ...
+
+    def forget(self, session: int) -> None: ...
+
+
+class _Pipe:
+    def __init__(self, pipe: int) -> None:
+        self._pipe = pipe
+
+    def watch(self, session: int) -> None:
+        self._send(session)
+
+    def forget(self, session: int) -> None:
+        self._send(-session)
+
+    def _send(self, number: int) -> None:
+        with suppress(BrokenPipeError):  # a run can go on without its watchdog
+            os.write(self._pipe, b"%d\n" % number)
+
+
+@contextmanager
+def watchdog(lock_file: Path) -> Iterator[Watchdog]:
+    with lock_file.open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # waits for the watchdog of a run that was killed
+        process = subprocess.Popen(
+            [sys.executable, "-I" if sys.flags.isolated else "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[lock.fileno()],
+            start_new_session=True,
+        )
+    with process:
+        assert process.stdin
+        yield _Pipe(process.stdin.fileno())
+
+
+def _main() -> None:
+    sessions = set()
+    for number in map(int, sys.stdin):
+        if number > 0:
+            sessions.add(number)
+        else:
+            sessions.discard(-number)
+    stop_sessions(sessions)
+
+
+if __name__ == "__main__":
+    _main()

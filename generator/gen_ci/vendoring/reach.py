@@ -1,0 +1,59 @@
+"""What a job can fetch. It has neither an SSH key nor a token when it installs gen-ci."""
+
+import logging
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+from gen_ci.system.git import git
+
+FETCH_TIMEOUT_SECONDS = 30
+
+_SSH = re.compile(r"(?:git\+)?ssh://(?:[^/@]+@)?([^/:]+)(?::\d+)?/|(?:[^/@]+@)?([^/:]+):(?!//)/?")
+
+log = logging.getLogger(__name__)
+
+
+def is_ssh(url: str) -> bool:
+    return bool(_SSH.match(url))
+
+
+def without_login(url: str) -> str:
+    """The address of the same repository, with no SSH, user or token."""
+    if ssh := _SSH.match(url):
+        return f"https://{ssh[1] or ssh[2]}/{url[ssh.end() :]}"
+    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
+
+
+def can_fetch(url: str, commit: str) -> bool:
+    """Try what a job does, without this user's git settings and saved passwords."""
+    kept = {name: text for name, text in os.environ.items() if not re.match("GIT_|SSH_", name)}
+    with tempfile.TemporaryDirectory() as home:
+        anonymous = {"HOME": home, "XDG_CONFIG_HOME": home, "GIT_CONFIG_NOSYSTEM": "1"}
+        git(Path(home), "init", "--bare", "--template=")
+        try:
+            result = subprocess.run(
+                ["git", "--git-dir=.", "fetch", "--quiet", "--depth=1", "--", url, commit],
+                cwd=home,
+                env=kept | anonymous | {"GIT_TERMINAL_PROMPT": "0"},
+                capture_output=True,
+                text=True,
+                timeout=FETCH_TIMEOUT_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            log.debug("%s did not answer in %d s", url, FETCH_TIMEOUT_SECONDS)
+            return False
+    log.debug("fetching %s from %s: %s", commit, url, result.stderr.strip() or "it works")
+    return result.returncode == 0
+
+
+def submodule_url(root: Path, folder: str) -> str | None:
+    """The address in .gitmodules, if `folder` is a submodule."""
+    if not (root / ".gitmodules").is_file():
+        return None
+    entries = git(root, "config", "--file=.gitmodules", "--null", "--list").split("\0")
+    settings = {key: value for key, _, value in (entry.partition("\n") for entry in entries)}
+    paths = (key for key, value in settings.items() if key.endswith(".path") and value == folder)
+    return next((settings.get(f"{key.removesuffix('path')}url") for key in paths), None)

@@ -1,0 +1,246 @@
+"""A job runs when a pull request changes what it names or uses, whatever `ignore` says."""
+
+import pytest
+
+from gen_ci.changes.skips import optional_jobs, skipped_jobs
+from gen_ci.pipeline import inputs
+from gen_ci.pipeline.project import load
+from gen_ci.pipeline.trust import Event
+
+IGNORE = "ignore: [/ex/, /docs/, /.gitmodules]\n"
+FAMILIES = """\
+layout: {backend: be}
+ignore: [/ex/, "*.md"]
+cores: {h: {family: hifi}, v: {family: vision}, f: {family: fusion}}
+stages:
+  build: {cores: all, cmake: {}}
+"""
+
+
+def running(path, *changed):
+    project = load(path)
+    skipped = skipped_jobs(project, Event("pull_request", changed=changed))
+    assert skipped.keys() <= optional_jobs(project)  # only these have an `if` in the workflow
+    return project.needs.keys() - skipped.keys()
+
+
+def write(root, files):
+    """A text that starts with `-> ` makes a link."""
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        if text.startswith("-> "):
+            (root / name).symlink_to(text[3:])
+        else:
+            (root / name).write_text(text)
+
+
+def assert_reads(path, changed):
+    assert "s-c" in running(path, changed)
+    assert "s-c" not in running(path, "docs/index.rst")
+
+
+@pytest.mark.parametrize(
+    ("script", "changed"),
+    [
+        ("./ex/a.sh", "ex/a.sh"),
+        ("cat 'ex/a b.c'", "ex/a b.c"),
+        (r"cat ex/a\ b.c", "ex/a b.c"),
+        ('cat "$GEN_CI_ROOT"/ex/a.c', "ex/a.c"),
+        ("cat ${GEN_CI_ROOT}/ex/a.c", "ex/a.c"),
+        ('cat "$(git rev-parse --show-toplevel)/ex/a.c"', "ex/a.c"),
+        ("cat $PWD/ex/a.c", "ex/a.c"),
+        ("cat ${FILE:-ex/a.c}", "ex/a.c"),
+        ("cat ex/$GEN_CI_CORE/a.c", "ex/c/a.c"),
+        ("x=$(<ex/a.c)", "ex/a.c"),
+        ("tool --config=ex/a.toml", "ex/a.toml"),
+        ("cc -Iex/include", "ex/include/a.h"),
+        ("cc -Wl,-Tex/a.ld", "ex/a.ld"),
+        ("cc @ex/flags", "ex/flags"),
+        ("make -C ex", "ex/deep/a.c"),
+        ("cd ex/app/build && cmake ..", "ex/app/a.c"),
+        ("cd ex/app; cat ../lib/a.c", "ex/lib/a.c"),
+        ("cc ex/*/a.[ch]", "ex/app/a.h"),
+        ("cc ex/**/*.c", "ex/a/b/c.c"),
+        ("cc ex/{a,b}.c", "ex/b.c"),
+        ("find . -name '*.c'", "ex/app/a.c"),
+        ("pip install './ex/tool[all]'", "ex/tool/setup.py"),
+        ("python -m ex.tool.export", "ex/tool/export.py"),
+        ("python -m ex.tool.export", "ex/__init__.py"),
+        ("python -m checkout.ex.tool", "ex/tool/__main__.py"),
+        ("python -c 'import ex.tool'", "ex/tool.py"),
+        ("ex/submodule/build.sh", "ex/submodule"),
+    ],
+)
+def test_paths_in_scripts(write_matrix, script, changed):
+    stage = f"stages:\n  s:\n    cores: all\n    run: |\n      {script}\n"
+    assert_reads(write_matrix(IGNORE + "cores: {c: {}}\n" + stage), changed)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "cmake: {source: ex/app}",
+        "cmake: {source: ex/other, options: {LIBRARY: ../app}}",
+        "cmake: {toolchain_file: ex/app/a}",
+        "cmake: {models: ex/app/a}",
+        "cmake: {options: {FOLDERS: 'one;ex/app'}}",
+        "cmake: {env: {CFLAGS: -O2 -Iex/app}}",
+        "run: x, env: {PYTHONPATH: 'one:$ENV{GEN_CI_ROOT}/ex/app'}",
+        "run: x, env: {APP: '${{ github.workspace }}/ex/app'}",
+        "run: x, setup: ex/app/a",
+        "run: x, artifacts: ex/app",
+        "run: x, submodules: [ex/app]",
+        "run: x, before: [{uses: ./ex/app}]",
+        "run: x, before: [{uses: ./action, with: {file: ex/app/a}}]",
+        "run: x, after: [{run: make, working-directory: ex/app}]",
+        "tests: {t: {program: ex/app/a, expect: {contains: docs}}}",
+        "tests: {t: {program: p, cores: c, args: --in=ex/app/a, expect: {contains: ok}}}",
+    ],
+)
+def test_paths_in_a_stage(write_matrix, keys):
+    cores = "cores: {c: {simulator: {command: ['{program}', '{args}']}}}\n"
+    path = write_matrix(f"{IGNORE}{cores}stages: {{s: {{cores: all, {keys}}}}}")
+    assert_reads(path, "ex/app/a")
+    assert not running(path, "ex/application/a")
+
+
+@pytest.mark.parametrize(
+    ("toolchain", "core"),
+    [
+        ("installed: ex/app", ""),
+        ("setup: . ex/app/a", ""),
+        ("env: {SPECS: ex/app/a}", ""),
+        ("", "env: {BOARD: ex/app}"),
+        ("", "cmake: {BOARD: ex/app}"),
+        ("", "simulator: {command: [ex/app/a, '{program}']}"),
+    ],
+)
+def test_paths_of_a_core_affect_that_core_alone(write_matrix, toolchain, core):
+    path = write_matrix(
+        f"{IGNORE}toolchains: {{t: {{{toolchain}}}}}\n"
+        f"cores: {{c: {{toolchain: t, {core}}}, other: {{}}}}\n"
+        "stages: {s: {cores: all, cmake: {source: .}}}"
+    )
+    assert running(path, "ex/app/a") == {"s-c"}
+    assert not running(path, "ex/other")
+
+
+def test_paths_of_the_jobs_that_it_needs(write_matrix):
+    path = write_matrix(
+        IGNORE + "cores: {c: {}}\n"
+        "jobs: {raw: {runs-on: x, steps: [{name: no docs, run: ex/raw.sh}]}}\n"
+        "stages: {m: {needs: raw, run: ex/m.sh}, s: {needs: m, cores: all, run: x}}"
+    )
+    assert_reads(path, "ex/raw.sh")
+    assert_reads(path, "ex/m.sh")
+
+
+def test_paths_in_templates(write_matrix, tmp_path):
+    write(tmp_path, {"blocks/checkout.j2": "- uses: ./ex/action\n"})
+    stages = "templates: blocks\ncores: {c: {}}\nstages: {s: {cores: all, run: x}}"
+    assert_reads(write_matrix(IGNORE + stages), "ex/action/action.yml")
+
+
+@pytest.mark.parametrize("submodules", ["[ex/sub]", "true", "recursive"])
+@pytest.mark.parametrize("changed", [".gitmodules", "ex/sub"])
+def test_submodules(write_matrix, tmp_path, submodules, changed):
+    write(tmp_path, {".gitmodules": '[submodule "sub"]\n\tpath = ex/sub\n'})
+    stage = f"stages: {{s: {{cores: all, run: x, submodules: {submodules}}}}}"
+    assert_reads(write_matrix(IGNORE + "cores: {c: {}}\n" + stage), changed)
+
+
+@pytest.mark.parametrize(
+    "links",
+    [
+        {"ex/app": "-> lib"},
+        {"ex/app/lib": "-> ../lib", "ex/app/loop": "-> loop"},
+        {"ex/app/a.c": "-> ../hop.c", "ex/hop.c": "-> lib/a.c"},
+        {"src/a.c": "-> ../ex/lib/a.c"},
+    ],
+)
+def test_links_to_a_changed_or_deleted_file(write_matrix, tmp_path, links):
+    write(tmp_path, links)
+    stages = "cores: {c: {}}\nstages: {s: {cores: all, cmake: {source: ex/app}}}"
+    assert_reads(write_matrix(IGNORE + stages), "ex/lib/a.c")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"be/vision/a.c": "-> ../hifi/a.c"},
+        {"be/vision/kernels": "-> ../hifi"},
+        {"be/vision/a.c": "#include <hifi/k.h>"},
+        {"be/vision/a.c": '#include "k.h"'},
+        {"be/vision/CMakeLists.txt": "add_subdirectory(../hifi k)"},
+        {"be/vision/CMakeLists.txt": "set(BASE hifi)\nadd_subdirectory(../${BASE} k)"},
+        {"be/vision/CMakeLists.txt": "file(GLOB sources ../*/a.c)"},
+        {"be/vision/a.c": '#include "util.h"', "be/common/util.h": '#include "../hifi/k.h"'},
+        {"be/vision/a.c": '#include "../../ex/u.h"', "ex/u.h": '#include "be/hifi/k.h"'},
+        {"be/CMakeLists.txt": "if(VISION)\nadd_subdirectory(hifi)\nendif()"},
+    ],
+)
+def test_a_family_that_uses_another(write_matrix, tmp_path, files):
+    write(tmp_path, {"be/hifi/a.c": "", "be/hifi/k.h": ""})
+    path = write_matrix(FAMILIES)
+    assert running(path, "be/hifi/a.c") == {"build-h"}
+    write(tmp_path, files)
+    assert running(path, "be/hifi/a.c") == {"build-h", "build-v"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"be/vision/a.c": '#include "../hifi/k.h"', "be/fusion/a.c": '#include "../vision/v.h"'},
+        {"be/common/a.c": '#include "../hifi/k.h"'},
+        {"be/CMakeLists.txt": "add_library(all hifi/a.c)"},
+        {"be/CMakeLists.txt": "if(FAST)\nadd_library(all hifi/a.c)\nendif()"},
+        {"src/main.c": "#include <be/hifi/k.h>"},
+    ],
+)
+def test_a_family_that_all_use(write_matrix, tmp_path, files):
+    write(tmp_path, files)
+    assert len(running(write_matrix(FAMILIES), "be/hifi/k.h")) == 3
+
+
+def test_what_does_not_make_one_family_use_another(write_matrix, tmp_path):
+    choice = "if(H)\nset(DIR hifi)\nelseif(V)\nset(DIR vision)\nelse()\nset(DIR fusion)\nendif()"
+    files = {
+        "CMakeLists.txt": "if(USE_HIFI)\nif(X)\nadd_subdirectory(be/hifi)\nendif()\nendif()",
+        "be/CMakeLists.txt": choice,
+        "be/vision/CMakeLists.txt": "# Modelled on ../hifi",
+        "be/vision/README.md": "See ../hifi/README.md",
+        "be/vision/a.c": '#include "k.h"',
+        "be/vision/include/k.h": "",
+        "be/hifi/k.h": "",
+        "ex/demo.c": "#include <be/hifi/k.h>",
+    }
+    write(tmp_path, files)
+    assert running(write_matrix(FAMILIES), "be/hifi/k.h") == {"build-h"}
+    demo = write_matrix(FAMILIES + "  demo: {cores: [v], cmake: {source: ex}}")
+    assert running(demo, "be/hifi/k.h") == {"build-h", "demo-v"}
+
+
+def test_a_stage_with_its_own_ignore(write_matrix):
+    path = write_matrix(
+        IGNORE + "cores: {c: {}}\nstages:\n"
+        "  lint: {run: x}\n"
+        "  host: {ignore: [/docs/], run: cat docs/api.h, artifacts: out}\n"
+        "  test: {ignore: [/docs/, /src/, /tests/a/], needs: host, run: x}\n"
+        "  manual: {ignore: [], cores: all, run: x}\n"
+        "  s: {cores: all, run: x}\n"
+    )
+    always = {"lint", "manual-c"}
+    assert running(path, "docs/index.md") == always
+    assert running(path, "docs/api.h") == {*always, "host", "test"}
+    assert running(path, "ex/a.c") == {*always, "host", "test"}
+    assert "test" in running(path, "src/a.c")  # it tests what host makes of that file
+
+
+def test_settings_are_searched_once_and_only_for_a_pull_request(write_matrix, monkeypatch):
+    searched = []
+    monkeypatch.setattr(inputs, "patterns_in", lambda text, _: searched.append(text) or set())
+    path = write_matrix(IGNORE + "cores: {a: {}, b: {}}\nstages: {s: {cores: all, run: make}}")
+    skipped_jobs(load(path), Event("push"))
+    assert searched == []
+    running(path, "docs/a", "docs/b")
+    assert searched == ["make"]

@@ -1,0 +1,46 @@
+import pytest
+
+from gen_ci.compare.limits import compare
+from gen_ci.matrix.compare import Compare
+from gen_ci.results import model
+from gen_ci.results.images import ImageResult, RegionResult, SectionResult
+
+
+class Results:
+    """Makes the results that jobs would give."""
+
+    @staticmethod
+    def image(name="app", core="dsp", symbols=(), **regions):
+        return ImageResult(
+            name=name,
+            core=core,
+            regions=[
+                RegionResult(name=key, size=10_000, used=used, reserved=0, over=0)
+                for key, used in regions.items()
+            ],
+            sections=[SectionResult(name=f".{k}", address=0, size=v) for k, v in regions.items()],
+            symbols=dict(symbols),
+            faults=[],
+        )
+
+    @staticmethod
+    def test(costs, name="add", **fields):
+        fields = {"cost_unit": "instructions", **fields}
+        return model.TestResult(name=name, seconds=0, costs=costs, **fields)
+
+    @staticmethod
+    def job(parts, job="job"):
+        images = [part for part in parts if isinstance(part, ImageResult)]
+        tests = [part for part in parts if part not in images]
+        return model.JobResult(job=job, verdict="passed", images=images, tests=tests)
+
+    def compared(self, before, after, job="job", **limits):
+        head = self.job(after, job)
+        base = self.job(before) if isinstance(before, list) else before
+        head.comparison = compare(Compare(**limits), head, base, "0123456789abcdef")
+        return head
+
+
+@pytest.fixture
+def make():
+    return Results()

@@ -1,0 +1,57 @@
+import sys
+
+import pytest
+
+from gen_ci.cli import generate, init, upgrade
+from gen_ci.cli.arguments import parse
+from gen_ci.cli.failure import show_error
+from gen_ci.errors import GenCiError
+from gen_ci.vendoring import copy, origin, tool
+from rig.git import commit_all, git
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    git(tmp_path, "init", "--quiet", "firmware")
+    monkeypatch.chdir(tmp_path / "firmware")
+    return tmp_path / "firmware"
+
+
+@pytest.fixture
+def command(project, monkeypatch, capsys):
+    """command(*arguments) runs in this process, and gives the exit code and all that it said."""
+
+    def call(*words):
+        monkeypatch.setattr(sys, "argv", ["gen-ci", *words])
+        arguments = parse()
+        module = {"init": init, "upgrade": upgrade, None: generate}[arguments.command]
+        try:
+            code = module.main(arguments)
+        except GenCiError as error:
+            code = show_error(error)
+        return code, "".join(capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture(autouse=True)
+def installed_from(monkeypatch):
+    """installed_from(folder, url, commit) sets the origin. Without it, that is a wheel."""
+
+    def pretend(*known):
+        for module in (origin, tool):
+            monkeypatch.setattr(module, "origin", lambda: origin.Origin(*known))
+
+    pretend()
+    return pretend
+
+
+@pytest.fixture(scope="session")
+def releases(tmp_path_factory):
+    """A repository of gen-ci, an older commit, and the commit that is running."""
+    folder = tmp_path_factory.mktemp("releases")
+    copy.write(folder, folder / "unused")
+    (folder / "templates/dropped.j2").write_text("old\n")
+    old = commit_all(folder)
+    (folder / "templates/dropped.j2").unlink()
+    return folder, old, commit_all(folder)

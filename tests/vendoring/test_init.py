@@ -1,0 +1,90 @@
+import pytest
+import yaml
+
+from gen_ci.resources import PRESETS
+from gen_ci.vendoring import copy, tool
+from gen_ci.vendoring.origin import Origin, origin
+from gen_ci.vendoring.reach import without_login
+from rig import REPOSITORY
+from rig.git import git
+
+
+def tool_of(project):
+    return yaml.safe_load((project / "matrix.yaml").read_text())["tool"]
+
+
+@pytest.mark.parametrize("own", ["Makefile", "app/boot/start.S", "main.c"])
+def test_a_project_that_is_there_is_left_alone(command, project, own):
+    (project / own).parent.mkdir(parents=True, exist_ok=True)
+    (project / own).write_text("mine")
+    code, said = command("init")
+    assert (code, "your project's commands" in said) == (0, True)
+    assert (project / own).read_text() == "mine"
+    assert not (project / "CMakeLists.txt").exists()
+
+
+def test_a_readme_and_a_virtual_environment_are_no_project(command, project):
+    for name in ("README.md", "LICENSE", "venv/pyvenv.cfg", "venv/lib/module.py"):
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).write_text("mine")
+    assert command("init")[0] == 0
+    assert (project / "main.c").read_text() == PRESETS["cmake-qemu"].with_name("main.c").read_text()
+    assert (project / "README.md").read_text() == "mine"
+
+
+def test_another_folder_in_the_copys_place_is_refused(command, project):
+    (project / "third-party/gen-ci").mkdir(parents=True)
+    (project / "third-party/gen-ci/README.md").write_text("mine")
+    code, said = command("init")
+    assert (code, "something other than gen-ci" in said) == (2, True)
+    assert not (project / "matrix.yaml").exists()
+
+
+@pytest.mark.parametrize("is_public", [True, False])
+def test_a_url_is_kept_only_if_jobs_can_fetch_it(
+    command, project, installed_from, monkeypatch, is_public
+):
+    url, commit = "https://github.com/acme/gen-ci", "a" * 40
+    installed_from(None, "ssh://git@github.com/acme/gen-ci", commit)
+    monkeypatch.setattr(tool, "can_fetch", lambda *asked: is_public and asked == (url, commit))
+    assert command("init")[0] == 0
+    assert tool_of(project) == (f"git+{url}@{commit}" if is_public else "./third-party/gen-ci")
+    assert (project / "third-party").exists() != is_public
+
+
+@pytest.mark.parametrize("kind", ["copy", "ignored", "clone"])
+def test_a_source_in_the_repository_is_used_if_it_gets_pushed(
+    command, project, installed_from, kind
+):
+    copy.write(project / "ci/tool", project / "unused")
+    installed_from(project / "ci/tool")
+    if kind == "ignored":
+        (project / ".gitignore").write_text("ci/\n")
+    if kind == "clone":
+        git(project / "ci/tool", "init", "--quiet")
+    assert command("init")[0] == 0
+    assert tool_of(project) == ("./ci/tool" if kind == "copy" else "./third-party/gen-ci")
+    assert (project / "main.c").exists()
+
+
+def test_the_copy_goes_beside_a_clone_that_is_no_submodule(command, project):
+    git(project, "init", "--quiet", "third-party/gen-ci")
+    assert command("init")[0] == 0
+    assert copy.differences(project / tool_of(project)) == []
+    assert tool_of(project) == "./third-party/gen-ci-copy"
+
+
+def test_the_origin_of_an_editable_install():
+    assert origin()._replace(url=None, commit=None) == Origin(REPOSITORY)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "git@example.org:acme/gen-ci.git",
+        "ssh://git@example.org:22/acme/gen-ci.git",
+        "https://user:token@example.org/acme/gen-ci.git",
+    ],
+)
+def test_a_login_is_dropped(url):
+    assert without_login(url) == "https://example.org/acme/gen-ci.git"
