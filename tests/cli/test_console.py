@@ -37,8 +37,8 @@ def test_only_a_command_speaks_to_github(capsys, monkeypatch):
 def test_many_skipped_tests_take_one_line(capsys, monkeypatch, tmp_path):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
     tests = [{"name": f"m{n}", "seconds": 0, "skipped": f"no op{n}"} for n in range(30)]
-    reach = {"kernel_entries": 9, "unreached": ["a", "b"]}
-    RunConsole().job_ended(JobResult(job="a", verdict="passed", tests=tests, **reach))
+    reach = {"goals": "the family's 9 kernel entries", "total": 9, "unreached": ["a", "b"]}
+    RunConsole().job_ended(JobResult(job="a", verdict="passed", tests=tests, reach=reach))
     assert capsys.readouterr().out.splitlines() == [
         "30 tests are skipped, such as m0: no op0",
         "30 cases: 30 skipped",

@@ -1,8 +1,14 @@
 """Which models a core skips, and which of its kernels they leave unreached."""
 
-from gen_ci.executorch.coverage import Coverage, coverage
+import shutil
+from pathlib import Path
+
+import pytest
+
+from gen_ci.errors import InvalidFileError
+from gen_ci.executorch.hooks import coverage
 from gen_ci.executorch.model import Method
-from gen_ci.pipeline.project import load
+from gen_ci.pipeline.project import Coverage, load
 from rig.pte import build_model
 
 
@@ -18,8 +24,25 @@ def test_only_a_model_that_runs_and_guards_reaches_its_operators(tree):
     }
     models["damaged"] = tree.write("damaged.bpte", "it must run and fail, not be skipped")
     project = load(tree.root / "matrix.yaml")
-    assert coverage(project, project.jobs["build-dsp1"], models, ["broken"]) == Coverage(
+    assert coverage(project, project.jobs["build-dsp1"], tree.root, models, ["broken"]) == Coverage(
         skips={"lacks": "dsp has no kernel for aten::exp.out"},
         unreached=["aten::mul.out", "aten::neg.out", "aten::sub.out"],
-        entries=4,
+        goals="the family's 4 kernel entries",
+        total=4,
     )
+
+
+def test_the_list_is_that_of_the_jobs_own_folder(tree, tmp_path_factory):
+    tree.kernels("add")
+    folder = shutil.copytree(tree.root, tmp_path_factory.mktemp("job") / "folder")
+    tree.kernels("add", "mul")
+    project = load(tree.root / "matrix.yaml")
+    job = project.jobs["build-dsp1"]
+    models = {"m": build_model(folder / "m.pte", [Method("forward", ["aten::mul.out"], (), ())])}
+    assert list(coverage(project, job, folder, models, []).skips) == ["m"]
+
+    (listed,) = folder.rglob("functions_dsp.yaml")
+    listed.write_text("no list")
+    with pytest.raises(InvalidFileError) as error:
+        coverage(project, job, folder, models, [])
+    assert Path(error.value.findings[0].file).resolve() == tree.root / listed.relative_to(folder)

@@ -7,6 +7,7 @@ from argparse import Namespace
 from gen_ci.cli.job_files import append_variables
 from gen_ci.cli.output import say
 from gen_ci.cli.run_console import RunConsole
+from gen_ci.executorch import hooks
 from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.pipeline.project import load
 from gen_ci.run.scheduler import Options, exit_code, run_pipeline
@@ -19,7 +20,7 @@ def main(arguments: Namespace) -> int:
     for number in (signal.SIGHUP, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_DFL:  # not under nohup
             signal.signal(number, signal.default_int_handler)
-    project = load(arguments.file)
+    project = load(arguments.file)._replace(hooks=hooks)
     only = TestFilter(arguments.test, arguments.failed)
     selection = select(project, arguments.patterns, arguments.core, only)
     options = Options(only, not arguments.no_setup, arguments.against, arguments.jobs)

@@ -2,36 +2,36 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
 from gen_ci.errors import InputError, InvalidFileError
 from gen_ci.executorch import cmake
 from gen_ci.executorch.build import Build
-from gen_ci.executorch.checkout import Checkout
+from gen_ci.executorch.checkout import Checkout, shown
 from gen_ci.executorch.cmake import Configuration
 from gen_ci.executorch.configurations import configuration_of
 from gen_ci.executorch.kernel_list import KernelList, read_kernel_list
 from gen_ci.executorch.layout import Family, find_families
 from gen_ci.executorch.model import read_model
 from gen_ci.executorch.rules import Rule
+from gen_ci.findings import Finding
 from gen_ci.pipeline.job import Job
-from gen_ci.pipeline.project import Project
+from gen_ci.pipeline.project import Coverage, Project
 
 
-class Coverage(NamedTuple):
-    skips: dict[str, str]  # why each test that the core cannot run is skipped
-    unreached: list[str]  # the entries of the kernel list that no other test calls
-    entries: int  # how many the list has
-
-
-def coverage(
-    project: Project, job: Job, models: Mapping[str, Path], broken: Iterable[str] = ()
+def kernel_coverage(
+    project: Project, job: Job, folder: Path, models: Mapping[str, Path], broken: Iterable[str] = ()
 ) -> Coverage | None:
     """`models` are by the name of their test. A `broken` test guards no kernel, so reaches none."""
-    if not (models and job.family and (layout := project.matrix.layout)):
+    if not (job.family and (layout := project.matrix.layout)):
         return None
-    family = Family(project.root / layout.backend / job.family)
-    listed = kernels_of(project, family, configuration_of(project, job))
+    # The job's folder may hold another commit than the user's tree does.
+    own = project._replace(root=folder)
+    family = Family(folder / layout.backend / job.family)
+    try:
+        listed = kernels_of(own, family, configuration_of(own, job))
+    except InvalidFileError as error:
+        findings = (_moved(finding, folder, project.root) for finding in error.findings)
+        raise InvalidFileError(*findings) from None
     skips, reached, unguarded = {}, set[str](), set(broken)
     for test, path in models.items():
         try:
@@ -42,7 +42,16 @@ def coverage(
             skips[test] = f"{family.name} has no kernel for {', '.join(lacking)}"
         elif test not in unguarded:
             reached.update(operators)
-    return Coverage(skips, sorted(listed.operators.keys() - reached), len(listed.operators))
+    total, unreached = len(listed.operators), sorted(listed.operators.keys() - reached)
+    return Coverage(skips, f"the family's {total:,} kernel entries", total, unreached)
+
+
+def _moved(finding: Finding, folder: Path, root: Path) -> Finding:
+    """The same finding in the user's own file, which is the one to mend."""
+    file = Path(finding.file).resolve()
+    if not file.is_relative_to(folder := folder.resolve()):
+        return finding
+    return finding._replace(file=shown(root / file.relative_to(folder)))
 
 
 def kernels_of(project: Project, family: Family, configuration: Configuration) -> KernelList:

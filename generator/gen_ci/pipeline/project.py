@@ -2,8 +2,9 @@
 
 import logging
 import shlex
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from gen_ci.errors import InputError
 from gen_ci.findings import unknown
@@ -22,6 +23,35 @@ from gen_ci.pipeline.tools import Tools
 log = logging.getLogger(__name__)
 
 
+class CMakeAdditions(NamedTuple):
+    options: dict[str, str]
+    script: Path  # CMake includes it after each `project()`
+
+
+class Coverage(NamedTuple):
+    skips: dict[str, str]  # why each test that the core cannot run is skipped
+    goals: str  # what the other tests should reach, as a report names it after "7 of"
+    total: int
+    unreached: list[str]
+
+
+class Hooks(Protocol):
+    """All that a job asks of the framework whose models it builds for and runs."""
+
+    def cmake_additions(self, models: Sequence[Path]) -> CMakeAdditions:
+        """What tailors a build to the files of `cmake.models`."""
+
+    def coverage(
+        self,
+        project: "Project",
+        job: Job,
+        folder: Path,
+        files: Mapping[str, Path],
+        broken: Collection[str],
+    ) -> Coverage | None:
+        """`folder` is the job's own, and `files` holds the file of each test that has one."""
+
+
 class Project(NamedTuple):
     matrix: Matrix
     root: Path  # absolute
@@ -32,6 +62,13 @@ class Project(NamedTuple):
     disabled_jobs: list[JobKey]  # those that disabled cores would have
     toolsets: list[Tools]  # each pair of core and toolchain, once
     batches: Batches  # the jobs of the workflow that run all those in `needs`, in the same order
+    hooks: Hooks | None = None  # `cli` hands them in to run jobs
+
+    @property
+    def framework(self) -> Hooks:
+        if self.hooks is None:
+            raise AssertionError("jobs run only in a project that has its hooks")
+        return self.hooks
 
     def core(self, name: str) -> Core:
         """The core that a user named on the command line."""

@@ -19,10 +19,10 @@ def job_tables(result: JobResult) -> Iterator[Block]:
     if result.tests_and_junit:
         yield from _test_tables(result)
         yield Paragraph(totals([result]))
-    if entries := result.kernel_entries:
-        reached = f"{entries - len(result.unreached):,} of the family's {entries:,} kernel entries"
-        rest = f" Not reached: {', '.join(result.unreached)}" if result.unreached else ""
-        yield Paragraph(f"The tests reach {reached}.{rest}")
+    if reach := result.reach:
+        rest = f" Not reached: {', '.join(reach.unreached)}" if reach.unreached else ""
+        reached = reach.total - len(reach.unreached)
+        yield Paragraph(f"The tests reach {reached:,} of {reach.goals}.{rest}")
     if (left_out := result.left_out) and not result.shard:
         share = f"{len(left_out):,} of {len(result.test_names):,} tests"
         yield Paragraph(f"This run of {result.job} is partial: it left out {share}.")
@@ -53,6 +53,8 @@ def run_table(results: Sequence[JobResult]) -> Table:
 
 def why(result: JobResult) -> str:
     """In one line. A compiler's first error says more than the command that failed."""
+    if result.reused:
+        return "left out: unchanged since it passed"
     if result.verdict == "passed" and result.left_out and not result.shard:
         return f"partial: {len(result.tests):,} of {len(result.test_names):,} tests ran"
     reason = str(result.diagnostics[0]) if result.diagnostics else result.reason

@@ -88,11 +88,22 @@ def count_cases(tests: Iterable[TestResult]) -> Counter[TestVerdict]:
     return counts
 
 
+class Reach(Record):
+    """How much of what there is to test a job's tests call."""
+
+    goals: str
+    """What is counted, as a report names it after "7 of"."""
+    total: int
+    unreached: list[str]
+
+
 class JobResult(Record):
     job: str
     verdict: Verdict
     reason: str = ""
     """Why it failed or was skipped."""
+    reused: bool = False
+    """An incremental run left it out, and this is the result with which it last passed."""
     exit_code: int = 0
     """With which gen-ci exits because of it. That of a skip counts only if no job ran."""
     seconds: float | None = None
@@ -109,10 +120,7 @@ class JobResult(Record):
     """Which share of the tests it had, counted from 1, and of how many shares."""
     still_failing: list[str] = []
     """Tests that this run left out, and that failed when they last ran."""
-    kernel_entries: int = 0
-    """With models as tests: how many entries the kernel list of the core's family has."""
-    unreached: list[str] = []
-    """The entries that none of those models calls."""
+    reach: Reach | None = None
     junit: list[TestResult] = []
     """The JUnit files that its scripts wrote."""
     images: list[ImageResult] = []

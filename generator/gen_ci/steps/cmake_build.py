@@ -14,14 +14,12 @@ import ninja
 
 from gen_ci.matrix.stages import CMake
 from gen_ci.pipeline.job import cmake_variable
-from gen_ci.resources import RUNNER
 from gen_ci.steps import ccache
 from gen_ci.steps.shell import Shell
 from gen_ci.steps.workspace import Workspace
 
 _log = logging.getLogger(__name__)
 
-SELECT_OPERATORS = RUNNER / "cmake/select_operators.cmake"
 _STAMP = ".gen-ci-configuration"
 _CACHE_ENTRY = re.compile(r"^(CMAKE_BUILD_TYPE|CMAKE_CONFIGURATION_TYPES):\w+=(.*)", re.MULTILINE)
 
@@ -52,7 +50,7 @@ def build(
         options.pop(cmake_variable(name), None)
         options[name] = workspace.expand(text, place, variables)
     if settings.models:
-        _select_operators(workspace, [expand(each, "models") for each in settings.models], options)
+        _tailor_to_models(workspace, [expand(each, "models") for each in settings.models], options)
 
     variables |= (launchers := ccache.launchers(workspace, variables))
     _log.debug("%s: gen-ci %s ccache to CMake", job.id, "gives" if launchers else "does not give")
@@ -111,20 +109,18 @@ def _spelling(options: dict[str, str], variable: str) -> str:
     return next((name for name in options if cmake_variable(name) == variable), variable)
 
 
-def _select_operators(workspace: Workspace, patterns: list[str], options: dict[str, str]) -> None:
-    from gen_ci.executorch.model import read_model
-
-    operators: set[str] = set()
+def _tailor_to_models(workspace: Workspace, patterns: list[str], options: dict[str, str]) -> None:
+    models: list[Path] = []
     for pattern in patterns:
         # The models come from an earlier stage, so `cmake-out` is not this job's build folder.
         files = [pattern] if (workspace.root / pattern).exists() else workspace.glob(pattern)
         if not files:
             raise workspace.error(workspace.job.place("cmake", "models"), f"no file is {pattern}")
-        for file in files:
-            operators.update(read_model(workspace.root / file).operators)
-    options["GEN_CI_OPERATORS"] = ";".join(sorted(operators))
+        models += (workspace.root / file for file in files)
+    additions = workspace.project.framework.cmake_additions(models)
+    options |= additions.options
     name = _spelling(options, "CMAKE_PROJECT_INCLUDE")
-    options[name] = ";".join(filter(None, [options.get(name), str(SELECT_OPERATORS)]))
+    options[name] = ";".join(filter(None, [options.get(name), str(additions.script)]))
 
 
 def _verbatim(value: str) -> str:

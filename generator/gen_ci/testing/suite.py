@@ -8,7 +8,7 @@ from threading import Event
 
 from gen_ci.errors import FailureError
 from gen_ci.matrix.tests import WHOLE_TEST
-from gen_ci.results.model import JobResult, TestResult
+from gen_ci.results.model import JobResult, Reach, TestResult
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.process import PROCESSORS
 from gen_ci.system.text import printable
@@ -29,8 +29,6 @@ OnEnd = Callable[[TestResult, int, int], None]
 Seat = Callable[[], AbstractContextManager[object]]
 """Each try of a test holds one while its program runs."""
 
-MODEL_SUFFIXES = (".pte", ".bpte")
-
 
 def run_tests(
     workspace: Workspace,
@@ -46,7 +44,7 @@ def run_tests(
     job, found = workspace.job, find_tests(workspace)
     result.test_names, result.shard = sorted(each.name for each in found), only.shard
     chosen = set(only.choose(result.test_names, earlier))
-    skips = _hold_against_kernels(workspace, found, result)
+    skips = _record_reach(workspace, found, result)
     ended = {
         name: TestResult(name=name, seconds=0, skipped=printable(skips[name]))
         for name in chosen.intersection(skips)
@@ -76,24 +74,15 @@ def run_tests(
         raise FailureError("every test was skipped, so the job has shown nothing")
 
 
-def _hold_against_kernels(
-    workspace: Workspace, found: list[Instance], result: JobResult
-) -> dict[str, str]:
-    """Record which kernels no model reaches, and return why the core cannot run some models."""
-    models = {
-        each.name: workspace.root / workspace.locate(each.match)
-        for each in found
-        if each.match and each.match.endswith(MODEL_SUFFIXES)
-    }
-    if not models:
-        return {}
-    from gen_ci.executorch.coverage import coverage
-
+def _record_reach(workspace: Workspace, found: list[Instance], result: JobResult) -> dict[str, str]:
+    """Record what the tests reach, and return why the core cannot run some of them."""
+    project, root = workspace.project, workspace.root
+    files = {each.name: root / workspace.locate(each.match) for each in found if each.match}
     broken = [each.name for each in found if WHOLE_TEST in each.marks]
-    if not (covered := coverage(workspace.project, workspace.job, models, broken)):
+    if not (covered := project.framework.coverage(project, workspace.job, root, files, broken)):
         return {}
-    result.kernel_entries = covered.entries
-    result.unreached = list(map(printable, covered.unreached))
+    unreached = list(map(printable, covered.unreached))
+    result.reach = Reach(goals=covered.goals, total=covered.total, unreached=unreached)
     return covered.skips
 
 
