@@ -26,7 +26,7 @@ def rows(scratch):
         "UV_NO_CACHE": "1",
     }
     # uv leaves bytecode for the first run to compile, so that run counts too.
-    install = "sh scripts/install-in-job --check; $RUNNER_TEMP/gen-ci/command/gen-ci --check"
+    install = "sh scripts/install-in-job; $RUNNER_TEMP/gen-ci/command/gen-ci --check"
     pip = [scratch / "python/bin/pip", "install", "--no-cache-dir", "--no-index", "awscli"]
     ours, theirs = race(
         Command(install, REPOSITORY, job, lambda: shutil.rmtree(scratch / "gen-ci", True)),

@@ -57,7 +57,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job job
+          sh ./third-party/gen-ci/scripts/install-in-job
       - id: gate
         run: gen-ci job gate
 
@@ -77,7 +77,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job --check
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci --check
 
   audit:
@@ -96,7 +96,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job audit
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci audit
 
   cpu-build:
@@ -139,7 +139,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci run cpu-build
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -186,7 +186,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: cpu-build
@@ -231,7 +231,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: cpu-build
@@ -273,7 +273,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci run dsp-headers
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -304,7 +304,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci run export
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -357,7 +357,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -411,7 +411,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: export
@@ -479,7 +479,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -561,7 +561,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -643,7 +643,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -725,7 +725,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -788,7 +788,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run store
+          sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: export
@@ -842,7 +842,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run store
+          sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: export
@@ -915,7 +915,7 @@ jobs:
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake store
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -977,7 +977,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job job
+          sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

@@ -19,7 +19,7 @@ if ! cmp -s {tests/rig,.rig}/package-lock.json || [[ ! -d .rig/node_modules ]]; 
   npm ci --silent --ignore-scripts --prefix .rig
 fi
 
-for lock in job.txt build.txt uv.txt; do
+for lock in job.txt build.txt; do
   if ! cmp -s {requirements,.rig/wheels}/$lock; then
     .venv/bin/pip download --quiet --require-hashes -r requirements/$lock --dest .rig/wheels
     cp requirements/$lock .rig/wheels/

@@ -6,7 +6,7 @@ from gen_ci.cli import generate, init, upgrade
 from gen_ci.cli.arguments import parse
 from gen_ci.cli.failure import show_error
 from gen_ci.errors import GenCiError
-from gen_ci.vendoring import copy, origin, tool
+from gen_ci.vendoring import copy, provenance, tool
 from rig.git import commit_all, git
 
 
@@ -36,11 +36,11 @@ def command(project, monkeypatch, capsys):
 
 @pytest.fixture(autouse=True)
 def installed_from(monkeypatch):
-    """installed_from(folder, url, commit) sets the origin. Without it, that is a wheel."""
+    """installed_from(folder, url, commit) sets the provenance. Without it, that is a wheel."""
 
     def pretend(*known):
-        for module in (origin, tool):
-            monkeypatch.setattr(module, "origin", lambda: origin.Origin(*known))
+        for module in (provenance, tool):
+            monkeypatch.setattr(module, "provenance", lambda: provenance.Provenance(*known))
 
     pretend()
     return pretend

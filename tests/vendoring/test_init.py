@@ -3,7 +3,7 @@ import yaml
 
 from gen_ci.resources import PRESETS
 from gen_ci.vendoring import copy, tool
-from gen_ci.vendoring.origin import Origin, origin
+from gen_ci.vendoring.provenance import Provenance, provenance
 from gen_ci.vendoring.reach import without_login
 from rig import REPOSITORY
 from rig.git import git
@@ -75,7 +75,7 @@ def test_the_copy_goes_beside_a_clone_that_is_no_submodule(command, project):
 
 
 def test_the_origin_of_an_editable_install():
-    assert origin()._replace(url=None, commit=None) == Origin(REPOSITORY)
+    assert provenance()._replace(url=None, commit=None) == Provenance(REPOSITORY)
 
 
 @pytest.mark.parametrize(

@@ -4,13 +4,13 @@ import pytest
 
 from gen_ci.matrix.raw import WorkflowJob
 from gen_ci.pipeline.project import load
-from gen_ci.workflow.decisions import HAS_CACHE, IS_GUARDED, PlannedJob, Work
+from gen_ci.workflow.decisions import HAS_CACHE, IS_GUARDED, PlannedJob, StageSteps
 from gen_ci.workflow.verify import broken_rules
 
 GATE = "needs.gate.outputs.licensed == 'true'"
 PIN = "a" * 40
 RUN = {"run": "gen-ci run a"}
-WORK = Work("a", None, (), (), None, False, (), None, "reports", ())
+WORK = StageSteps("a", None, (), (), None, False, (), None, "reports", ())
 
 
 @pytest.fixture

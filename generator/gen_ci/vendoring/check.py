@@ -49,9 +49,9 @@ def difference(project: Project) -> Finding | None:
 
 
 def _other_commit(project: Project, commit: str) -> Finding | None:
-    from gen_ci.vendoring.origin import matches_commit, origin
+    from gen_ci.vendoring.provenance import matches_commit, provenance
 
-    running = origin()
+    running = provenance()
     if running.commit == commit or (running.clone and matches_commit(running.clone, commit)):
         return None
     if running.commit:

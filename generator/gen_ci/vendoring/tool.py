@@ -11,7 +11,7 @@ from gen_ci.matrix.model import git_source
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.system.git import git
 from gen_ci.vendoring import copy
-from gen_ci.vendoring.origin import Origin, origin, remote_url
+from gen_ci.vendoring.provenance import Provenance, provenance, remote_url
 from gen_ci.vendoring.reach import can_fetch, submodule_url, without_login
 
 COPY_FOLDER = "third-party/gen-ci"
@@ -23,7 +23,7 @@ Say = Callable[[str], None]
 
 def provide(root: Path, current: str | None, say: Say) -> str:
     """Return the value for `tool`. It stays the kind that `current` is, if jobs can use that."""
-    running = origin()
+    running = provenance()
     source = git_source(current) if current else None
     folder = None if source else current or _folder_in_repository(root, running)
     if not folder:
@@ -46,7 +46,7 @@ def provide(root: Path, current: str | None, say: Say) -> str:
     return f"./{folder}"
 
 
-def _folder_in_repository(root: Path, running: Origin) -> str | None:
+def _folder_in_repository(root: Path, running: Provenance) -> str | None:
     """The running gen-ci's source, if pushing the repository brings it along."""
     if not (running.folder and running.folder.is_relative_to(root)):
         return None
@@ -62,7 +62,7 @@ def _is_loose_clone(root: Path, name: str) -> bool:
     return name != "." and (root / name / ".git").exists() and not submodule_url(root, name)
 
 
-def _fetchable_url(running: Origin, current_url: str | None) -> str | None:
+def _fetchable_url(running: Provenance, current_url: str | None) -> str | None:
     urls = [without_login(current_url)] if current_url else []
     if (own := without_login(running.url or "")).startswith(REACHABLE_HOST):
         urls.append(own)
@@ -94,7 +94,7 @@ def _write_copy(root: Path, name: str, say: Say) -> None:
         say(f"the files that it replaced are in {attic.relative_to(root)}")
 
 
-def _move_submodule(root: Path, name: str, running: Origin, say: Say) -> None:
+def _move_submodule(root: Path, name: str, running: Provenance, say: Say) -> None:
     folder = root / name
     instead = _replace_by_copy(name)
     if not (folder / ".git").exists():

@@ -14,7 +14,7 @@ IS_GUARDED = "${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}"
 HAS_CACHE = "${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}"
 
 
-class Checkout(NamedTuple):
+class CheckoutOptions(NamedTuple):
     """What a job checks out."""
 
     submodules: bool = False
@@ -30,7 +30,7 @@ class Download(NamedTuple):
     is_pattern: bool = False
 
 
-class Work(NamedTuple):
+class StageSteps(NamedTuple):
     """What a stage's job does around its command."""
 
     name: str  # of its artifacts
@@ -63,12 +63,11 @@ class PlannedJob(NamedTuple):
     legs: tuple[dict[str, Any], ...] = ()  # for a batch: the values of each of its jobs
     env: Mapping[str, str] = {}  # variables for all of its steps
     container: Container | None = None
-    checkout: Checkout = Checkout()
-    install: tuple[str, ...] = ()  # the arguments of scripts/install-in-job
+    checkout: CheckoutOptions = CheckoutOptions()
     command: str = ""  # the gen-ci command that it exists to run; empty for a raw job
     stage: str | None = None
     core: str | None = None
-    work: Work | None = None  # only for a stage's job
+    work: StageSteps | None = None  # only for a stage's job
     raw: WorkflowJob | None = None  # only for a raw job: its keys that are not decided above
 
 

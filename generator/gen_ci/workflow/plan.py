@@ -17,7 +17,7 @@ from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import AUDIT, DRIFT, GATE, RESULT
 from gen_ci.pipeline.project import Project
 from gen_ci.store import renewal
-from gen_ci.workflow.decisions import Checkout, Download, Plan, PlannedJob, Work
+from gen_ci.workflow.decisions import CheckoutOptions, Download, Plan, PlannedJob, StageSteps
 from gen_ci.workflow.events import events, superseded_runs
 from gen_ci.workflow.pins import actions, bumps
 from gen_ci.workflow.strategy import folded
@@ -75,9 +75,8 @@ class _JobPlanner:
         jobs = []
         if self.licensed or self.optional:
             # The gate finds what a pull request changed from its merge commit's parents.
-            jobs.append(
-                self._built_in("gate", GATE, "job", GATE)._replace(checkout=Checkout(depth=2))
-            )
+            gate = self._built_in("gate", GATE, "job", GATE)
+            jobs.append(gate._replace(checkout=CheckoutOptions(depth=2)))
         jobs.append(self._built_in("command", DRIFT, "--check"))
         if self.matrix.layout:
             jobs.append(self._built_in("command", AUDIT, "audit"))
@@ -102,13 +101,11 @@ class _JobPlanner:
             name=job_id,
             runner=_runner(self.matrix.runner),
             timeout_minutes=BUILT_IN_JOB_MINUTES,
-            install=arguments[:1],
             command=self.project.command(*arguments),
         )
 
     def _stage(self, job: Job) -> PlannedJob:
         stage = job.stage
-        parts = {"cmake": stage.cmake, "store": job.tools.uses_store}
         return PlannedJob(
             template="stage",
             id=job.id,
@@ -128,7 +125,6 @@ class _JobPlanner:
             checkout=self._checkout(stage.submodules)._replace(
                 depth=2 if job.id in self.compared else 1  # the base is the merge's first parent
             ),
-            install=("run", *(part for part, is_used in parts.items() if is_used)),
             command=self.project.run_command(job),
             stage=job.key.stage,
             core=job.key.core,
@@ -184,18 +180,18 @@ class _JobPlanner:
         # Only `gen-ci run` can fill in `$ENV{}`, and a PATH left unfilled would break every step.
         return {name: with_defaults(text, inputs) for name, text in texts if "$ENV{" not in text}
 
-    def _checkout(self, submodules: Submodules) -> Checkout:
+    def _checkout(self, submodules: Submodules) -> CheckoutOptions:
         if not isinstance(submodules, tuple):
-            return Checkout(submodules=bool(submodules), recursive=submodules == "recursive")
+            return CheckoutOptions(submodules=bool(submodules), recursive=submodules == "recursive")
         # gen-ci may itself be a submodule, and this saves the install step from fetching it.
         tool = self.matrix.tool
         own = () if tool == "." or tool in submodules or git_source(tool) else (tool,)
-        return Checkout(submodules=True, only=(*submodules, *own))
+        return CheckoutOptions(submodules=True, only=(*submodules, *own))
 
-    def _work(self, job: Job) -> Work:
+    def _work(self, job: Job) -> StageSteps:
         stage, jobs = job.stage, self.project.jobs
         python_early = stage.python and stage.before
-        return Work(
+        return StageSteps(
             name=job.id,
             python_command=self.project.command("job", "python", job.id) if python_early else None,
             before=tuple(stage.before),

@@ -8,7 +8,7 @@ from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.pipeline import trust
-from gen_ci.workflow.decisions import HAS_CACHE, IS_GUARDED, PlannedJob, Work
+from gen_ci.workflow.decisions import HAS_CACHE, IS_GUARDED, PlannedJob, StageSteps
 from gen_ci.workflow.pins.actions import SAVE, UPLOAD, is_fixed
 
 _PUBLISHING_ACTION = re.compile(r"[^@]*/(cache(/save)?|upload-(pages-)?artifact)(?=@|$)", re.I)
@@ -81,7 +81,7 @@ def _leaks(planned: PlannedJob, job: WorkflowJob) -> Iterator[str]:
             )
 
 
-def _is_inspected(work: Work | None, action: str, step: Step) -> bool:
+def _is_inspected(work: StageSteps | None, action: str, step: Step) -> bool:
     """Whether the step takes what the leak guard has passed, and only once it has."""
     if not work:
         return False

@@ -48,7 +48,7 @@ jobs:
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh './tools/gen ci'/scripts/install-in-job job
+          sh './tools/gen ci'/scripts/install-in-job
       - id: gate
         run: gen-ci -f customised.yaml job gate
 
@@ -68,7 +68,7 @@ jobs:
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh './tools/gen ci'/scripts/install-in-job --check
+          sh './tools/gen ci'/scripts/install-in-job
       - run: gen-ci -f customised.yaml --check
 
   build:
@@ -94,7 +94,7 @@ jobs:
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh './tools/gen ci'/scripts/install-in-job run
+          sh './tools/gen ci'/scripts/install-in-job
       - run: gen-ci -f customised.yaml job python build
       - name: Make room
         run: |
@@ -155,7 +155,7 @@ jobs:
         run: |
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh './tools/gen ci'/scripts/install-in-job job
+          sh './tools/gen ci'/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

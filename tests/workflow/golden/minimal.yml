@@ -34,7 +34,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job --check
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci -f minimal.yaml --check
 
   build:
@@ -53,7 +53,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci -f minimal.yaml run build
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -82,7 +82,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job job
+          sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

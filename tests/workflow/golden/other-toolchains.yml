@@ -51,7 +51,7 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
       - id: gate
         run: gen-ci -f other-toolchains.yaml job gate
 
@@ -73,7 +73,7 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job --check
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
       - run: gen-ci -f other-toolchains.yaml --check
 
   build-dsp:
@@ -106,7 +106,7 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
       - run: gen-ci -f other-toolchains.yaml run build --core dsp
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
@@ -144,7 +144,7 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
       - id: gen-ci-toolchain
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -214,7 +214,7 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run cmake
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
       - run: gen-ci -f other-toolchains.yaml run build --core m3-vendor
         id: gen-ci
         env:
@@ -260,7 +260,7 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-m3-gcc
@@ -318,7 +318,7 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job run
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           name: build-m3-vendor
@@ -363,7 +363,7 @@ jobs:
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
-          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job job
+          sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

@@ -60,7 +60,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job job
+          sh ./third-party/gen-ci/scripts/install-in-job
       - id: gate
         run: gen-ci -f variants.yaml job gate
 
@@ -80,7 +80,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job --check
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci -f variants.yaml --check
 
   build-m0-gcc:
@@ -122,7 +122,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -193,7 +193,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -267,7 +267,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run cmake
+          sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
         env:
@@ -375,7 +375,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
@@ -480,7 +480,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
@@ -588,7 +588,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job run
+          sh ./third-party/gen-ci/scripts/install-in-job
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
@@ -634,7 +634,7 @@ jobs:
         run: |
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
-          sh ./third-party/gen-ci/scripts/install-in-job job
+          sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
         with:

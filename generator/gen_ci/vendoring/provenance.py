@@ -12,7 +12,7 @@ from gen_ci.system.git import git
 from gen_ci.vendoring import copy
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     """A wheel knows none of this."""
 
     folder: Path | None = None  # its source, if that still holds what is running
@@ -24,15 +24,15 @@ class Origin(NamedTuple):
         return self.folder if self.folder and (self.folder / ".git").exists() else None
 
 
-def origin() -> Origin:
+def provenance() -> Provenance:
     record = json.loads(distribution("gen-ci").read_text("direct_url.json") or "{}")
     if "vcs_info" in record:
-        return Origin(None, record["url"], record["vcs_info"]["commit_id"])
+        return Provenance(None, record["url"], record["vcs_info"]["commit_id"])
     if "dir_info" not in record:
-        return Origin()
-    found = Origin(Path(unquote(urlsplit(record["url"]).path)).resolve())
+        return Provenance()
+    found = Provenance(Path(unquote(urlsplit(record["url"]).path)).resolve())
     if found.folder and copy.differences(found.folder):
-        return Origin()
+        return Provenance()
     if found.clone and matches_commit(found.clone, "HEAD"):
         commit = git(found.clone, "rev-parse", "HEAD").strip()
         return found._replace(url=remote_url(found.clone), commit=commit)
