@@ -1,4 +1,4 @@
-"""Calls git on the user's checkout, or on a job's copy of it."""
+"""The one place that starts git."""
 
 import os
 import subprocess
@@ -29,18 +29,24 @@ def git(
     given: str = "",
     index: Path | None = None,
     may_find_nothing: bool = False,
+    environment: Mapping[str, str] = os.environ,
+    timeout: float | None = None,
 ) -> str:
     """What git prints in the repository whose top is `folder`. `given` is its input."""
     own = {"GIT_CEILING_DIRECTORIES": str(folder.parent), "GIT_TERMINAL_PROMPT": "0"}
     if index:
         own["GIT_INDEX_FILE"] = str(index)
-    result = subprocess.run(
-        ["git", *arguments],
-        cwd=folder,
-        env=without_repository(os.environ) | own,
-        input=os.fsencode(given),
-        capture_output=True,
-    )
+    try:
+        result = subprocess.run(
+            ["git", *arguments],
+            cwd=folder,
+            env=without_repository(environment) | own,
+            input=os.fsencode(given),
+            capture_output=True,
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired:
+        raise SurroundingsError(f"git got no answer in {timeout} s") from None
     if result.returncode not in ((0, 1) if may_find_nothing else (0,)):
         said = result.stderr.decode(errors="replace").strip()
         raise SurroundingsError(f"git fails in {folder}: {said}")

@@ -3,16 +3,19 @@
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
-def walk(top: str, depth: float = float("inf")) -> Iterator[tuple[str, os.stat_result]]:
+def walk(
+    top: str, depth: float = float("inf"), leave_out: Callable[[str], bool] = lambda _: False
+) -> Iterator[tuple[str, os.stat_result]]:
     """`top` and what lies up to `depth` levels below it, always in the same order.
 
     No link is followed. A folder is listed after it is yielded, so the caller may change its mode.
-    What cannot be listed, or goes meanwhile, is left out.
+    What cannot be listed, or goes meanwhile, is left out. So is each path below `top` for which
+    `leave_out` holds, with all that lies below it.
     """
     pending = [(top, depth)]
     while pending:
@@ -25,7 +28,8 @@ def walk(top: str, depth: float = float("inf")) -> Iterator[tuple[str, os.stat_r
         if levels and stat.S_ISDIR(status.st_mode):
             with suppress(FileNotFoundError, PermissionError):
                 names = sorted(os.listdir(path), reverse=True)  # noqa: PTH208
-                pending += [(f"{path}/{name}", levels - 1) for name in names]
+                below = (f"{path}/{name}" for name in names)
+                pending += [(each, levels - 1) for each in below if not leave_out(each)]
 
 
 @contextmanager
@@ -46,12 +50,13 @@ def remove(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink()
         return
-    make_writable(path)
-    for parent, folders, _ in os.walk(path):
-        for name in folders:
-            if not (folder := Path(parent, name)).is_symlink():
-                make_writable(folder)
-    shutil.rmtree(path)
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        for each, status in walk(str(path)):
+            if stat.S_ISDIR(status.st_mode):
+                make_writable(Path(each))
+        shutil.rmtree(path)
 
 
 def make_writable(folder: Path) -> None:
