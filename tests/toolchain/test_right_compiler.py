@@ -81,6 +81,14 @@ def test_a_patch_to_a_shared_install_is_reported_and_ends_the_sharing(web, insta
     assert used(first) != used(second)
 
 
+@pytest.mark.parametrize(("first", "second"), [(True, True), (True, False), (False, True)])
+def test_a_job_that_is_alone_shares_with_no_other(web, install, first, second):
+    jobs = install(alone=first), install(alone=second)
+    assert folder_of(jobs[0]) != folder_of(jobs[1])
+    assert [each.release() for each in jobs] == [False, False]
+    assert (used(install(alone=True)), len(web.seen)) == (folder_of(jobs[0]), 2)
+
+
 def test_the_identity_follows_the_toolchain(web, matrix, install, tmp_path):
     seen = [install().identity, install().identity]
     matrix({"archive": web.offer(tgz(KIT | {"more": ""})), "path": "bin"})

@@ -104,6 +104,9 @@ class License(Model):
         return self
 
 
+_KINDS_WITH_CONFIG = ("xtensa",)
+
+
 class Toolchain(Model):
     """Compilers and simulators. With neither `archive` nor `installed`, they are on PATH."""
 
@@ -126,11 +129,16 @@ class Toolchain(Model):
     setup: OneOrMore[Script] = []
     """Commands that come first in every job that uses it, such as a licence activation."""
 
+    @property
+    def takes_config(self) -> bool:
+        """Whether it builds for a core only together with that core's `config`."""
+        return self.kind in _KINDS_WITH_CONFIG
+
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         if self.archive and self.installed:
             raise ValueError("give either `archive` or `installed`, not both")
-        if not (self.archive or self.installed) and (self.path or self.kind == "xtensa"):
+        if not (self.archive or self.installed) and (self.path or self.takes_config):
             raise ValueError("`path` and `kind: xtensa` need `archive` or `installed`")
         return self
 

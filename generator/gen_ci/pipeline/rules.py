@@ -94,7 +94,7 @@ def _container(container: Container | None, path: KeyPath) -> Iterator[Problem]:
 
 def _tools(matrix: Matrix, tools: Tools) -> Iterator[Problem]:
     path = ("cores", tools.core) if tools.core else ("toolchains", str(tools.name))
-    if (tools.toolchain.kind == "xtensa") != bool(tools.config):
+    if tools.toolchain.takes_config != bool(tools.config):
         message = "a core's `config` and a toolchain of `kind: xtensa` go together"
         yield Problem((*path, "config" if tools.core else "kind"), message)
     if not matrix.store and tools.uses_store:

@@ -43,7 +43,7 @@ class Tools(NamedTuple):
         )
         options = tuple(settings(core.cmake, "cores", str(core_name), "cmake"))
         # An Xtensa core may also be built with another compiler, which has no use for `config`.
-        config = None if toolchain_name and toolchain.kind != "xtensa" else core.config
+        config = None if toolchain_name and not toolchain.takes_config else core.config
         return cls(core_name, name, toolchain, config, core.archives, environment, options)
 
     @property

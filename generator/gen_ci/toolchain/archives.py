@@ -38,13 +38,18 @@ class Installer:
         archives: Sequence[Archive],
         progress: Progress,
         downloads: Path | None = None,
+        *,
+        alone: bool = False,
     ) -> None:
         self._store = store
         self._keys = [archive.key for archive in archives if archive.key]
         self._progress = progress
         self._downloads = downloads
+        self._alone = alone
         self.leases: dict[Path, cache.Lease] = {}  # by the folder that was asked for
         self.digests: list[str] = []
+        self.private: list[Path] = []
+        self.public: list[Path] = []
 
     def install(self, archive: Archive) -> Path:
         source: Callable[[], Source] = partial(self._source, archive)
@@ -54,12 +59,16 @@ class Installer:
         self.digests.append(sha256)
         kept = self._downloads / sha256 if self._downloads and not archive.is_private else None
         folder = cache.archive_folder(sha256, private=archive.is_private)
-        return self.ensure(folder, partial(self._fill, source, sha256, kept))
+        return self.ensure(
+            folder, partial(self._fill, source, sha256, kept), private=archive.is_private
+        )
 
-    def ensure(self, folder: Path, fill: Callable[[cache.Draft], None]) -> Path:
+    def ensure(self, folder: Path, fill: Callable[[cache.Draft], None], *, private: bool) -> Path:
         if folder not in self.leases:
-            self.leases[folder] = cache.ensure(folder, fill, self._progress)
-        return self.leases[folder].folder
+            self.leases[folder] = cache.ensure(folder, fill, self._progress, alone=self._alone)
+        installed = self.leases[folder].folder
+        (self.private if private else self.public).append(installed)
+        return installed
 
     def _source(self, archive: Archive) -> "Source":
         if archive.key:

@@ -29,12 +29,12 @@ class Lease:
     """A folder in use. Nobody replaces it until the lease is released or its process ends.
 
     Each holder locks the file `users` and adds a byte to it, so its size tells who has come since.
+    The lock is a shared one, unless the holder wants the folder for itself alone.
     """
 
     def __init__(self, folder: Path, users: IO[bytes] | None = None) -> None:
         self.folder, self._users = folder, users
         if users:
-            fcntl.flock(users, fcntl.LOCK_SH)
             users.write(b".")
 
     def release(self) -> bool:
@@ -71,10 +71,12 @@ def archive_folder(sha256: str, *, private: bool) -> Path:
     return root(private=private) / "archives" / sha256
 
 
-def ensure(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> Lease:
+def ensure(
+    folder: Path, fill: Callable[[Draft], None], progress: Progress, *, alone: bool = False
+) -> Lease:
     """Have `fill` make `folder`, two levels below a root, unless it is there as it was made.
 
-    If it has changed and is still in use, the lease is for another copy beside it.
+    If it is in use and cannot be shared, the lease is for another copy beside it.
     """
     top = folder.parents[1]
     try:
@@ -86,7 +88,8 @@ def ensure(folder: Path, fill: Callable[[Draft], None], progress: Progress) -> L
                     return Lease(folder)
                 raise
             copies = (folder.with_name(f"{folder.name}+{n}") if n else folder for n in count())
-            return next(filter(None, (_take(each, fill, lock, progress) for each in copies)))
+            leases = (_take(each, fill, lock, progress, alone=alone) for each in copies)
+            return next(filter(None, leases))
     except OSError as error:
         raise SurroundingsError(
             f"cannot write to the cache {top}: {error.strerror or error}; "
@@ -109,7 +112,7 @@ def _turn(folder: Path, progress: Progress) -> Iterator[IO[bytes]]:
 
 
 def _take(
-    folder: Path, fill: Callable[[Draft], None], lock: IO[bytes], progress: Progress
+    folder: Path, fill: Callable[[Draft], None], lock: IO[bytes], progress: Progress, *, alone: bool
 ) -> Lease | None:
     with ExitStack() as stack:
         users = stack.enter_context(_beside(folder, "locks", ".users").open("ab", buffering=0))
@@ -120,12 +123,20 @@ def _take(
                     progress.note(f"{folder} is not as it was installed: installing it again")
                 _log.debug("installing %s", folder)
                 _make(folder, fill, lock)
-        elif _unshared_mark(folder).exists() or not _is_intact(folder):
+            if not alone:
+                fcntl.flock(users, fcntl.LOCK_SH)
+        elif alone or not _join(folder, users):
             _log.debug("%s is in use and cannot be shared: taking another copy", folder)
             return None
         _log.debug("using %s, which is as it was installed", folder)
         stack.pop_all()
         return Lease(folder, users)
+
+
+def _join(folder: Path, users: IO[bytes]) -> bool:
+    """Share a folder with those who use it, if they allow that and have not changed it."""
+    is_shared = not _unshared_mark(folder).exists() and _try_lock(users, fcntl.LOCK_SH)
+    return is_shared and _is_intact(folder)
 
 
 def _make(folder: Path, fill: Callable[[Draft], None], lock: IO[bytes]) -> None:
@@ -167,9 +178,9 @@ def _beside(folder: Path, kind: str, suffix: str = "") -> Path:
     return folder.parents[1] / kind / (folder.name + suffix)
 
 
-def _try_lock(lock: IO[bytes]) -> bool:
+def _try_lock(lock: IO[bytes], kind: int = fcntl.LOCK_EX) -> bool:
     try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(lock, kind | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.pipeline.tools import Tools
-from gen_ci.toolchain import xtensa
+from gen_ci.toolchain.kinds import KINDS
 
 
 def existing(folder: Path, tools: Tools, key: str) -> Path:
@@ -19,8 +19,7 @@ def existing(folder: Path, tools: Tools, key: str) -> Path:
 def program_folders(folder: Path, tools: Tools) -> list[Path]:
     """The folders of the toolchain in `folder` that go on PATH."""
     folders = [existing(folder / each, tools, "path") for each in tools.toolchain.path]
-    if tools.toolchain.kind == "xtensa":
-        folders.append(xtensa.find_tools(folder) / "bin")
+    folders += KINDS[tools.toolchain.kind].program_folders(folder)
     _refuse_stand_ins(folders, tools)
     return folders
 
@@ -29,14 +28,7 @@ def check_archive(tools: Tools, key: str, folder: Path) -> None:
     """Raise what a fetch would, if the store's object `key` unpacked to `folder`."""
     if tools.toolchain.archive and tools.toolchain.archive.key == key:
         program_folders(folder, tools)
-        if tools.toolchain.kind == "xtensa":
-            xtensa.require_compiler(xtensa.find_tools(folder))
-    if tools.config and tools.config.archive and tools.config.archive.key == key:
-        core = xtensa.find_core(folder, tools.config.name)
-        xtensa.relocated_params(folder, core, tools.config.name)
-        is_set = any(each.name == xtensa.LICENSE_VARIABLE for each in tools.environment)
-        if not (tools.toolchain.license or is_set):
-            xtensa.check_license({xtensa.LICENSE_VARIABLE: str(core / xtensa.CORE_LICENSE)})
+    KINDS[tools.toolchain.kind].check_archive(tools, key, folder)
 
 
 def _refuse_stand_ins(folders: Sequence[Path], tools: Tools) -> None:

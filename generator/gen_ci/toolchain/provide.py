@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
-from gen_ci.matrix.cores import Archive, License, Toolchain
+from gen_ci.matrix.cores import License
 from gen_ci.matrix.values import Variable, expand
 from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.tools import Tools
 from gen_ci.progress import Progress
 from gen_ci.system.environment import required, setting, without_credentials
-from gen_ci.toolchain import layout, licenses, xtensa
+from gen_ci.toolchain import layout, licenses
 from gen_ci.toolchain.archives import Installer, is_cached
 from gen_ci.toolchain.cache import Lease
 from gen_ci.toolchain.identity import identity
+from gen_ci.toolchain.kinds import KINDS
 
 _log = logging.getLogger(__name__)
 
@@ -72,13 +73,16 @@ def provide(
     progress: Progress,
     given: Mapping[str, str] | None = None,
     downloads: Path | None = None,
+    *,
+    alone: bool = False,
 ) -> Installation:
     """Install what is missing or has changed. Several threads may call it at once.
 
     `given` holds the variables of the job that will use the tools. In `downloads`, the files of
-    public archives are kept and looked for.
+    public archives are kept and looked for. With `alone`, no other running job has the same
+    unpacked archives, so this one may change them.
     """
-    installer = Installer(project.matrix.store, tools.archives, progress, downloads)
+    installer = Installer(project.matrix.store, tools.archives, progress, downloads, alone=alone)
     own = {"GEN_CI_ROOT": str(project.root), "GEN_CI_CORE": tools.core or ""}
     tokens = {archive.token.secret for archive in tools.archives if archive.token}
     inherited = {k: v for k, v in without_credentials(os.environ).items() if k not in tokens}
@@ -97,16 +101,16 @@ def _assemble(
     environment: Mapping[str, str],
     progress: Progress,
 ) -> Installation:
-    toolchain, result = tools.toolchain, Installation()
+    toolchain, kind, result = tools.toolchain, KINDS[tools.toolchain.kind], Installation()
     known = {name: value for name, value in environment.items() if value}
     if toolchain.license:  # first, so that a missing one costs no download
-        _add_license(result, toolchain.license, toolchain)
+        _add_license(result, toolchain.license)
     for name, archive in tools.further_archives.items():
-        result.variables[name] = str(_install(result, archive, installer))
+        result.variables[name] = str(installer.install(archive))
 
-    folder = xtensa_tools = None
+    folder = None
     if toolchain.archive:
-        folder = _install(result, toolchain.archive, installer)
+        folder = installer.install(toolchain.archive)
     elif toolchain.installed:
         place = expand(_place(toolchain.installed), known | result.variables)
         place = os.path.expanduser(place)  # noqa: PTH111
@@ -115,17 +119,15 @@ def _assemble(
         _log.debug("the toolchain %s is in %s", tools.name, folder)
         result.variables["GEN_CI_TOOLCHAIN"] = str(folder)
         result.path += map(str, layout.program_folders(folder, tools))
-        if toolchain.kind == "xtensa":
-            xtensa_tools = xtensa.find_tools(folder)
-            _add_xtensa(result, xtensa_tools, tools, installer)
+        result.variables |= kind.variables(folder, tools, installer, result.variables)
 
-    # XtensaTools is listed too, since the `installed` folder may hold only a link to it.
     installed = [
         each
-        for each in (folder, xtensa_tools)
-        if each and not any(each.is_relative_to(held.folder) for held in installer.leases.values())
+        for each in (dict.fromkeys([folder, kind.home(folder)]) if folder else ())
+        if not any(each.is_relative_to(held.folder) for held in installer.leases.values())
     ]
-    result.private += installed
+    result.private += [*installer.private, *installed]
+    result.public += installer.public
     programs = map(Path, result.path) if installed else ()
     result.identity = identity(tools, installer.digests, [*installed, *programs])
     result.leases += installer.leases.values()
@@ -135,16 +137,9 @@ def _assemble(
     for each in result.path:
         if os.pathsep in each or "\n" in each:
             raise SurroundingsError(f"{each!r} cannot go on PATH: it holds a colon or line break")
-    if xtensa_tools:
-        xtensa.check_license(result.variables)
-        xtensa.check_compiler(xtensa_tools, result.applied_to(environment), progress)
+    if folder:
+        kind.check(folder, result.variables, result.applied_to(environment), progress)
     return result
-
-
-def _install(result: Installation, archive: Archive, installer: Installer) -> Path:
-    folder = installer.install(archive)
-    (result.private if archive.is_private else result.public).append(folder)
-    return folder
 
 
 def _place(installed: Variable) -> str:
@@ -152,25 +147,10 @@ def _place(installed: Variable) -> str:
     return chosen or required(str(installed.variable), "the toolchain's folder")
 
 
-def _add_license(result: Installation, source: License, toolchain: Toolchain) -> None:
+def _add_license(result: Installation, source: License) -> None:
     if source.secret:
         result.private.append(file := licenses.file_from_secret(source.secret))
         place = str(file)
     else:
         place = licenses.server(str(source.server))
     result.variables[licenses.VARIABLE] = place
-    if toolchain.kind == "xtensa":
-        result.variables[xtensa.LICENSE_VARIABLE] = place
-
-
-def _add_xtensa(result: Installation, home: Path, tools: Tools, installer: Installer) -> None:
-    """`home` is the XtensaTools folder."""
-    assert tools.config
-    name, registry = tools.config.name, home / "config"
-    if archive := tools.config.archive:
-        folder = xtensa.find_core(_install(result, archive, installer), name)
-        registry = xtensa.build_registry(home, folder, name, installer, private=archive.is_private)
-        result.variables.setdefault(xtensa.LICENSE_VARIABLE, str(folder / xtensa.CORE_LICENSE))
-        (result.private if archive.is_private else result.public).append(registry)
-    options = {option.name: option.text for option in tools.cmake}
-    result.variables.update(xtensa.variables(home, registry, name, options))

@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
+from gen_ci.pipeline.tools import Tools
 from gen_ci.progress import Progress
-from gen_ci.toolchain import cache
+from gen_ci.toolchain import cache, licenses
 from gen_ci.toolchain.archives import Installer
 from gen_ci.toolchain.params import relocate
 
@@ -20,14 +21,51 @@ ANSWER_SECONDS = 60
 _LONGEST_HOST_NAME = 46
 
 
-def find_tools(folder: Path) -> Path:
-    """The XtensaTools folder, which is `folder` or at most two levels below it."""
-    if folder.name == "XtensaTools":
-        return folder
-    return _find_one(folder, "XtensaTools")
+class Xtensa:
+    def home(self, folder: Path) -> Path:
+        """The XtensaTools folder, which is `folder` or at most two levels below it."""
+        return folder if folder.name == "XtensaTools" else _find_one(folder, "XtensaTools")
+
+    def program_folders(self, folder: Path) -> list[Path]:
+        return [self.home(folder) / "bin"]
+
+    def variables(
+        self, folder: Path, tools: Tools, installer: Installer, so_far: Mapping[str, str]
+    ) -> dict[str, str]:
+        assert tools.config
+        home, name = self.home(folder), tools.config.name
+        registry = home / "config"
+        licence = so_far.get(licenses.VARIABLE if tools.toolchain.license else LICENSE_VARIABLE)
+        if archive := tools.config.archive:
+            core = _find_core(installer.install(archive), name)
+            registry = _build_registry(home, core, name, installer, private=archive.is_private)
+            licence = licence or str(core / CORE_LICENSE)
+        return ({LICENSE_VARIABLE: licence} if licence else {}) | {
+            "XTENSA_TOOLCHAIN": str(home.parent.parent),
+            "TOOLCHAIN_VER": home.parent.name,
+            "XTENSA_SYSTEM": str(registry),
+            "XTENSA_CORE": name,
+            "CADENCE_OPT_FLAG": _kernel_option({each.name: each.text for each in tools.cmake}),
+        }
+
+    def check(
+        self, folder: Path, own: Mapping[str, str], whole: Mapping[str, str], progress: Progress
+    ) -> None:
+        _check_license(own)
+        _check_compiler(self.home(folder), whole, progress)
+
+    def check_archive(self, tools: Tools, key: str, unpacked: Path) -> None:
+        if tools.toolchain.archive and tools.toolchain.archive.key == key:
+            _require_compiler(self.home(unpacked))
+        if tools.config and tools.config.archive and tools.config.archive.key == key:
+            core = _find_core(unpacked, tools.config.name)
+            _relocated_params(unpacked, core, tools.config.name)
+            is_set = any(each.name == LICENSE_VARIABLE for each in tools.environment)
+            if not (tools.toolchain.license or is_set):
+                _check_license({LICENSE_VARIABLE: str(core / CORE_LICENSE)})
 
 
-def find_core(folder: Path, name: str) -> Path:
+def _find_core(folder: Path, name: str) -> Path:
     """The core's folder. It is searched for, since its release may differ from the tools'."""
     return _find_one(folder, f"{name}/config").parent
 
@@ -42,34 +80,25 @@ def _find_one(folder: Path, path: str) -> Path:
     )
 
 
-def relocated_params(tools: Path, core: Path, name: str) -> bytes:
+def _relocated_params(tools: Path, core: Path, name: str) -> bytes:
     file = core / "config" / f"{name}-params"
     if not file.is_file():
         raise SurroundingsError(f"there is no {file}, so this is not the archive of {name}")
     return relocate(file.read_bytes(), file, tools, core)
 
 
-def build_registry(
+def _build_registry(
     tools: Path, core: Path, name: str, installer: Installer, *, private: bool
 ) -> Path:
-    params = relocated_params(tools, core, name)
+    params = _relocated_params(tools, core, name)
 
     def fill(draft: cache.Draft) -> None:
         for each in (name, "default"):
             (draft.folder / f"{each}-params").write_bytes(params)
 
     digest = hashlib.sha256(params).hexdigest()[:16]
-    return installer.ensure(cache.root(private=private) / "registries" / digest, fill)
-
-
-def variables(tools: Path, registry: Path, name: str, options: Mapping[str, str]) -> dict[str, str]:
-    return {
-        "XTENSA_TOOLCHAIN": str(tools.parent.parent),
-        "TOOLCHAIN_VER": tools.parent.name,
-        "XTENSA_SYSTEM": str(registry),
-        "XTENSA_CORE": name,
-        "CADENCE_OPT_FLAG": _kernel_option(options),
-    }
+    folder = cache.root(private=private) / "registries" / digest
+    return installer.ensure(folder, fill, private=private)
 
 
 def _kernel_option(options: Mapping[str, str]) -> str:
@@ -84,16 +113,16 @@ def _kernel_option(options: Mapping[str, str]) -> str:
     return ""
 
 
-def require_compiler(tools: Path) -> Path:
+def _require_compiler(tools: Path) -> Path:
     compiler = tools / "bin" / "xt-clang"
     if not os.access(compiler, os.X_OK):
         raise SurroundingsError(f"cannot run {compiler}: it is missing or not executable")
     return compiler
 
 
-def check_compiler(tools: Path, environment: Mapping[str, str], progress: Progress) -> None:
+def _check_compiler(tools: Path, environment: Mapping[str, str], progress: Progress) -> None:
     """Run the compiler once, so that a broken one fails here and not deep inside a build."""
-    compiler = require_compiler(tools)
+    compiler = _require_compiler(tools)
     try:
         answer = subprocess.run(
             [compiler, "--version"],
@@ -119,7 +148,7 @@ def check_compiler(tools: Path, environment: Mapping[str, str], progress: Progre
         )
 
 
-def check_license(environment: Mapping[str, str]) -> None:
+def _check_license(environment: Mapping[str, str]) -> None:
     """FlexNet takes a list of files, folders and `port@host` servers, and needs one of them."""
     listed = environment.get(LICENSE_VARIABLE)
     places = listed.split(os.pathsep) if listed else []
