@@ -185,7 +185,7 @@ def test_a_cache_is_checked_inside_its_wheels(guard, tmp_path):
 NAMES = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1, max_size=150)
 
 
-@given(NAMES, NAMES, st.integers(0, 2**62), st.sampled_from([0, 5, 9 << 30]))
+@given(NAMES, NAMES, st.integers(-(2**62), 2**62), st.sampled_from([0, 5, 9 << 30]))
 def test_tarfile_reads_the_headers_that_are_written(name, link, time, size):
     member = tar_format.Member(name, tarfile.REGTYPE, 0o751, time, size, link)
     written = tar_format.header(member)
@@ -193,4 +193,4 @@ def test_tarfile_reads_the_headers_that_are_written(name, link, time, size):
     with tarfile.open(fileobj=io.BytesIO(written), mode="r:") as archive:
         read = archive.next()
     assert (read.name.rstrip("/"), read.linkname, read.size) == (name.rstrip("/"), link, size)
-    assert read.mtime == time // 10**9
+    assert read.mtime == pytest.approx(time / 10**9, abs=1e-5)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gen_ci.system.tree import walk
 
-_PROGRAM_STARTS = (b"\x7fELF", b"#!")
+PROGRAM_STARTS = (b"\x7fELF", b"#!")
 _WINDOWS_PROGRAMS = (".bat", ".cmd", ".com", ".exe")  # its tar marks only these as executable
 
 
@@ -26,12 +26,12 @@ def repair(folder: Path) -> None:
             Path(path).unlink()
     for path in plain_files:
         if not has_modes or "/bin/" in path[len(top) :]:
-            mark_if_program(path)
+            _mark_if_program(path)
 
 
-def mark_if_program(path: str) -> None:
+def _mark_if_program(path: str) -> None:
     with Path(path).open("rb") as file:
-        if file.read(4).startswith(_PROGRAM_STARTS):
+        if file.read(4).startswith(PROGRAM_STARTS):
             mode = os.fstat(file.fileno()).st_mode
             _grant(path, mode, (mode & 0o444) >> 2)
 

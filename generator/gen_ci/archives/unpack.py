@@ -18,7 +18,8 @@ from gen_ci.archives.background import in_background
 from gen_ci.archives.containers import ZIP_ERRORS, format_of
 from gen_ci.archives.decompress import BLOCK, BadArchiveError, decompressed, is_compressed, peek
 from gen_ci.archives.download import Source, digest_of
-from gen_ci.archives.unzip import unzip
+from gen_ci.archives.extract import extract
+from gen_ci.archives.unzip import zip_members
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
 
@@ -27,7 +28,7 @@ _AHEAD = 64  # blocks; decompression goes on while tar is slow with a run of sma
 _MOST_COMPRESSIONS = 2  # a server or a browser may have compressed a .tgz again
 
 # tar refuses "..", drops a leading "/", and makes links that could lead outside only at the end.
-# tarfile is slower, and its filters have holes in releases of Python that gen-ci supports.
+# It writes while this process downloads and decompresses, which `extract` would hold up.
 _TAR = [
     *("-xf", "-", "-b", str(BLOCK // 512), "--no-same-owner", "--no-same-permissions"),
     "--delay-directory-restore",  # a read-only folder's files may come at any later point
@@ -139,6 +140,6 @@ def _unzip(blocks: Iterator[bytes], folder: Path) -> None:
         try:
             with zipfile.ZipFile(file) as archive:
                 _check_size(sum(member.file_size for member in archive.infolist()))
-                unzip(archive, folder)
+                extract(zip_members(archive), folder)
         except ZIP_ERRORS as error:
             raise BadArchiveError(f"it is damaged ({error})") from None
