@@ -140,7 +140,17 @@ jobs:
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:cpu-build:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:cpu-build:${{ github.ref }}:
+            build-cadence-runner.yml:cpu-build:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run cpu-build
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: cpu-build
@@ -154,6 +164,12 @@ jobs:
           path: gen-ci-out/reports/cpu-build
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:cpu-build:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   cpu-test-aot:
     name: cpu-test-aot
@@ -191,7 +207,17 @@ jobs:
         with:
           name: cpu-build
           path: gen-ci-out/artifacts
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:cpu-test-aot:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:cpu-test-aot:${{ github.ref }}:
+            build-cadence-runner.yml:cpu-test-aot:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run cpu-test-aot
+        id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -199,6 +225,12 @@ jobs:
           path: gen-ci-out/reports/cpu-test-aot
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:cpu-test-aot:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   cpu-test-operators:
     name: cpu-test-operators
@@ -236,7 +268,17 @@ jobs:
         with:
           name: cpu-build
           path: gen-ci-out/artifacts
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:cpu-test-operators:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:cpu-test-operators:${{ github.ref }}:
+            build-cadence-runner.yml:cpu-test-operators:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run cpu-test-operators
+        id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -244,6 +286,12 @@ jobs:
           path: gen-ci-out/reports/cpu-test-operators
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:cpu-test-operators:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   dsp-headers:
     name: dsp-headers
@@ -274,7 +322,17 @@ jobs:
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:dsp-headers:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:dsp-headers:${{ github.ref }}:
+            build-cadence-runner.yml:dsp-headers:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run dsp-headers
+        id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -282,6 +340,12 @@ jobs:
           path: gen-ci-out/reports/dsp-headers
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:dsp-headers:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   export:
     name: export
@@ -305,7 +369,17 @@ jobs:
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:export:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:export:${{ github.ref }}:
+            build-cadence-runner.yml:export:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run export
+        id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: export
@@ -319,6 +393,12 @@ jobs:
           path: gen-ci-out/reports/export
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:export:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   open-build-lx106:
     name: open-build-lx106

@@ -41,7 +41,8 @@ def cache_steps(job, action):
     ("stage", "folders"),
     [
         ("cmake: {}", [TOOLCHAINS, STAGES]),
-        ("run: x", [TOOLCHAINS]),
+        ("run: x", [TOOLCHAINS, STAGES]),
+        ("run: x, cache: {ccache: false}", [TOOLCHAINS]),
         ("run: x, cache: {folders: ~/pip}", [TOOLCHAINS, STAGES]),
         ("cmake: {}, cache: {ccache: false}", [TOOLCHAINS]),
         ("cmake: {}, cache: false", []),

@@ -15,7 +15,7 @@ class Cache(Model):
     """What the workflow keeps for a stage's next run. `cache: false` keeps nothing."""
 
     ccache: bool = True
-    """Whether a CMake build uses ccache, if the machine has it."""
+    """Whether CMake, and scripts that call `ccache`, use it if the machine has it."""
     folders: Paths[Line] = []
     """Further folders to keep, such as `~/.cache/pip`."""
     public: bool = False

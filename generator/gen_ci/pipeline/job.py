@@ -122,7 +122,7 @@ class Job(NamedTuple):
         cache = self.stage.cache
         if not cache or (self.licensed and not cache.public):  # forks can read a cache
             return False
-        return bool((self.stage.cmake and cache.ccache) or cache.folders)
+        return bool((cache.ccache and (self.stage.cmake or self.stage.run)) or cache.folders)
 
     @property
     def cached_archives(self) -> tuple[str, ...]:

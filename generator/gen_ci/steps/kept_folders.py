@@ -15,12 +15,11 @@ from pathlib import Path
 from gen_ci.errors import GenCiError
 from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.progress import Progress
+from gen_ci.steps import ccache
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.tree import remove
 
 _log = logging.getLogger(__name__)
-
-CCACHE_SIZE = "500M"  # a repository's caches may hold 10 GB together
 
 
 @contextmanager
@@ -31,17 +30,14 @@ def kept_folders(workspace: Workspace, progress: Progress) -> Iterator[None]:
         path = workspace.expand(text, workspace.job.place("cache", "folders", index))
         name = hashlib.sha256(text.encode()).hexdigest()[:16]
         places[name] = workspace.root / os.path.expanduser(path)  # noqa: PTH111
-    if workspace.uses_ccache and "CCACHE_DIR" not in workspace.variables:
-        places["ccache"] = workspace.scratch / "ccache"
-        workspace.variables["CCACHE_DIR"] = str(places["ccache"])
-        workspace.variables.setdefault("CCACHE_MAXSIZE", CCACHE_SIZE)
-        if workspace.job.licensed:  # the guard cannot see through ccache's own compression
-            workspace.variables["CCACHE_NOCOMPRESS"] = "1"
     # A folder that exists already belongs to the machine or the repository, so it is not saved.
     places = {name: place for name, place in places.items() if not os.path.lexists(place)}
+    if workspace.uses_ccache and (objects := ccache.folder_in_workflow(workspace)):
+        places["ccache"] = objects
 
     with _optional("restore", progress, list(places.values())):
         for name, place in places.items():
+            remove(place)  # the runner cannot empty RUNNER_TEMP of what a container wrote
             if (cache / name).is_dir() and not (cache / name).is_symlink():
                 place.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(cache / name, place)
@@ -56,6 +52,8 @@ def kept_folders(workspace: Workspace, progress: Progress) -> Iterator[None]:
                 _put_back(workspace, places, cache)
         elif settings:
             _log.debug("%s: saves no cache, since it is licensed", workspace.job.id)
+        if "ccache" in places:
+            remove(places["ccache"])
 
 
 def _put_back(workspace: Workspace, places: dict[str, Path], cache: Path) -> None:
@@ -65,7 +63,7 @@ def _put_back(workspace: Workspace, places: dict[str, Path], cache: Path) -> Non
     draft.mkdir(parents=True)
     for name, place in places.items():
         if name == "ccache" and place.is_dir():
-            place.rename(draft / name)
+            shutil.move(place, draft / name)
         elif place.is_dir():  # later steps may still use it
             shutil.copytree(place, draft / name, symlinks=True)
     Guard(workspace.secrets, workspace.installation).check_folder(draft)

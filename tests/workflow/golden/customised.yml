@@ -100,7 +100,17 @@ jobs:
         run: |
           df -h
           rm -rf scratch
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: customised.yml:build:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            customised.yml:build:${{ github.ref }}:
+            customised.yml:build:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci -f customised.yaml run build
+        id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -108,6 +118,12 @@ jobs:
           path: gen-ci-out/reports/build
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: customised.yml:build:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
       - if: failure()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

@@ -382,7 +382,17 @@ jobs:
         with:
           name: ${{ matrix.from[0] }}
           path: gen-ci-out/artifacts
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            variants.yml:${{ matrix.job }}:${{ github.ref }}:
+            variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
+        id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -390,6 +400,12 @@ jobs:
           path: gen-ci-out/reports/${{ matrix.job }}
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   test-m4-gcc:
     name: ${{ matrix.job }}
@@ -487,7 +503,17 @@ jobs:
         with:
           name: ${{ matrix.from[0] }}
           path: gen-ci-out/artifacts
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            variants.yml:${{ matrix.job }}:${{ github.ref }}:
+            variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
+        id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -495,6 +521,12 @@ jobs:
           path: gen-ci-out/reports/${{ matrix.job }}
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   test-m4-armclang:
     name: ${{ matrix.job }}

@@ -55,7 +55,17 @@ jobs:
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: zephyr.yml:hello-executorch-cortex-m55:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            zephyr.yml:hello-executorch-cortex-m55:${{ github.ref }}:
+            zephyr.yml:hello-executorch-cortex-m55:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: gen-ci run hello-executorch --core cortex-m55
+        id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -63,6 +73,12 @@ jobs:
           path: gen-ci-out/reports/hello-executorch-cortex-m55
           if-no-files-found: ignore
           overwrite: true
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: zephyr.yml:hello-executorch-cortex-m55:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   # The one check to require: it also fails on a skip that has no reason.
   result:
