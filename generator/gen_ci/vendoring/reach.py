@@ -3,10 +3,10 @@
 import logging
 import os
 import re
-import subprocess
 import tempfile
 from pathlib import Path
 
+from gen_ci.errors import SurroundingsError
 from gen_ci.system.git import git
 
 FETCH_TIMEOUT_SECONDS = 30
@@ -33,20 +33,13 @@ def can_fetch(url: str, commit: str) -> bool:
     with tempfile.TemporaryDirectory() as home:
         anonymous = {"HOME": home, "XDG_CONFIG_HOME": home, "GIT_CONFIG_NOSYSTEM": "1"}
         git(Path(home), "init", "--bare", "--template=")
+        fetch = "--git-dir=.", "fetch", "--quiet", "--depth=1", "--", url, commit
         try:
-            result = subprocess.run(
-                ["git", "--git-dir=.", "fetch", "--quiet", "--depth=1", "--", url, commit],
-                cwd=home,
-                env=kept | anonymous | {"GIT_TERMINAL_PROMPT": "0"},
-                capture_output=True,
-                text=True,
-                timeout=FETCH_TIMEOUT_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            log.debug("%s did not answer in %d s", url, FETCH_TIMEOUT_SECONDS)
+            git(Path(home), *fetch, environment=kept | anonymous, timeout=FETCH_TIMEOUT_SECONDS)
+        except SurroundingsError as error:
+            log.debug("cannot fetch %s from %s: %s", commit, url, error)
             return False
-    log.debug("fetching %s from %s: %s", commit, url, result.stderr.strip() or "it works")
-    return result.returncode == 0
+    return True
 
 
 def submodule_url(root: Path, folder: str) -> str | None:

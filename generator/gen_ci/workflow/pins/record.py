@@ -2,13 +2,14 @@
 
 import os
 import re
-import subprocess
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.edit import edit_matrix
 from gen_ci.pipeline.project import Project
+from gen_ci.system.git import git
 from gen_ci.workflow.emit import scalar
 from gen_ci.workflow.pins import actions as pins
 from gen_ci.workflow.pins.actions import Reference
@@ -24,7 +25,7 @@ def pin(project: Project) -> dict[str, str]:
     for problem in pins.resolve(project)[1]:
         if not (reference := Reference.parse(uses[problem.path])):
             problems.append(problem)
-        elif commit := found.get(reference.key) or _commit_of(reference):
+        elif commit := found.get(reference.key) or _commit_of(project.root, reference):
             found[reference.key] = commit
         else:
             message = f"{reference.repository} has no tag or branch {reference.tag!r}"
@@ -36,23 +37,15 @@ def pin(project: Project) -> dict[str, str]:
     return found
 
 
-def _commit_of(reference: Reference) -> str | None:
+def _commit_of(root: Path, reference: Reference) -> str | None:
     url = f"{os.environ.get('GITHUB_SERVER_URL', 'https://github.com')}/{reference.repository}"
     tag = f"refs/tags/{reference.tag}"
     names = f"{tag}^{{}}", tag, f"refs/heads/{reference.tag}"  # ^{} is an annotated tag's commit
     try:
-        listing = subprocess.run(
-            ["git", "ls-remote", "--", url, *names],
-            env=os.environ | {"GIT_TERMINAL_PROMPT": "0"},
-            capture_output=True,
-            text=True,
-            timeout=GIT_TIMEOUT_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        raise SurroundingsError(f"{url} did not answer in {GIT_TIMEOUT_SECONDS} s") from None
-    if listing.returncode:
-        raise SurroundingsError(f"cannot list the tags of {url}: {listing.stderr.strip()}")
-    commits = {name: commit for commit, name in map(str.split, listing.stdout.splitlines())}
+        listing = git(root, "ls-remote", "--", url, *names, timeout=GIT_TIMEOUT_SECONDS)
+    except SurroundingsError as error:
+        raise SurroundingsError(f"cannot list the tags of {url}: {error}") from None
+    commits = {name: commit for commit, name in map(str.split, listing.splitlines())}
     return next((commits[name] for name in names if name in commits), None)
 
 
