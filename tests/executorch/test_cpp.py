@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from gen_ci.executorch.checkout import read_text
 from gen_ci.executorch.cpp.definitions import parse
 from gen_ci.executorch.cpp.outline import outline
 from gen_ci.executorch.cpp.preprocessor import Preprocessor
+from gen_ci.executorch.files import read_text
 
 SOURCES = {
     "namespaces": """

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cmake import CMAKE_BIN_DIR
 
-from gen_ci.executorch.checkout import unreadable
+from gen_ci.executorch.files import unreadable
 from gen_ci.executorch.layout import SOURCE_FOLDERS, Family
 
 MAX_SECONDS = 30
@@ -31,7 +31,9 @@ class Configuration(NamedTuple):
     options: Mapping[str, str]
 
 
-class Record(NamedTuple):
+class Fact(NamedTuple):
+    """One thing that the probe saw the CMake code do."""
+
     kind: str
     folder: Path  # where its relative paths start
     file: Path
@@ -44,7 +46,7 @@ class Fault(NamedTuple):
 
 
 class Evaluation(NamedTuple):
-    records: list[Record]
+    facts: list[Fact]
     faults: list[Fault]
     build_folder: Path
 
@@ -89,11 +91,11 @@ def evaluate(family: Family, configuration: Configuration, root: Path) -> Evalua
 def _run(variables: Mapping[str, object]) -> Evaluation:
     with tempfile.TemporaryDirectory(prefix="gen-ci-audit-") as scratch:
         build = Path(scratch).resolve()
-        records = build / "records"
-        records.touch()
+        facts = build / "facts"
+        facts.touch()
         # Nothing is built, but CMake insists on a build program, so it is given itself.
         own = {
-            "GEN_CI_RECORDS": records,
+            "GEN_CI_FACTS": facts,
             "CMAKE_MAKE_PROGRAM": _CMAKE,
             "CMAKE_SYSTEM_NAME": "Generic",
         }
@@ -105,14 +107,14 @@ def _run(variables: Mapping[str, object]) -> Evaluation:
             capture_output=True,
             timeout=MAX_SECONDS,
         )
-        *lines, _ = os.fsdecode(records.read_bytes()).split("\x1e")
+        *lines, _ = os.fsdecode(facts.read_bytes()).split("\x1e")
     faults = [_fault(text) for text in _ERROR.findall(result.stderr.decode(errors="replace"))]
-    return Evaluation([_record(line) for line in lines if line.count("\x1f") > 1], faults, build)
+    return Evaluation([_fact(line) for line in lines if line.count("\x1f") > 1], faults, build)
 
 
-def _record(line: str) -> Record:
+def _fact(line: str) -> Fact:
     kind, folder, file, *arguments = line.split("\x1f")
-    return Record(kind, Path(folder), Path(file), arguments)
+    return Fact(kind, Path(folder), Path(file), arguments)
 
 
 def _fault(text: str) -> Fault:

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.executorch.build import Build
-from gen_ci.executorch.checkout import THIRD_PARTY, shown
+from gen_ci.executorch.files import THIRD_PARTY, shown
 from gen_ci.executorch.layout import Family
 from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from gen_ci.executorch.checkout import read_text, unreadable
 from gen_ci.executorch.cmake import Configuration
+from gen_ci.executorch.files import read_text, unreadable
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.pipeline.tools import Tools

@@ -6,9 +6,9 @@ from pathlib import Path
 from gen_ci.errors import InputError, InvalidFileError
 from gen_ci.executorch import cmake
 from gen_ci.executorch.build import Build
-from gen_ci.executorch.checkout import Checkout, shown
 from gen_ci.executorch.cmake import Configuration
 from gen_ci.executorch.configurations import configuration_of
+from gen_ci.executorch.files import ProjectFiles, shown
 from gen_ci.executorch.kernel_list import KernelList, read_kernel_list
 from gen_ci.executorch.layout import Family, find_families
 from gen_ci.executorch.model import read_model
@@ -60,7 +60,7 @@ def kernels_of(project: Project, family: Family, configuration: Configuration) -
     if family.folder.is_dir():
         others = [other.folder for other in find_families(family.backend) if other != family]
         evaluation = cmake.evaluate(family, configuration, project.root)
-        named = Build(evaluation, family, others, Checkout(project.root)).kernel_list
+        named = Build(evaluation, family, others, ProjectFiles(project.root)).kernel_list
     listed = read_kernel_list(named or family.kernel_list)
     if faults := [each for each in listed.findings if each.rule != Rule.DUPLICATE_OPERATOR.id]:
         raise InvalidFileError(*faults)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gen_ci.errors import InputError, InvalidFileError
-from gen_ci.executorch.checkout import shown
+from gen_ci.executorch.files import shown
 from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 from gen_ci.matrix import reader

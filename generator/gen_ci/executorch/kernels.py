@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from gen_ci.executorch.build import CPP_SUFFIXES, PORTABLE_FOLDER, Build
-from gen_ci.executorch.checkout import (
-    OUTPUT_FOLDERS,
-    THIRD_PARTY,
-    Checkout,
-    unreadable,
-    walk,
-)
 from gen_ci.executorch.cmake import LISTS
 from gen_ci.executorch.cpp.definitions import Definition, parse
 from gen_ci.executorch.cpp.macros import LimitError
 from gen_ci.executorch.cpp.outline import Piece
 from gen_ci.executorch.cpp.preprocessor import Preprocessor
+from gen_ci.executorch.files import (
+    OUTPUT_FOLDERS,
+    THIRD_PARTY,
+    ProjectFiles,
+    unreadable,
+    visible,
+)
 from gen_ci.executorch.kernel_list import Kernel, KernelList
 from gen_ci.executorch.layout import Family
 from gen_ci.executorch.rules import Rule
@@ -62,22 +62,22 @@ def check_kernels(
     listed: KernelList,
     build: Build,
     family: Family,
-    checkout: Checkout,
+    files: ProjectFiles,
     outline_of: Callable[[str], list[Piece]],
 ) -> Iterator[Finding]:
-    preprocessor = Preprocessor(outline_of, checkout.root, build.include_folders, build.definitions)
+    preprocessor = Preprocessor(outline_of, files.root, build.include_folders, build.definitions)
     compiled, unlisted = FunctionIndex(preprocessor), FunctionIndex(preprocessor)
     missing = compiled.read(build.sources, {kernel.function for kernel in listed.kernels})
     headers = (Path(header) for header in sorted(compiled.headers))
     missing = compiled.read((h for h in headers if h.is_relative_to(family.backend)), missing)
     well_formed = {name for name in missing if "::native::native::" not in name}
-    unlisted.read(_other_sources(build, family, checkout.root), well_formed)
+    unlisted.read(_other_sources(build, family, files.root), well_formed)
     # A source that the checkout lacks may define ExecuTorch's kernels or a vendor's, but is not
     # expected to define a kernel in one of the family's own namespaces.
     own_namespaces = {name.rpartition("::")[0] for name in compiled.callable} - {_PORTABLE}
     for kernel in listed.kernels:
         if kernel.function in missing:
-            rule, message = _diagnose(kernel, compiled, unlisted, family, checkout)
+            rule, message = _diagnose(kernel, compiled, unlisted, family, files)
             is_foreign = kernel.function.rpartition("::")[0] not in own_namespaces
             if rule in _NOT_FOUND and is_foreign and build.has_unread_sources:
                 rule = Rule.UNREAD
@@ -90,10 +90,10 @@ def _other_sources(build: Build, family: Family, root: Path) -> Iterator[Path]:
     seen = set(build.sources)
     beside = sorted({source.parent for source in build.sources} - {root})
     for top in (family.folder, root / PORTABLE_FOLDER, family.backend, *beside):
-        for folder, _, files in walk(top, (*THIRD_PARTY, *OUTPUT_FOLDERS, "test", "tests")):
-            paths = [Path(folder, name) for name in files if name.endswith(CPP_SUFFIXES)]
-            yield from (path for path in paths if path not in seen and path.is_file())
-            seen.update(paths)
+        found = visible(top, (*THIRD_PARTY, *OUTPUT_FOLDERS, "test", "tests"))
+        paths = {path for path in found if path.suffix in CPP_SUFFIXES} - seen
+        yield from sorted(filter(Path.is_file, paths), key=lambda path: (path.parent, path.name))
+        seen |= paths
 
 
 def _diagnose(
@@ -101,7 +101,7 @@ def _diagnose(
     compiled: FunctionIndex,
     unlisted: FunctionIndex,
     family: Family,
-    checkout: Checkout,
+    files: ProjectFiles,
 ) -> tuple[Rule, str]:
     function, name = kernel.function, _last_part(kernel.name)
     if "::native::native::" in function:
@@ -109,19 +109,19 @@ def _diagnose(
         return Rule.DOUBLED_NAMESPACE, f"{kernel.name} means {function}: write {mended}"
     if source := unlisted.callable.get(function):
         lists = family.folder / "operators" / LISTS
-        where = checkout.name(lists) if lists.exists() else "its CMake sources"
+        where = files.name(lists) if lists.exists() else "its CMake sources"
         fault = f"is defined in a source that {family.name} does not compile"
-        return Rule.UNLISTED_SOURCE, f"{function} {fault}: add {checkout.name(source)} to {where}"
+        return Rule.UNLISTED_SOURCE, f"{function} {fault}: add {files.name(source)} to {where}"
     for definition, source in compiled.namesakes[name] + unlisted.namesakes[name]:
         if definition.name == function:
-            fault = f"is {definition.obstacle} in {checkout.name(source)}"
+            fault = f"is {definition.obstacle} in {files.name(source)}"
             return Rule.HIDDEN_KERNEL, f"{function} {fault}, so the generated code cannot call it"
     if unparsed := next(filter(None, map(compiled.unparsed.get, _macro_arguments(name))), None):
         cause, source = unparsed
-        return Rule.UNREAD, f"{function} may be in {checkout.name(source)}, but {cause}"
+        return Rule.UNREAD, f"{function} may be in {files.name(source)}, but {cause}"
     own = [each for each in unlisted.namesakes[name] if each[1].is_relative_to(family.folder)]
     for definition, source in compiled.namesakes[name] + own:
-        found = f"{checkout.name(source)} defines {definition.name}"
+        found = f"{files.name(source)} defines {definition.name}"
         return Rule.WRONG_NAMESPACE, f"{kernel.name} means {function}, but {found}"
     return Rule.UNDEFINED_KERNEL, f"{function} is defined nowhere"
 

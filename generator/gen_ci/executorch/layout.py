@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.executorch.checkout import THIRD_PARTY, Checkout, note_if, shown
+from gen_ci.executorch.files import THIRD_PARTY, ProjectFiles, note_if, shown
 from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding, unknown
 from gen_ci.matrix.reader import Problem
@@ -45,17 +45,17 @@ def find_families(backend: Path) -> list[Family]:
 
 
 def check_layout(
-    project: Project, checkout: Checkout, backend: Path, families: list[Family]
+    project: Project, files: ProjectFiles, backend: Path, families: list[Family]
 ) -> Iterator[Finding]:
     names = [family.name for family in families]
     if not families:
-        message = f"{checkout.name(backend)} holds no family: expected <family>/operators in it"
+        message = f"{files.name(backend)} holds no family: expected <family>/operators in it"
         yield Rule.MISSING_FAMILY.adopt(
             project.document.locate(Problem(("layout", "backend"), message))
         )
     for name, core in project.matrix.cores.items():
         if core.family and core.family not in names:
-            gone = checkout.name(backend / core.family / "operators")
+            gone = files.name(backend / core.family / "operators")
             message = f"{unknown('family', core.family, names)}: {gone} does not exist"
             problem = Problem(("cores", name, "family"), message)
             yield note_if(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.executorch.checkout import OUTPUT_FOLDERS, Checkout, note_if
+from gen_ci.executorch.files import OUTPUT_FOLDERS, ProjectFiles, note_if
 from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 from gen_ci.matrix.model import git_source
@@ -26,28 +26,26 @@ class Mention(NamedTuple):
     earlier: frozenset[str] = frozenset()  # names in the commands that run before it is needed
 
 
-def check_paths(project: Project, checkout: Checkout) -> Iterator[Finding]:
+def check_paths(project: Project, files: ProjectFiles) -> Iterator[Finding]:
     stages = project.matrix.stages.values()
     made = [*OUTPUT_FOLDERS, *(path for stage in stages for path in stage.artifacts)]
     for key, name, earlier in dict.fromkeys(_mentions(project)):
         path = project.root / name
         if "$ENV{" in name or path.exists() or any(map(Path(name).is_relative_to, made)):
             continue
-        if checkout.first_missing(path).name in earlier and not checkout.new_place(path):
+        if files.first_missing(path).name in earlier and not files.new_place(path):
             continue
         caveat = (
-            _why_it_may_appear(path, earlier, checkout)
-            if key[0] in ("stages", "toolchains")
-            else ""
+            _why_it_may_appear(path, earlier, files) if key[0] in ("stages", "toolchains") else ""
         )
-        problem = Problem(key, checkout.absence(path) + caveat)
+        problem = Problem(key, files.absence(path) + caveat)
         yield note_if(caveat, Rule.MISSING_PATH.adopt(project.document.locate(problem)))
 
 
-def _why_it_may_appear(path: Path, earlier: frozenset[str], checkout: Checkout) -> str:
+def _why_it_may_appear(path: Path, earlier: frozenset[str], files: ProjectFiles) -> str:
     """The end of the message, if a job may find the path although this checkout lacks it."""
-    gap, has_moved = checkout.first_missing(path), checkout.new_place(path)
-    if checkout.is_fetched_later(path) and not has_moved:
+    gap, has_moved = files.first_missing(path), files.new_place(path)
+    if files.is_fetched_later(path) and not has_moved:
         return " here; it seems to be in a submodule"
     if gap.name in earlier or (earlier and gap != path and not has_moved):
         return ", unless an earlier command makes it"

@@ -4,20 +4,20 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from gen_ci.executorch.cmake import Record
+from gen_ci.executorch.cmake import Fact
 
 _OPERATOR_LIBRARY = "gen_operators_lib"
 _NAME = re.compile(r"[\w.+-]+(?:::[\w.+-]+)*")  # also within a generator expression
 _TEST = re.compile(r"(?:^|[_/.-])g?test(?:s|ing)?(?:$|[_/.-])", re.I)
 
 
-def target_of(record: Record) -> str:
-    """The target that a record of sources or links adds to."""
-    command, *arguments = record.arguments
+def target_of(fact: Fact) -> str:
+    """The target that a fact of sources or links adds to."""
+    command, *arguments = fact.arguments
     return command if command == _OPERATOR_LIBRARY or not arguments else arguments[0]
 
 
-def product_targets(records: list[Record], family: Path) -> set[str]:
+def product_targets(facts: list[Fact], family: Path) -> set[str]:
     """Those that the family's operator library links, directly or not.
 
     A family with no such library does not say what its product is. Then every target counts, unless
@@ -25,13 +25,13 @@ def product_targets(records: list[Record], family: Path) -> set[str]:
     """
     uses: dict[str, set[str]] = defaultdict(set)
     tests = set()
-    for record in records:
-        if record.kind in ("sources", "links"):
-            target, is_own = target_of(record), record.folder.is_relative_to(family)
+    for fact in facts:
+        if fact.kind in ("sources", "links"):
+            target, is_own = target_of(fact), fact.folder.is_relative_to(family)
             if is_own or target != _OPERATOR_LIBRARY:
-                uses[target].update(_NAME.findall(" ".join(record.arguments)))
-            place = record.folder.relative_to(family).as_posix() if is_own else ""
-            if record.arguments[0] == "add_library" and _TEST.search(f"{place}/{target}"):
+                uses[target].update(_NAME.findall(" ".join(fact.arguments)))
+            place = fact.folder.relative_to(family).as_posix() if is_own else ""
+            if fact.arguments[0] == "add_library" and _TEST.search(f"{place}/{target}"):
                 tests.add(target)
     if _OPERATOR_LIBRARY not in uses:
         return uses.keys() - tests

@@ -9,11 +9,11 @@ from typing import NamedTuple
 from gen_ci.errors import InputError, InvalidFileError
 from gen_ci.executorch import cmake
 from gen_ci.executorch.build import Build
-from gen_ci.executorch.checkout import Checkout, note_if, read_text, shown, unreadable
 from gen_ci.executorch.cmake import Configuration, Evaluation
 from gen_ci.executorch.compilation import compile_family
 from gen_ci.executorch.configurations import configurations
 from gen_ci.executorch.cpp.outline import outline
+from gen_ci.executorch.files import ProjectFiles, note_if, read_text, shown, unreadable
 from gen_ci.executorch.kernel_list import KernelList, read_kernel_list
 from gen_ci.executorch.kernels import check_kernels
 from gen_ci.executorch.layout import Family, check_layout, find_families
@@ -43,13 +43,13 @@ _NOTHING = ToCompile()
 
 
 def audit(project: Project, to_compile: ToCompile = _NOTHING) -> Audit:
-    checkout = Checkout(project.root)
-    result = Audit(list(check_paths(project, checkout)), {}, {})
+    files = ProjectFiles(project.root)
+    result = Audit(list(check_paths(project, files)), {}, {})
     layout = project.matrix.layout
     if layout and (backend := project.root / layout.backend).exists():
         families = find_families(backend) if backend.is_dir() else []
-        result.findings.extend(check_layout(project, checkout, backend, families))
-        _FamilyAuditor(project, checkout, families, to_compile).add_to(result)
+        result.findings.extend(check_layout(project, files, backend, families))
+        _FamilyAuditor(project, files, families, to_compile).add_to(result)
     for name in to_compile.families:
         if name not in result.kernels:
             raise InputError(f"--compile: {unknown('family', name, result.kernels)}")
@@ -66,10 +66,10 @@ def audit(project: Project, to_compile: ToCompile = _NOTHING) -> Audit:
 
 class _FamilyAuditor:
     def __init__(
-        self, project: Project, checkout: Checkout, families: list[Family], to_compile: ToCompile
+        self, project: Project, files: ProjectFiles, families: list[Family], to_compile: ToCompile
     ) -> None:
         self._to_compile = to_compile
-        self._project, self._checkout, self._families = project, checkout, families
+        self._project, self._files, self._families = project, files, families
         # Families share most headers, and many sources.
         self._outline_of = cache(lambda file: outline(read_text(Path(file))))
 
@@ -106,7 +106,7 @@ class _FamilyAuditor:
     ) -> Iterator[Finding]:
         others = [other.folder for other in self._families if other != family]
         try:
-            build = Build(run.result(), family, others, self._checkout)
+            build = Build(run.result(), family, others, self._files)
             listed = self._kernel_list(family, build.kernel_list or family.kernel_list)
             result.kernels[family.name] = len(listed.kernels)
             yield from listed.findings + build.findings
@@ -137,7 +137,7 @@ class _FamilyAuditor:
     def _kernel_list(self, family: Family, path: Path) -> KernelList:
         if path.exists():
             return read_kernel_list(path)
-        absent = Rule.MISSING_LIST.finding(self._checkout.absence(path), shown(family.folder))
+        absent = Rule.MISSING_LIST.finding(self._files.absence(path), shown(family.folder))
         return KernelList("", {}, [], [note_if(not family.cores(self._project), absent)])
 
     def _check_build(
@@ -150,7 +150,7 @@ class _FamilyAuditor:
             yield Rule.OTHER_FAMILY.adopt(self._project.document.locate(problem))
         is_reached = any(source.is_relative_to(family.folder) for source in build.sources)
         if is_reached or cmake.entries(family):
-            yield from check_kernels(listed, build, family, self._checkout, self._outline_of)
+            yield from check_kernels(listed, build, family, self._files, self._outline_of)
         elif listed.kernels:
             message = f"no {cmake.LISTS} in or above this folder compiles any of its sources"
             yield note_if(not core, Rule.CMAKE.finding(message, shown(family.folder)))

@@ -48,10 +48,10 @@ _KEYWORDS = {"true": True, "false": False, "null": None, "NaN": math.nan, "Infin
 _BY_PRECEDENCE = (("||",), ("&&",), ("==", "!="), ("<", "<=", ">", ">="))
 
 
-class Node(NamedTuple):
+class Term(NamedTuple):
     kind: str  # an operator, `literal`, `context`, `call`, `index` or `*`
     value: Any = None  # a literal's value, or the name of a context or function in lower case
-    operands: tuple["Node", ...] = ()
+    operands: tuple["Term", ...] = ()
 
 
 def number(text: str) -> float:
@@ -61,7 +61,7 @@ def number(text: str) -> float:
     return float(text) if _NUMBER.fullmatch(text) else math.nan
 
 
-def parse(expression: str, available: Collection[str]) -> Node:
+def parse(expression: str, available: Collection[str]) -> Term:
     """`available` has the contexts and special functions of the key. Raises ValueError."""
     if len(expression) > MAX_LENGTH:
         raise ValueError(f"an expression is over GitHub's {MAX_LENGTH:,} characters")
@@ -85,7 +85,7 @@ class _Parser:
         self._pending = ["", *reversed(list(_tokens(expression)))]  # empty text marks the end
         self._available = available
 
-    def expression(self, depth: int) -> Node:
+    def expression(self, depth: int) -> Term:
         return self._binary(0, _deeper(depth))
 
     def expect(self, token: str) -> None:
@@ -95,35 +95,35 @@ class _Parser:
     def _take(self, *tokens: str) -> list[str]:
         return [self._pending.pop()] if self._pending[-1] in tokens else []
 
-    def _binary(self, level: int, depth: int) -> Node:
+    def _binary(self, level: int, depth: int) -> Term:
         if level == len(_BY_PRECEDENCE):
             return self._unary(depth)
-        node = self._binary(level + 1, depth)
+        term = self._binary(level + 1, depth)
         while taken := self._take(*_BY_PRECEDENCE[level]):
             right = self._binary(level + 1, _deeper(depth) if taken[0] in ("&&", "||") else depth)
-            node = Node(taken[0], operands=(node, right))
-        return node
+            term = Term(taken[0], operands=(term, right))
+        return term
 
-    def _unary(self, depth: int) -> Node:
+    def _unary(self, depth: int) -> Term:
         if self._take("!"):
-            return Node("!", operands=(self._unary(_deeper(depth)),))
+            return Term("!", operands=(self._unary(_deeper(depth)),))
         if literal := self._literal():
             return literal
-        node = self._operand(depth)
+        term = self._operand(depth)
         while taken := self._take(".", "["):
             depth = _deeper(depth)
             if self._take("*"):
-                key = Node("*")
+                key = Term("*")
             else:
                 key = (
-                    Node("literal", self._name()) if taken == ["."] else self.expression(depth - 1)
+                    Term("literal", self._name()) if taken == ["."] else self.expression(depth - 1)
                 )
             if taken == ["["]:
                 self.expect("]")
-            node = Node("index", operands=(node, key))
-        return node
+            term = Term("index", operands=(term, key))
+        return term
 
-    def _literal(self) -> Node | None:
+    def _literal(self) -> Term | None:
         token = self._pending[-1]
         value: Any
         if token in _KEYWORDS:
@@ -133,24 +133,24 @@ class _Parser:
         elif math.isnan(value := number(token)):
             return None
         self._pending.pop()
-        return Node("literal", value)
+        return Term("literal", value)
 
-    def _operand(self, depth: int) -> Node:
+    def _operand(self, depth: int) -> Term:
         if self._take("("):
-            node = self.expression(depth)
+            term = self.expression(depth)
             self.expect(")")
-            return node
+            return term
         name = self._name()
         if self._take("("):
             return self._call(name, depth)
         self._require(name, "context", (*CONTEXTS, *CONTEXTS_OF_A_RUNNING_JOB))
-        return Node("context", name.lower())
+        return Term("context", name.lower())
 
-    def _call(self, name: str, depth: int) -> Node:
+    def _call(self, name: str, depth: int) -> Term:
         known = FUNCTIONS | _FUNCTIONS_OF_SOME_KEYS
         if name.lower() not in FUNCTIONS:
             self._require(name, "function", known)
-        arguments: list[Node] = []
+        arguments: list[Term] = []
         while not self._take(")"):
             if arguments:
                 self.expect(",")
@@ -159,7 +159,7 @@ class _Parser:
         count = len(arguments)
         if not fewest <= count <= most or (name.lower() == "case" and count % 2 == 0):
             raise ValueError(f"{name}() cannot take {count} argument{'s' * (count != 1)}")
-        return Node("call", name.lower(), tuple(arguments))
+        return Term("call", name.lower(), tuple(arguments))
 
     def _name(self) -> str:
         if not _NAME.fullmatch(self._pending[-1]):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from gen_ci.matrix import expressions
-from gen_ci.matrix.expressions import EMBEDDED, INPUT, Node
+from gen_ci.matrix.expressions import EMBEDDED, INPUT, Term
 from gen_ci.matrix.triggers import Input
 
 Value = str | float | bool | None
@@ -64,17 +64,17 @@ def _replace_inputs(
     return EMBEDDED.sub(lambda expression: INPUT.sub(replace, expression[0]), text)
 
 
-def _evaluate(node: Node) -> Value:
+def _evaluate(term: Term) -> Value:
     """Raises ValueError for anything but operators, and functions that work on text."""
-    values = [_evaluate(operand) for operand in node.operands]
-    match node.kind, node.value:
+    values = [_evaluate(operand) for operand in term.operands]
+    match term.kind, term.value:
         case "literal", _:
-            literal: Value = node.value
+            literal: Value = term.value
             return literal
         case "!", _:
             return not _is_true(values[0])
         case "&&" | "||", _:
-            return values[1] if _is_true(values[0]) == (node.kind == "&&") else values[0]
+            return values[1] if _is_true(values[0]) == (term.kind == "&&") else values[0]
         case comparison, _ if comparison in _COMPARISONS:
             are_texts = all(isinstance(value, str) for value in values)
             return _COMPARISONS[comparison](*map(_folded if are_texts else _number, values))
@@ -84,7 +84,7 @@ def _evaluate(node: Node) -> Value:
             return re.sub(fields, lambda m: arguments[int(m[1])] if m[1] else m[0][0], template)
         case "call", name if name in _SEARCHES:
             return _SEARCHES[name](_folded(values[0]), _folded(values[1]))
-    raise ValueError(node.kind)
+    raise ValueError(term.kind)
 
 
 def _is_true(value: Value) -> bool:

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.executorch.checkout import unreadable
 from gen_ci.executorch.cpp.macros import Expander, LimitError, parse_definition
 from gen_ci.executorch.cpp.outline import Piece, tokens
+from gen_ci.executorch.files import unreadable
 
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx")
 

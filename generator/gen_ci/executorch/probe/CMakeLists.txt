@@ -17,13 +17,13 @@ macro(_gen_ci_mend_source_folder)
 endmacro()
 variable_watch(CMAKE_SOURCE_DIR _gen_ci_mend_source_folder)
 
-string(ASCII 30 _gen_ci_record_end)
+string(ASCII 30 _gen_ci_fact_end)
 string(ASCII 31 _gen_ci_field_end)
 
 function(_gen_ci_record kind)
-  string(JOIN "${_gen_ci_field_end}" record
+  string(JOIN "${_gen_ci_field_end}" fact
          "${kind}" "${CMAKE_CURRENT_SOURCE_DIR}" "${CMAKE_CURRENT_LIST_FILE}" ${ARGN})
-  _file(APPEND "${GEN_CI_RECORDS}" "${record}${_gen_ci_record_end}")
+  _file(APPEND "${GEN_CI_FACTS}" "${fact}${_gen_ci_fact_end}")
 endfunction()
 
 function(_gen_ci_ignore)

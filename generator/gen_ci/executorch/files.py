@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 from gen_ci.errors import InvalidFileError
@@ -13,6 +13,7 @@ from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 from gen_ci.matrix.stages import BUILD_FOLDER
 from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.system.tree import walk
 
 MAX_SOURCE_BYTES = 16 << 20
 THIRD_PARTY = ("third-party", "third_party")
@@ -45,14 +46,18 @@ def unreadable(path: Path, cause: object) -> InvalidFileError:
     return InvalidFileError(Rule.UNREADABLE.finding(f"cannot be read: {cause}", shown(path)))
 
 
-def walk(top: Path, leave_out: tuple[str, ...]) -> Iterator[tuple[str, list[str], list[str]]]:
-    """`os.walk` in a steady order, without hidden folders."""
-    for folder, folders, files in os.walk(top):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name not in leave_out)
-        yield folder, folders, sorted(files)
+def visible(top: Path, leave_out: tuple[str, ...]) -> Iterator[Path]:
+    """All below `top`, but for hidden folders and those named in `leave_out`."""
+
+    def is_left_out(path: str) -> bool:
+        name = path.rpartition("/")[2]
+        return (name[0] == "." or name in leave_out) and Path(path).is_dir()
+
+    found = walk(f"{top}/", leave_out=is_left_out)  # with the slash, `top` may be a link
+    return (Path(path) for path, _ in islice(found, 1, None))
 
 
-class Checkout:
+class ProjectFiles:
     def __init__(self, root: Path) -> None:
         self.root = root
 
@@ -82,7 +87,7 @@ class Checkout:
         # Every folder has a CMakeLists.txt, so only its folder's name tells where it went.
         if path.name == "CMakeLists.txt":
             return None if path.parent.exists() else self.new_place(path.parent, unlikely)
-        places = (Path(folder, path.name) for folder in self._folders_holding.get(path.name, []))
+        places = self._by_name.get(path.name, [])
         likely = (place for place in places if not any(map(place.is_relative_to, unlikely)))
         return max(map(self.name, likely), key=likeness, default=None)
 
@@ -91,10 +96,8 @@ class Checkout:
         return f"{self.name(path)} does not exist" + (f" (moved to {place}?)" if place else "")
 
     @cached_property
-    def _folders_holding(self) -> dict[str, list[str]]:
-        """For each name of a file or folder, the folders that have one."""
-        homes = defaultdict(list)
-        for folder, folders, files in walk(self.root, leave_out=OUTPUT_FOLDERS):
-            for name in (*folders, *files):
-                homes[name].append(folder)
-        return homes
+    def _by_name(self) -> dict[str, list[Path]]:
+        by_name = defaultdict(list)
+        for path in visible(self.root, OUTPUT_FOLDERS):
+            by_name[path.name].append(path)
+        return by_name
