@@ -191,3 +191,10 @@ def test_a_machine_without_tar(unpacked, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(SurroundingsError, match="tar is not on PATH"):
         unpacked(tgz(TREE))
+
+
+@pytest.mark.parametrize("names", [("a", "a/b"), ("a", "a/b/c"), ("a/b", "a")])
+def test_a_zip_in_which_a_name_is_both_a_file_and_a_folder(unpacked, cached, names):
+    with pytest.raises(SurroundingsError, match=rf"cannot unpack .*: '{names[1]}' (clashes|would)"):
+        unpacked(zip_bytes(dict.fromkeys(names, "text")))
+    assert cached() == []
