@@ -3,6 +3,7 @@ import pytest
 from gen_ci.compare.limits import compare
 from gen_ci.matrix.compare import Compare
 from gen_ci.results import model
+from gen_ci.results.comparison import Comparison
 from gen_ci.results.images import ImageResult, RegionResult, SectionResult
 
 
@@ -36,8 +37,10 @@ class Results:
 
     def compared(self, before, after, job="job", **limits):
         head = self.job(after, job)
-        base = self.job(before) if isinstance(before, list) else before
-        head.comparison = compare(Compare(**limits), head, base, "0123456789abcdef")
+        is_measured = isinstance(before, list)
+        no_baseline = None if is_measured else before
+        head.comparison = Comparison(base="0123456789abcdef", no_baseline=no_baseline)
+        compare(Compare(**limits), head, self.job(before) if is_measured else None, head.comparison)
         return head
 
 

@@ -66,9 +66,9 @@ def test_a_jobs_only_image_may_change_its_name(make):
     assert "v2 in region ram grew by 8" in result.comparison.faults[0]
 
 
-def test_a_limit_with_nothing_to_hold_fails_unless_there_is_no_baseline(make):
+def test_a_limit_with_nothing_to_hold_fails_even_with_no_baseline(make):
     assert len(make.compared([], [], size="1", cycles="1").comparison.faults) == 2
-    assert make.compared("it did not build", [], size="1").comparison.faults == []
+    assert len(make.compared("it did not build", [], size="1").comparison.faults) == 1
 
 
 def test_result_json_has_the_changes_and_no_symbol_table(make):

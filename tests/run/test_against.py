@@ -1,4 +1,4 @@
-"""`gen-ci run --against`: the base is built in the job's folder, and leaves no trace there."""
+"""`gen-ci run --against`: the base is one more clean job, and leaves no trace in the head's."""
 
 import json
 import subprocess
@@ -21,21 +21,54 @@ MATRIX = """
         tests: {t: {program: *app, expect: {contains: done}}}
 """
 BUILDS = [("run: make", "app"), ("cmake: {}", "cmake-out/app")]
+IN_A_PULL_REQUEST = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request"}
+TABLE = "char table[N] = {1}; int main(void) { return 0; }"
+LIMITED = "stages: {build: {%s, artifacts: app, compare: {size: 256}}}"
 MAIN = r"""
     #include <stdio.h>
     int steps(void);
     int main(void) { printf("# cost loop: %d instructions\ndone\n", steps()); }
 """
+COSTLY = r"""
+    #include <stdio.h>
+    char table[%d] = {1};
+    int main(void) { printf("# cost loop: %d instructions\n%s\n"); }
+"""
 
 
 @pytest.fixture
-def base(write, tmp_path):
+def program(write):
     write("main.c", MAIN), write("count.txt", "1")
     write("steps.c", "int steps(void) { return 100; }")
     write("Makefile", "app: $(patsubst %.c,%.o,$(wildcard *.c)); cc -o $@ $^\n")
     lists = "cmake_minimum_required(VERSION 3.21)\nproject(x C)\nfile(GLOB all *.c)\n"
     write("CMakeLists.txt", lists + "add_executable(app ${all})")
-    return commit_all(tmp_path)
+
+
+@pytest.fixture
+def commit(write_matrix, tmp_path):
+    """commit(matrix) commits the files with that matrix, and gives the commit."""
+
+    def call(matrix):
+        write_matrix(matrix)
+        return commit_all(tmp_path)
+
+    return call
+
+
+@pytest.fixture
+def pull_request(run, write_matrix, tmp_path, marks):
+    """pull_request(matrix, job) runs the uncommitted edits as GitHub would, in the checkout."""
+
+    def call(matrix, job, **env):
+        git(tmp_path, "switch", "--quiet", "--create", "topic")
+        write_matrix(matrix)
+        commit_all(tmp_path)
+        git(tmp_path, "switch", "--quiet", "main")
+        git(tmp_path, "merge", "--quiet", "--no-ff", "--no-edit", "topic")
+        return run(matrix, job, env=IN_A_PULL_REQUEST | {"RUNNER_TEMP": marks} | env)
+
+    return call
 
 
 @pytest.fixture
@@ -49,70 +82,219 @@ def comparison(tmp_path):
 
 @pytest.mark.parametrize("build", BUILDS)
 def test_an_uncommitted_edit_is_compared_and_the_head_stays(
-    run, base, write, tmp_path, marks, folder_of, build
+    run, program, commit, write, tmp_path, marks, folder_of, build
 ):
-    write("steps.c", "int steps(void) { return 150; }")
+    commit(MATRIX % build)
+    (tmp_path / "steps.c").unlink()
+    write("moved.c", "int steps(void) { return 150; }")
     result = run(MATRIX % build, "--against", "HEAD")
     assert (result.returncode, "+50" in result.stdout) == (0, True), result.stderr
-    assert (marks / "steps").read_text() == "setup\n"
-    log = (tmp_path / "gen-ci-out/reports/build/base.log").read_text()
-    assert ("steps.c" in log, "main.c" in log) == (True, False)  # only what changed is compiled
-    assert "150" in (tmp_path / "steps.c").read_text()
+    assert (marks / "steps").read_text() == "setup\nsetup\n"
+    assert "steps.c" in (tmp_path / "gen-ci-out/reports/build/base.log").read_text()
+    assert not list(folder_of("build").rglob("steps*"))
     for job in ("build", "test"):
         (app,) = folder_of(job).rglob("app")
         assert b"150" in subprocess.check_output([app])
-    # The next run must not take the base's objects for its own.
-    assert (
-        run(
-            MATRIX.replace("done}", "loop: 150}").replace("loop: 150", '"loop: 150"') % build
-        ).returncode
-        == 0
+
+
+def test_both_sides_have_the_same_paths(run, commit, write, marks):
+    matrix = 'stages: {s: {run: echo "$PWD $GEN_CI_BUILD" >> $MARKS/paths, compare: true}}'
+    commit(matrix)
+    write("notes", "")
+    assert run(matrix, "--against", "HEAD").returncode == 0
+    head, base = (marks / "paths").read_text().splitlines()
+    assert head == base
+
+
+def test_the_base_has_what_its_own_setup_fetches(run, commit, write, tmp_path):
+    matrix = LIMITED % 'setup: echo "#define N $(cat lock)" > n.h, run: cc -include n.h t.c -o app'
+    write("t.c", TABLE)
+    write("lock", "16")
+    commit(matrix)
+    write("lock", "9000")
+    result = run(matrix, "--against", "HEAD")
+    assert (result.returncode, "app grew by 9,000" in result.stderr) == (1, True)
+    assert not list(tmp_path.glob("gen-ci-out/artifacts/build.*"))
+
+
+def test_the_base_lacks_a_variable_that_the_workflow_has_from_the_head(pull_request, commit, write):
+    write("t.c", TABLE)
+    commit(LIMITED % "run: 'cc -DN=${SIZE-16} t.c -o app'")
+    head = LIMITED % "run: 'cc -DN=${SIZE-16} t.c -o app', env: {SIZE: 9000}"
+    assert "app grew by 9,000" in pull_request(head, "build", SIZE=9000).stderr
+
+
+@pytest.mark.parametrize("has_the_commit", [True, False])
+def test_the_base_has_its_own_submodules(
+    run, commit, write, tmp_path, tmp_path_factory, has_the_commit
+):
+    hal = tmp_path_factory.mktemp("hal")
+    (hal / "n.h").write_text("#define N 16")
+    commit_all(hal)
+    write("t.c", TABLE)
+    commit_all(tmp_path)
+    git(tmp_path, "-c", "protocol.file.allow=always", "submodule", "-q", "add", hal, "hal")
+    commit(LIMITED % "submodules: true, run: cc -include hal/n.h t.c -o app")
+    if has_the_commit:
+        write("hal/n.h", "#define N 9000")
+        hal.rename(f"{hal}-gone")
+    else:
+        git(tmp_path, "rm", "--quiet", "hal")
+        write("hal/n.h", "#define N 9000")
+    matrix = LIMITED % "submodules: true, run: cc -include hal/n.h t.c -o app"
+    assert "app grew by 9,000" in run(matrix, "--against", "HEAD").stderr
+    if not has_the_commit:
+        hal.rename(f"{hal}-gone")
+        result = run(matrix, "--against", "HEAD")
+        assert (result.returncode, "cannot fetch the base's" in result.stderr) == (3, True)
+
+
+def test_what_the_base_lacks_is_new_and_the_rest_keeps_its_limit(run, commit, write, comparison):
+    write("t.c", TABLE)
+    commit(LIMITED % "run: cc -DN=16 t.c -o app")
+    result = run(
+        """
+        stages:
+          build:
+            run: cc -DN=9000 t.c -o app; cp app boot
+            artifacts: [app, boot]
+            compare: {size: 256}
+          other: {run: cc -DN=1 t.c -o app, artifacts: app, compare: {size: 0}}
+        """,
+        *("--against", "HEAD"),
     )
+    assert "app grew by 9,000" in result.stderr
+    assert comparison("build")["not_comparable"] == [{"name": "boot", "reason": "a new image"}]
+    assert comparison("other")["no_baseline"] == "it is a new job"
 
 
-@pytest.mark.parametrize("build", BUILDS)
-def test_files_that_only_one_side_has(run, base, write, tmp_path, folder_of, build):
-    (tmp_path / "steps.c").unlink()
-    write("moved.c", "int steps(void) { return 90; }")
-    result = run(MATRIX % build, "--against", base)
-    assert (result.returncode, "-10" in result.stdout) == (0, True), result.stderr
-    assert sorted(file.name for file in folder_of("build").glob("*.c")) == ["main.c", "moved.c"]
+def test_a_renamed_stage_still_gives_the_next_one_its_base(run, program, commit, write):
+    matrix = MATRIX % BUILDS[0]
+    commit(matrix.replace("build", "compile"))
+    write("steps.c", "int steps(void) { return 150; }")
+    assert "+50" in run(matrix, "--against", "HEAD").stdout
 
 
-def test_a_base_that_is_missing_or_broken_fails_nothing(run, base, write, tmp_path, comparison):
-    assert run(MATRIX % BUILDS[0], "--against", "nowhere").returncode == 0
-    assert comparison("build")["no_baseline"] == "there is no commit 'nowhere'"
+def test_the_base_is_where_the_branch_began(run, commit, write, tmp_path, comparison):
+    write("t.c", TABLE)
+    matrix = LIMITED % "run: cc -DN=9000 t.c -o app"
+    fork = commit(matrix)
+    commit(LIMITED % "run: cc -DN=16 t.c -o app")
+    git(tmp_path, "switch", "--quiet", "--create", "topic", fork)
+    write("notes", "")
+    result = run(matrix, "--against", "main")
+    assert (result.returncode, "no change in the size" in result.stdout) == (0, True)
+    assert comparison("build")["base"] == fork
 
+
+def test_a_base_that_is_not_run_is_not_called_unchanged(run, commit, write, tmp_path):
+    write("t.c", TABLE)
+    commit(matrix := LIMITED % "run: cc -DN=16 t.c -o app, ignore: [/docs/]")
+    write("docs/notes", "")
+    result = run(matrix, "--against", "HEAD")
+    assert "Not compared, since the change touches no input of build" in result.stdout
+    assert "no change" not in result.stdout
+    assert not (tmp_path / "gen-ci-out/reports/build/base.log").exists()
+
+
+def test_a_base_that_does_not_build_fails_nothing(run, program, commit, write, comparison):
     write("steps.c", "#error broken")
-    broken = commit_all(tmp_path)
+    commit(MATRIX % BUILDS[0])
     write("steps.c", "int steps(void) { return 1; }")
-    assert run(MATRIX % BUILDS[0], "--against", broken).returncode == 0
+    assert run(MATRIX % BUILDS[0], "--against", "HEAD").returncode == 0
     assert "the base fails: `make` exited with 2" in comparison("build")["no_baseline"]
     assert "build has no artifacts of the base" in comparison("test")["no_baseline"]
 
 
-def test_growth_past_a_limit_fails_the_job(run, base, write, tmp_path):
-    write("steps.c", "char table[5000] = {1}; int steps(void) { return table[0]; }")
-    result = run(MATRIX.replace("true", "{size: 1KiB}", 1) % BUILDS[0], "--against", base)
-    assert result.returncode == 1
-    assert not list(tmp_path.glob("gen-ci-out/artifacts/build.*"))
+def test_a_base_that_cannot_be_found_is_an_error(run, commit, marks):
+    commit(matrix := "stages: {s: {run: 'true', compare: true}}")
+    result = run(matrix, "--against", "nowhere")
+    assert (result.returncode, "there is no commit 'nowhere'" in result.stderr) == (2, True)
+    result = run(matrix, "s", env=IN_A_PULL_REQUEST | {"RUNNER_TEMP": marks})
+    assert (result.returncode, "cannot find the base" in result.stderr) == (3, True)
 
 
-def test_a_pull_request_is_compared_in_its_checkout(
-    run, base, write, write_matrix, tmp_path, marks
-):
-    git(tmp_path, "switch", "--quiet", "--create", "topic")
+def test_a_pull_request_is_compared_in_its_checkout(pull_request, program, commit, write, tmp_path):
+    base = commit(MATRIX % BUILDS[0])
     write("steps.c", "char table[5000] = {1}; int steps(void) { return table[0]; }")
-    write_matrix(MATRIX % BUILDS[0])
-    commit_all(tmp_path)
-    git(tmp_path, "switch", "--quiet", "main")
-    git(tmp_path, "merge", "--quiet", "--no-ff", "--no-edit", "topic")
-    in_job = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request", "RUNNER_TEMP": marks}
-    result = run(MATRIX % BUILDS[0], "build", env=in_job)
+    result = pull_request(MATRIX % BUILDS[0], "build")
     assert (result.returncode, "table" in result.stdout) == (0, True), result.stderr
     assert git(tmp_path, "status", "--porcelain", "--untracked-files=no") == ""
+    assert b"table" in (tmp_path / "steps.o").read_bytes()
     assert b"loop: 1 " in subprocess.check_output([tmp_path / "app"])
     assert (tmp_path / f"gen-ci-out/artifacts/build.{base[:12]}.tar").exists()
+    assert not list(tmp_path.parent.glob(".gen-ci-*"))
+
+
+def test_the_base_gets_what_raw_steps_made_and_says_if_they_differ(pull_request, commit, write):
+    stage = "before: [{run: ./fetch-sdk %s}], run: cc -include sdk/n.h t.c -o app"
+    write(".gitignore", "sdk/")
+    write("t.c", TABLE)
+    commit(LIMITED % (stage % "1.0"))
+    write("sdk/n.h", "#define N 16")
+    write("t.c", TABLE.replace("[N]", "[N + 9000]"))
+    result = pull_request(LIMITED % (stage % "2.0"), "build")
+    assert "app grew by" in result.stderr
+    assert "Not comparable: `before` in build" in result.stdout
+
+
+@pytest.mark.parametrize("in_actions", [False, True])
+def test_the_scripts_of_the_base_write_none_of_the_jobs_reports(
+    run, commit, write, tmp_path, marks, in_actions
+):
+    matrix = """
+        stages:
+          s:
+            run: |
+              mkdir -p gen-ci-out/reports/s
+              cp version.txt gen-ci-out/reports/s
+              touch gen-ci-out/reports/s/$(cat version.txt)
+              echo "version=$(cat version.txt)" | tee -a $GITHUB_OUTPUT $GITHUB_STEP_SUMMARY
+            compare: true
+    """
+    for version in ("old", "new"):
+        write("version.txt", version)
+        commit(matrix)
+    files = {name: marks / name for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+    in_job = {"GITHUB_ACTIONS": "true", "RUNNER_TEMP": marks, **files} if in_actions else {}
+    assert run(matrix, "--against", "HEAD^", env=in_job).returncode == 0
+    reports = tmp_path / "gen-ci-out/reports/s"
+    assert "version=old" in (reports / "base.log").read_text()
+    assert ((reports / "version.txt").read_text(), (reports / "old").exists()) == ("new", False)
+    for file in files.values() if in_actions else ():
+        assert ("version=new" in file.read_text(), "version=old" in file.read_text()) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("memory", "says", "reason"),
+    [("1MiB", "wrong", "1 of 1 tests failed"), ("16KiB", "done", "does not hold app")],
+)
+def test_a_head_that_fails_is_still_compared(run, commit, write, tmp_path, memory, says, reason):
+    matrix = """
+        cores:
+          c:
+            memory: {ram: {origin: 0x400000, size: %s}}
+            simulator: {command: [env, "{program}"]}
+        stages:
+          s:
+            cores: all
+            run: cc -no-pie -Wl,-z,noseparate-code -o app main.c
+            artifacts: app
+            compare: {size: 1KiB}
+            tests: {t: {program: app, expect: {contains: done}}}
+    """
+    write("main.c", COSTLY % (100, 100, "done"))
+    commit(matrix % memory)
+    write("main.c", COSTLY % (50_100, 150, says))
+    assert run(matrix % memory, "--against", "HEAD").returncode == 1
+    result = json.loads((tmp_path / "gen-ci-out/reports/s-c/result.json").read_text())
+    comparison = result["comparison"]
+    assert reason in result["reason"].partition("\n")[0]
+    assert "grew by" in result["reason"]
+    assert comparison["images"][0]["total"]["change"] >= 49_000
+    slower = [count["change"] for test in comparison["tests"] for count in test["counts"]]
+    assert (slower, comparison["not_comparable"]) == ([50] if says == "wrong" else [], [])
+    assert not list(tmp_path.glob("gen-ci-out/artifacts/*"))
 
 
 def test_against_needs_a_stage_that_compares(run):

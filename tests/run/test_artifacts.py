@@ -73,15 +73,6 @@ def test_what_was_restored_serves_only_the_job_that_needs_it_and_only_while_it_d
     assert run(matrix % "", "use").returncode == 1
 
 
-def test_an_edit_since_the_build_is_not_lost(run, write, tmp_path):
-    matrix = "stages: {a: {run: 'true', artifacts: data}, b: {needs: a, run: grep packed data/x}}"
-    write("data/x", "packed")
-    run(matrix)
-    write("data/x", "edited")
-    assert run(matrix, "b").returncode == 0
-    assert (tmp_path / "data/x").read_text() == "edited"
-
-
 def test_a_glob_hands_on_every_match_and_must_have_one(run, tmp_path):
     matrix = "stages: {s: {run: mkdir t; touch t/test_a t/test_b t/other, artifacts: t/%s}}"
     assert run(matrix % "test_*").returncode == 0
@@ -99,7 +90,7 @@ def test_a_failed_run_leaves_no_tar_of_an_earlier_one(run, tmp_path):
     assert run(matrix).returncode == 0
     assert run(matrix, env={"BREAK": 1}).returncode == 1
     assert not list((tmp_path / "gen-ci-out/artifacts").iterdir())
-    result = run(matrix, "sign")
+    result = run(matrix, "sign", env={"GITHUB_ACTIONS": "true"})
     assert result.returncode == 3
     assert "`gen-ci run build` makes it" in result.stderr
 
@@ -222,6 +213,7 @@ def test_a_cut_off_tar_is_refused(run, tmp_path, length):
     (tmp_path / "gen-ci-out/artifacts").mkdir(parents=True)
     file = _tar(tmp_path / "gen-ci-out/artifacts/a.tar", ("x", FILE, ""), ("y", FILE, ""))
     os.truncate(file, length)
-    result = run("stages: {a: {run: 'true', artifacts: x}, b: {needs: a, run: 'true'}}", "b")
+    matrix = "stages: {a: {run: 'true', artifacts: x}, b: {needs: a, run: 'true'}}"
+    result = run(matrix, "b", env={"GITHUB_ACTIONS": "true"})
     assert result.returncode == 3
     assert "cannot restore gen-ci-out/artifacts/a.tar" in result.stderr

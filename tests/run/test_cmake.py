@@ -54,7 +54,9 @@ def test_a_build_is_incremental_and_handed_on_as_cmake_out(gen_ci, write, write_
         """,
         root / "matrix.yaml",
     )
-    first, second = gen_ci("run", cwd=root), gen_ci("run", "build", cwd=root)
+    first = gen_ci("run", cwd=root)
+    write(root / "notes", "")
+    second = gen_ci("run", "build", "--no-setup", cwd=root)
     assert first.returncode == second.returncode == 0, first.stderr
     assert "ninja: no work to do" in second.stderr
     assert (root / "cmake-out/mine").exists()

@@ -15,7 +15,7 @@ MATRIX = """
 
 
 def test_it_shows_commands_variables_and_files_but_no_secret(
-    write_matrix, write, tmp_path, monkeypatch, caplog
+    write_matrix, write, tmp_path, folder_of, monkeypatch, caplog
 ):
     write_matrix(MATRIX)
     write("say", "#!/bin/sh\necho $1")
@@ -30,9 +30,9 @@ def test_it_shows_commands_variables_and_files_but_no_secret(
     for shown in (
         "s: MODE=fast",
         "s: HEADER='Bearer ***'",
-        "edited notes.txt",
-        "removed gen-ci-out/, made",
-        f"s: in {tmp_path}/gen-ci-out/jobs/s/{tmp_path.name}: ./say '***'",
+        "s: starts clean, since the run is not incremental",
+        f"s: copied to {folder_of('s').resolve()}: notes.txt",
+        f"s: in {folder_of('s').resolve()}: ./say '***'",
     ):
         assert shown in caplog.text
     assert "a-secret" not in caplog.text

@@ -1,6 +1,7 @@
 """A job's environment is the same on a laptop and in the workflow."""
 
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -30,7 +31,7 @@ def test_later_steps_get_the_toolchain_and_still_the_stages_value(run, marks):
 
 
 @pytest.mark.parametrize("version", [PYTHON, f"{PYTHON}.x"])
-def test_python_is_the_jobs_own_and_follows_its_setup(run, tmp_path, version):
+def test_python_is_the_jobs_own_and_follows_its_setup(run, folder_of, version):
     matrix = f"""
         stages:
           s:
@@ -39,18 +40,18 @@ def test_python_is_the_jobs_own_and_follows_its_setup(run, tmp_path, version):
             run: python -m pip show editables
     """
     result = run(matrix % "editables", env=OFFLINE)
-    assert f"{tmp_path}/gen-ci-out/python/s/lib/python{PYTHON}" in result.stderr
+    assert f"{folder_of('s').resolve().parent}/.python/lib/python{PYTHON}" in result.stderr
     assert run(matrix % "editables", "--no-setup", env=OFFLINE).returncode == 0
     assert "not found: editables" in run(matrix % "pluggy", env=OFFLINE).stderr
 
 
 def test_before_steps_get_the_python_that_the_job_then_uses(run, gen_ci, write_matrix, marks):
-    matrix = f"stages: {{s: {{python: {PYTHON}, run: 'test -e $VIRTUAL_ENV/from-before'}}}}"
+    stage = f"python: {PYTHON}, before: [{{run: x}}], run: 'test -e $VIRTUAL_ENV/bin/from-before'"
+    matrix = f"stages: {{s: {{{stage}}}}}"
     write_matrix(matrix)
     env = OFFLINE | {"GITHUB_ACTIONS": "true", "RUNNER_TEMP": marks, "GITHUB_PATH": marks / "path"}
     assert gen_ci("job", "python", "s", env=env).returncode == 0
-    assert (marks / "path").read_text() == f"{marks}/gen-ci-python/s/bin\n"
-    (marks / "gen-ci-python/s/from-before").touch()
+    Path((marks / "path").read_text().strip(), "from-before").touch()
     assert run(matrix, "s", env=env).returncode == 0
 
 

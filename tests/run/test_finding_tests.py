@@ -105,7 +105,6 @@ def test_a_partial_run_never_passes_for_a_whole_one(run, write, results, tmp_pat
     assert (result.returncode, list(results())) == (0, ["unit/b"])
     assert "is partial: it left out 2 of 3 tests" in result.stdout
     assert 'skipped="2"' in (tmp_path / "gen-ci-out/reports/s/junit.xml").read_text()
-    assert not (tmp_path / "gen-ci-out/artifacts/s.tar").exists()
     assert run(UNIT % "", "--failed").returncode == 1
     assert list(results()) == ["unit/c"]
     result = run(UNIT % "", "--test", "unit/d")

@@ -1,6 +1,7 @@
 """A job sees what it would on GitHub, and cannot change the user's checkout."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -149,6 +150,48 @@ def test_in_actions_the_checkout_is_the_folder_of_a_single_job(run, tmp_path):
     assert (tmp_path / "made").exists()
 
 
+def test_it_lies_outside_the_users_tree(run, write, tmp_path, folder_of):
+    write("main.c", "")
+    assert run("stages: {s: {run: test ! -e ../../../../main.c}}").returncode == 0
+    assert (folder_of("s") / "main.c").exists()
+    assert subprocess.check_output(["find", ".", "-name", "*.c"], cwd=tmp_path) == b"./main.c\n"
+
+
+def test_it_goes_once_the_project_has_no_outputs(gen_ci, write_matrix, tmp_path, folder_of):
+    for name in ("old", "new"):
+        write_matrix("stages: {s: {run: 'true'}}", f"{name}/matrix.yaml")
+    gen_ci("run", cwd=tmp_path / "old")
+    folder = folder_of("s", tmp_path / "old").resolve(strict=True)
+    shutil.rmtree(tmp_path / "old/gen-ci-out")
+    gen_ci("run", cwd=tmp_path / "new")
+    assert not folder.exists()
+
+
+@pytest.mark.parametrize(
+    ("stage", "ignored"),
+    [
+        ("run: cc src/main.c", "src/keys.h"),
+        ("run: cat local/board.cfg", "local/board.cfg"),
+        ("cmake: {toolchain_file: local/board.cfg}", "local/board.cfg"),
+    ],
+)
+def test_a_missing_file_that_git_ignores_is_explained(run, write, stage, ignored):
+    write(".gitignore", "keys.h\nlocal/\n*.o\n")
+    write("src/main.c", '#include "keys.h"')
+    for name in ("CMakeLists.txt", "src/keys.h", "local/board.cfg", "src/main.o"):
+        write(name, "")
+    assert f"git ignores your {ignored}, so" in run(f"stages: {{s: {{{stage}}}}}").stderr
+
+
+def test_a_sparse_checkout_must_hold_what_the_job_may_read(run, write, tmp_path):
+    write("src/main.c", ""), write("docs/index.md", "")
+    commit_all(tmp_path)
+    git(tmp_path, "sparse-checkout", "set", "src")
+    result = run("stages: {s: {run: 'true'}}")
+    assert (result.returncode, "is sparse, and lacks docs/index.md" in result.stderr) == (3, True)
+    assert run("stages: {s: {run: 'true', ignore: [/docs/]}}").returncode == 0
+
+
 def test_the_work_folder_does_not_grow(run, tmp_path):
     matrix = """
         stages:
@@ -158,5 +201,7 @@ def test_the_work_folder_does_not_grow(run, tmp_path):
     sizes = []
     for _ in range(3):
         assert run(matrix).returncode == 0
-        sizes.append(int(subprocess.check_output(["du", "-sk", tmp_path]).split()[0]))
+        sizes.append(
+            int(subprocess.check_output(["du", "-skL", tmp_path / "gen-ci-out/jobs"]).split()[0])
+        )
     assert sizes[2] < sizes[0] + 100

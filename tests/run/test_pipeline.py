@@ -126,7 +126,9 @@ def test_the_order_within_a_job_and_no_setup(run, write, ran):
             run: [cd /; true, echo run >> $MARKS/ran]
             setup: echo setup >> $MARKS/ran
     """
-    assert run(matrix).returncode == run(matrix, "--no-setup").returncode == 0
+    assert run(matrix).returncode == 0
+    write("edit", "")
+    assert run(matrix, "--no-setup").returncode == 0
     assert ran() == ["toolchain", "setup", "run", "test", "run", "test"]
 
 
@@ -139,7 +141,6 @@ def test_a_script_fails_at_its_first_fault(run, script):
 
 
 def test_the_environment_of_children(run, write, folder_of):
-    root = folder_of("s-a")
     write("tools/bin/cc", "#!/bin/sh")
     matrix = """
         repository: Acme/fw
@@ -152,6 +153,7 @@ def test_the_environment_of_children(run, write, folder_of):
           s:
             cores: a
             secrets: OURS
+            cache: false
             env:
               B: $ENV{A} and stage
               C: $ENV{B}!
@@ -165,6 +167,7 @@ def test_the_environment_of_children(run, write, folder_of):
     )
     result = run(matrix, "s", env=hidden | {"OURS": "code-2", "FILLED": "$ENV{OURS}"})
     assert result.returncode == 0, result.stderr
+    root = folder_of("s-a").resolve()
     seen = dict(each.split("=", 1) for each in (root / "seen").read_text().split("\0")[:-1])
     assert not seen.keys() & hidden.keys()
     assert seen["PATH"] == f"{root}/tools/bin:{os.environ['PATH']}"

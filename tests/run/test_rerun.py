@@ -30,9 +30,10 @@ def ran(run, write, marks):
     return call
 
 
-def test_one_test_is_built_afresh_and_leaves_no_untested_artifacts(ran, tmp_path):
+def test_the_artifacts_of_a_partial_run_never_pass_for_tested_ones(ran):
     assert ran("--test", "a") == (0, ["a", "build"])
-    assert not list(tmp_path.glob("gen-ci-out/artifacts/*"))
+    assert ran("test") == (1, ["a", "b", "build", "smoke"])
+    assert ran("--test", "a") == (0, ["a"])
     assert ran("--test", "nothing") == (2, [])
 
 

@@ -10,6 +10,7 @@ from gen_ci.pipeline.project import load
 from gen_ci.run import job as job_module
 from gen_ci.run.machine import Machine
 from gen_ci.run.observer import LogFile
+from gen_ci.run.options import Options, Run
 from gen_ci.system.watchdog import watchdog
 from gen_ci.testing import choice
 
@@ -98,7 +99,8 @@ def test_a_stages_timeout_acts_on_a_laptop(write_matrix, tmp_path, monkeypatch):
     project = load(write_matrix("stages: {s: {timeout: 2, run: sleep 600}}"))
     started = time.monotonic()
     with watchdog(tmp_path / "lock") as guard:
-        run = job_module.Run(project, True, False, choice.TestFilter(), None, Machine([], 1), guard)
+        options = Options(choice.TestFilter(), False, setup=True, against=None, at_once=1)
+        run = Run(project, options, False, None, Machine([], 1), guard)
         result = job_module.JobRun(run, project.jobs["s"], Quiet()).run()
     assert (result.verdict, result.reason) == ("failed", "it ran past its `timeout` of 2 min")
     assert limits == [pytest.approx(120, abs=1)]

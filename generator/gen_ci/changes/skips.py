@@ -1,6 +1,7 @@
 """Which jobs an event skips, and why. `gen-ci plan` and the gate job both ask here."""
 
 import logging
+from collections.abc import Collection
 
 from gen_ci.matrix.events import PULL_REQUEST_EVENTS
 from gen_ci.pipeline import trust
@@ -37,6 +38,15 @@ def _jobs_that_ignore_files(project: Project) -> set[str]:
         return bool(job.key.core) and (ignores_files or has_other_families)
 
     return {job.id for job in project.jobs.values() if can_ignore(job)}
+
+
+def is_affected(project: Project, job: Job, changed: Collection[str]) -> bool:
+    """Whether a pull request that changed these files would have to run the job for its sake."""
+    if not changed or job.id not in _jobs_that_ignore_files(project):
+        return bool(changed)
+    from gen_ci.changes.impact import affected_jobs
+
+    return job.id in affected_jobs(project, list(changed))
 
 
 def skipped_jobs(project: Project, event: Event) -> dict[str, str]:

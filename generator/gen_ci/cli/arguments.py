@@ -67,9 +67,14 @@ def parser() -> ArgumentParser:
     run.add_argument("--core", help="only this core's jobs")
     run.add_argument("--test", action="append", default=[], metavar="GLOB", help="only these tests")
     run.add_argument("--failed", action="store_true", help="only the tests that last failed")
-    run.add_argument("--against", metavar="REV", help="compare size and speed with this commit")
+    run.add_argument("--against", metavar="REV", help="compare size and speed with the merge base")
     run.add_argument("-j", "--jobs", type=_positive, metavar="N", help="at most N jobs at once")
-    run.add_argument("--no-setup", action="store_true", help="leave out `setup` commands")
+    run.add_argument(
+        "--incremental",
+        action="store_true",
+        help="keep the jobs' folders, and leave out jobs that are unchanged since they passed",
+    )
+    run.add_argument("--no-setup", action="store_true", help="--incremental, and run no `setup`")
 
     audit = _command(commands, "audit", "check the source tree against the matrix")
     audit.add_argument(

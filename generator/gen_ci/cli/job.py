@@ -31,12 +31,14 @@ def main(arguments: Namespace) -> int:
 def _python(project: Project, job_id: str) -> None:
     """Make a job's Python ahead of `gen-ci run`, for the raw steps that come before that."""
     from gen_ci.cli.progress import Console
-    from gen_ci.steps.python import python_environment
+    from gen_ci.folder.job_folder import JobFolder
+    from gen_ci.steps.python import make_python
 
     known = [job.id for job in project.jobs.values() if job.stage.python]
     if job_id not in known:
         raise InputError(unknown("job with `python`", job_id, known))
-    folder = python_environment(project, project.jobs[job_id], Console())
+    job = project.jobs[job_id]
+    make_python(job, folder := JobFolder(project, job, project.root).python, Console())
     hand_to_later_steps({"VIRTUAL_ENV": str(folder)}, [str(folder / "bin")])
 
 

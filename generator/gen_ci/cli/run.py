@@ -10,8 +10,10 @@ from gen_ci.cli.run_console import RunConsole
 from gen_ci.executorch import hooks
 from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.pipeline.project import load
-from gen_ci.run.scheduler import Options, exit_code, run_pipeline
+from gen_ci.run.options import Options
+from gen_ci.run.scheduler import exit_code, run_pipeline
 from gen_ci.run.selection import select
+from gen_ci.system.text import Some
 from gen_ci.testing.choice import TestFilter
 
 
@@ -23,7 +25,8 @@ def main(arguments: Namespace) -> int:
     project = load(arguments.file)._replace(hooks=hooks)
     only = TestFilter(arguments.test, arguments.failed)
     selection = select(project, arguments.patterns, arguments.core, only)
-    options = Options(only, not arguments.no_setup, arguments.against, arguments.jobs)
+    incremental = arguments.incremental or arguments.no_setup or only.is_rerun
+    options = Options(only, incremental, not arguments.no_setup, arguments.against, arguments.jobs)
     with RunConsole(project=project) as console:
         results = run_pipeline(project, selection, options, console.for_job)
         console.run_ended(results)
@@ -33,4 +36,8 @@ def main(arguments: Namespace) -> int:
     only.require_matches(results)
     if all(result.verdict == "skipped" for result in results):
         say("gen-ci: no job ran")
+    elif incremental:
+        left_out = [result.job for result in results if result.reused]
+        unchanged = f", and left out {Some(left_out)} as unchanged" if left_out else ""
+        say(f"gen-ci: this run was incremental{unchanged}; a plain run starts each job clean")
     return exit_code(results)

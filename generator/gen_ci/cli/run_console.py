@@ -129,6 +129,8 @@ class RunConsole(Console):
     def _give_verdict(self, result: JobResult, times: str) -> None:
         if result.verdict == "skipped":
             self._say(f"==> {result.job} skipped: {result.reason}", "skipped")
+        elif result.reused:
+            self._say(f"==> {result.job} is {job_tables.why(result)}", "quiet")
         elif result.verdict == "passed":
             parts = f" ({times})" if times else ""
             self._say(f"{result.job} passed in {duration(result.seconds)}{parts}", "passed")

@@ -1,65 +1,49 @@
-"""Writes out the files in which a base commit differs from what a job's folder holds."""
+"""Checks a base commit out as the workflow would, and leaves the user's repository as it is."""
 
-import os
-from collections.abc import Iterable
+import shutil
 from pathlib import Path
-from typing import NamedTuple
 
+from gen_ci.compare.base import commit_of
 from gen_ci.errors import SurroundingsError
+from gen_ci.folder.repository import borrow_repository
+from gen_ci.folder.sources import git_list, wants_submodule
+from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.system.git import git
 
-_SUBMODULE, _ABSENT = "160000", "000000"  # git's modes
-_RAW_DIFF = "diff", "--cached", "--raw", "-z", "--no-renames", "--no-abbrev"
+_SUBMODULE = "160000"  # git's mode
 
 
-class Difference(NamedTuple):
-    """Names start at the project's root."""
-
-    in_base: set[str]  # files that differ in the base, or that only the base has
-    only_in_head: set[str]
-
-
-def write_base(
-    root: Path, commit: str, target: Path, same: Iterable[str], *, may_fetch: bool
-) -> Difference:
-    """Put the base's side of each difference in `target`. The paths in `same` stay as they are."""
-    difference = Difference(set(), set())
-    spared, pending = tuple(f"{path}/" for path in same), [("", commit)]
-    while pending:
-        prefix, commit = pending.pop()
-        top, wanted = root / prefix, []
-        if prefix and not _has(top, commit, may_fetch):
-            raise SurroundingsError(f"the submodule {prefix[:-1]} lacks its commit {commit[:12]}")
-        fields = git(top, *_RAW_DIFF, "--ignore-submodules=none", commit, "--").split("\0")[:-1]
-        for change, name in zip(fields[::2], fields[1::2], strict=True):
-            base_mode, head_mode, base_id, *_ = change.removeprefix(":").split()
-            if f"{prefix}{name}/".startswith(spared):
-                continue
-            if base_mode == _SUBMODULE and (top / name / ".git").exists():
-                pending.append((f"{prefix}{name}/", base_id))
-            elif base_mode == _SUBMODULE and head_mode != _SUBMODULE:
-                raise SurroundingsError(f"it needs the submodule {prefix}{name}, which is gone")
-            elif base_mode not in (_SUBMODULE, _ABSENT):
-                wanted.append(name)
-            elif base_mode == _ABSENT and head_mode != _SUBMODULE:
-                difference.only_in_head.add(prefix + name)
-        difference.in_base.update(prefix + name for name in wanted)
-        _check_out(top, commit, wanted, target / prefix, target.with_suffix(".index"))
-    return difference
+def check_out(job: Job, commit: str, original: Path, folder: Path, prefix: str = "") -> None:
+    """With the submodules that the job names. `original` is the checkout that has the objects."""
+    top = folder / prefix
+    borrow_repository(original / prefix, top, commit)
+    git(top, "read-tree", "-u", "--reset", commit)
+    for entry in git_list(top, "--stage"):
+        facts, _, name = entry.partition("\t")
+        mode, pinned, _ = facts.split()
+        if mode != _SUBMODULE or not wants_submodule(job, prefix + name, prefix):
+            continue
+        if commit_of(original / prefix / name, pinned):
+            check_out(job, pinned, original, folder, f"{prefix}{name}/")
+        else:
+            _fetch_submodule(top, name, recursive=job.stage.submodules == "recursive")
 
 
-def _has(top: Path, commit: str, may_fetch: bool) -> bool:
-    if git(top, "rev-parse", "--verify", "-q", f"{commit}^{{commit}}", may_find_nothing=True):
-        return True
-    if may_fetch:  # the workflow checks out only one commit of a submodule
-        git(top, "fetch", "--quiet", "--depth=1", "origin", commit)
-    return may_fetch
+def _fetch_submodule(top: Path, name: str, *, recursive: bool) -> None:
+    options = "--init", "--checkout", "--depth=1", *["--recursive"] * recursive
+    try:
+        git(top, "submodule", "sync", "--", name)  # the change may have given it another address
+        git(top, "-c", "protocol.file.allow=always", "submodule", "update", *options, "--", name)
+    except SurroundingsError as error:
+        raise SurroundingsError(f"cannot fetch the base's submodule {name}: {error}") from None
 
 
-def _check_out(top: Path, commit: str, names: list[str], target: Path, index: Path) -> None:
-    """Through an index of its own, so that the repository's stays as it is."""
-    if names:
-        git(top, "read-tree", commit, index=index)
-        options = "--force", f"--prefix={target}{os.sep}", "-z", "--stdin"
-        git(top, "checkout-index", *options, given="\0".join(names), index=index)
-        index.unlink()
+def copy_untracked(checkout: Path, target: Path) -> None:
+    """What the workflow's own steps have added to its checkout, such as an SDK."""
+    for name in git_list(checkout, "--others", "--directory", f"--exclude=/{WORK_FOLDER}"):
+        source, copy = checkout / name, target / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if name.endswith("/"):
+            shutil.copytree(source, copy, symlinks=True)
+        else:
+            shutil.copy2(source, copy, follow_symlinks=False)

@@ -9,24 +9,20 @@ from gen_ci.results.comparison import Change, Comparison, CountsChange, NotCompa
 from gen_ci.results.model import JobResult
 
 
-def compare(limits: Compare, head: JobResult, base: JobResult | str, commit: str) -> Comparison:
-    """`base` is text if there is no baseline, and then says why."""
-    if isinstance(base, str):
-        return Comparison(base=commit, no_baseline=base)
-    comparison = Comparison(base=commit)
-    _add_images(comparison, base, head)
+def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Comparison) -> None:
+    """Fill in `found`. Without a base, only a limit that has nothing to hold is a fault."""
     # An image that does not fit stops its job before the tests, which are then not removed ones.
     reached_tests = not any(image.faults for image in head.images)
-    for found in counts_changes(base, head) if reached_tests else ():
-        if isinstance(found, CountsChange):
-            comparison.tests.append(found)
-        else:
-            comparison.not_comparable.append(found)
-
-    comparison.faults = list(_hold_to_limits(comparison, limits))
+    if base:
+        _add_images(found, base, head)
+        for change in counts_changes(base, head) if reached_tests else ():
+            if isinstance(change, CountsChange):
+                found.tests.append(change)
+            else:
+                found.not_comparable.append(change)
+    found.faults = list(_hold_to_limits(found, limits))
     if reached_tests and not any(test.verdict == "failed" for test in head.tests):
-        comparison.faults += _idle_limits(limits, head)
-    return comparison
+        found.faults += _idle_limits(limits, head)
 
 
 def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> None:

@@ -21,8 +21,9 @@ def image_change(before: ImageResult, after: ImageResult) -> ImageChange:
         name=after.name,
         total=Change(name="total", before=old.total(), after=new.total()),
         regions=[
-            Change(name=name, before=old_regions.get(name, 0), after=used)
+            Change(name=name, before=old_regions[name], after=used)
             for name, used in _region_use(after, left_out).items()
+            if name in old_regions  # the base has its own matrix
         ],
         sections=[Change(name=n, before=b, after=a) for n, b, a in _differences(old, new)],
         symbols=[

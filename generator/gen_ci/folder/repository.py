@@ -10,14 +10,14 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
 
-from gen_ci.folder.source_copy import fingerprint
+from gen_ci.folder.snapshot import fingerprint_at
 from gen_ci.folder.sources import Sources
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.system.git import git
 from gen_ci.system.tree import remove
 
 _INDEX_STAMP = "index.made-for"
-# These take time to make, and hold no settings.
+# An incremental run finds these. They take time to make, and hold no settings.
 _KEPT = ("index", _INDEX_STAMP, "objects", "modules", "lfs")
 _COPIED = ("shallow", "info/exclude", "info/attributes")
 _SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
@@ -45,8 +45,8 @@ def make_repositories(sources: Sources, root: Path, folder: Path, written: set[s
             list(pool.map(make, prefixes))
 
 
-def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> None:
-    """Its index holds `names`, as if the user had added them all."""
+def borrow_repository(original: Path, copy: Path, commit: str | None = None) -> str | None:
+    """Make `copy` a repository at `commit`, or else where `original` is. Return its commit."""
     folder = copy / ".git"
     if folder.is_symlink() or not folder.is_dir():
         remove(folder)
@@ -58,26 +58,32 @@ def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> N
         (folder / name).mkdir(parents=True, exist_ok=True)
 
     files = {"HEAD": "ref: refs/heads/main\n", "config": ""}
-    commit = _describe(original, folder, files) if (original / ".git").exists() else None
+    head = _describe(original, folder, files) if (original / ".git").exists() else None
+    if commit:
+        files["HEAD"] = f"{commit}\n"
     for name, text in files.items():
         (folder / name).write_bytes(os.fsencode(text))
     with (folder / "info/exclude").open("a") as ignored:
         ignored.write(f"\n{WORK_FOLDER}\n")
+    return commit or head
 
+
+def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> None:
+    """Its index holds `names`, as if the user had added them all."""
+    commit, folder = borrow_repository(original, copy), copy / ".git"
     stamp, index = folder / _INDEX_STAMP, str(folder / "index")
     options = "-c", "core.fsmonitor=false", "-c", "core.looseCompression=0"
-    if not (stamp.exists() and stamp.read_text() == f"{commit} {fingerprint(index)}"):
-        if commit:
-            git(copy, *options, "reset")  # and not --quiet, which in older gits skips the refresh
+    if not (stamp.exists() and stamp.read_text() == f"{commit} {fingerprint_at(index)}"):
+        git(copy, *options, "read-tree", commit or "--empty")
         changed = [*set(git(copy, "ls-files", "-z").split("\0")[:-1]).union(names)]
     present = set(names) if changed else set()
     added = [name for name in changed if name in present]
     gone = [name for name in changed if name not in present and not _is_submodule(copy / name)]
     for action, chosen in (("--force-remove", gone), ("--add", added)):
         if chosen:
-            update = "update-index", action, "--replace", "-z", "--stdin"
+            update = "update-index", action, "--remove", "--replace", "-z", "--stdin"
             git(copy, *options, *update, given="".join(f"{name}\0" for name in chosen))
-    stamp.write_text(f"{commit} {fingerprint(index)}")
+    stamp.write_text(f"{commit} {fingerprint_at(index)}")
 
 
 def _is_submodule(path: Path) -> bool:

@@ -3,7 +3,7 @@
 import os
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from gen_ci.pipeline.project import Project
 from gen_ci.system.git import git
 from gen_ci.system.tree import opened
 
-_LIST = ("ls-files", "-z", "--cached", "--others", "--exclude-standard", f"--exclude={WORK_FOLDER}")
+_LIST = ("-t", "--cached", "--others", "--exclude-standard", f"--exclude={WORK_FOLDER}")
 
 
 @dataclass
@@ -24,13 +24,14 @@ class Sources:
     folders: set[str] = field(default_factory=set)
     # The names that each repository holds, by its folder: "" for the root's, or "submodule/".
     repositories: dict[str, list[str]] = field(default_factory=dict)
+    sparse: list[str] = field(default_factory=list)  # what a sparse checkout leaves out
 
 
-def require_submodules(project: Project, job: Job) -> None:
+def require_submodules(root: Path, job: Job) -> None:
     """In the workflow, git passes over a mistyped path without a word."""
     wanted = job.stage.submodules
     for name in wanted if isinstance(wanted, tuple) else ():
-        if not (project.root / name / ".git").exists():
+        if not (root / name / ".git").exists():
             raise SurroundingsError(
                 f"it needs the submodule {name}, which is not checked out: check its path "
                 f"under `submodules`, or run `git submodule update --init {name}`"
@@ -49,7 +50,11 @@ def list_sources(project: Project, job: Job) -> Sources:
 def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -> None:
     top = project.root / prefix
     own = sources.repositories[prefix] = []
-    for name, status in _existing(top):
+    # The tag S marks a file that git does not expect on the disk.
+    tags = {line[2:]: line[0] for line in git_list(top, *_LIST)}
+    existing = dict(_existing(top, tags))
+    sources.sparse += (prefix + n for n, tag in tags.items() if tag == "S" and n not in existing)
+    for name, status in existing.items():
         if not stat.S_ISDIR(status.st_mode):
             sources.files[prefix + name] = status
             own.append(name)
@@ -57,17 +62,17 @@ def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -
         # git lists a folder only if it is a submodule, or, with a slash, a clone not yet added.
         folder, is_clone = prefix + name.rstrip("/"), name.endswith("/")
         sources.folders.update(map(str, (Path(folder), *Path(folder).parents[:-1])))
-        is_wanted = is_clone or _is_wanted(project, job, folder, prefix)
-        if is_wanted and (top / name / ".git").exists():
+        is_had = is_clone or folder == project.matrix.tool or wants_submodule(job, folder, prefix)
+        if is_had and (top / name / ".git").exists():
             _add_repository(sources, project, job, f"{folder}/")
             own += [] if is_clone else [name]
 
 
-def _existing(top: Path) -> Iterator[tuple[str, os.stat_result]]:
+def _existing(top: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
     """What git lists in one repository, as far as it is there."""
     links: tuple[str, ...] = ()
     with opened(top) as descriptor:
-        for name in sorted(dict.fromkeys(_listing(top).split("\0")[:-1])):
+        for name in sorted(names):
             if links and name.startswith(links):
                 continue  # git still lists the files of a folder that a link has replaced
             try:
@@ -76,19 +81,24 @@ def _existing(top: Path) -> Iterator[tuple[str, os.stat_result]]:
                 continue  # deleted, and not yet committed
             if stat.S_ISLNK(status.st_mode):
                 links = (f"{name}/",)
+            elif not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+                continue  # such as a pipe, which git cannot commit
             yield name, status
 
 
-def _listing(top: Path) -> str:
+def git_list(top: Path, *options: str) -> list[str]:
+    """What `git ls-files` gives for a folder, which need not be a repository."""
+    question = "ls-files", "-z", *options
     if (top / ".git").exists():
-        return git(top, *_LIST)
+        return git(top, *question).split("\0")[:-1]
     with tempfile.TemporaryDirectory() as empty:  # so that git still reads the .gitignore files
         git(Path(empty), "init", "--bare", "--template=")
-        return git(top, f"--git-dir={empty}", "--work-tree=.", *_LIST)
+        return git(top, f"--git-dir={empty}", "--work-tree=.", *question).split("\0")[:-1]
 
 
-def _is_wanted(project: Project, job: Job, submodule: str, parent: str) -> bool:
+def wants_submodule(job: Job, submodule: str, parent: str) -> bool:
+    """`parent` is the folder of the repository that holds it: "" for the root's."""
     wanted = job.stage.submodules
-    if submodule == project.matrix.tool or wanted == "recursive":
-        return True
-    return submodule in wanted if isinstance(wanted, tuple) else wanted and not parent
+    if isinstance(wanted, tuple):
+        return submodule in wanted
+    return wanted == "recursive" or (bool(wanted) and not parent)

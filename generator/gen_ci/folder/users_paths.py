@@ -18,7 +18,4 @@ def with_users_paths(text: str, folder: Path, root: Path, sources: Container[str
         is_source = any(os.path.normpath(line[:end]) in sources for end in ends)
         return f"{root}/" if is_source else start[0]
 
-    if str(folder) not in text and "../" not in text:
-        return text
-    # With ccache, a compiler sees its sources by their paths from the build folder.
-    return re.sub(rf"{re.escape(str(folder))}/|(?<![\w./])(?:\.\./){{3,}}", replaced, text)
+    return re.sub(re.escape(f"{folder}/"), replaced, text)

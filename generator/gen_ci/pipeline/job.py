@@ -84,6 +84,11 @@ class Job(NamedTuple):
         """(2, 4) if it runs the second quarter of its tests."""
         return self.key.shard
 
+    @property
+    def setup(self) -> list[str]:
+        """The toolchain's scripts, and then the stage's."""
+        return [*self.tools.toolchain.setup, *self.stage.setup]
+
     def gathers(self, need: "Job") -> bool:
         """Whether `need` is one of several jobs of its stage, whose files have the same names."""
         has_further_axis = not need.variant.keys() <= self.variant.keys()

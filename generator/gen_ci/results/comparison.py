@@ -67,6 +67,8 @@ class Comparison(Record):
     """The commit that the job was compared with."""
     no_baseline: str | None = None
     """Why nothing could be compared."""
+    same_inputs: bool = False
+    """The change touches nothing that the job reads, so the base was not run."""
     images: list[ImageChange] = []
     tests: list[CountsChange] = []
     not_comparable: list[NotComparable] = []

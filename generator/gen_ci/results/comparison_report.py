@@ -222,6 +222,8 @@ def _gaps(compared: Mapping[str, Comparison]) -> Iterator[str]:
             jobs_by_reason[comparison.no_baseline.partition("\n")[0].rstrip(".")].append(job)
     for reason, jobs in jobs_by_reason.items():
         yield f"No baseline for {_first_few(jobs)}: {reason}."
+    if unaffected := [job for job, comparison in compared.items() if comparison.same_inputs]:
+        yield f"Not compared, since the change touches no input of {_first_few(unaffected)}."
     others = [
         f"{shortened(each.name, NAME_WIDTH)} in {job} ({each.reason})"
         for job, comparison in compared.items()

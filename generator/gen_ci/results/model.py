@@ -103,7 +103,7 @@ class JobResult(Record):
     reason: str = ""
     """Why it failed or was skipped."""
     reused: bool = False
-    """An incremental run left it out, and this is the result with which it last passed."""
+    """It did not run, because nothing that it depends on has changed since it passed."""
     exit_code: int = 0
     """With which gen-ci exits because of it. That of a skip counts only if no job ran."""
     seconds: float | None = None

@@ -3,6 +3,7 @@
 import shutil
 
 from gen_ci.errors import FailureError
+from gen_ci.guard.check import Guard
 from gen_ci.pipeline.job import ARTIFACTS_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.results.files import write_reports
@@ -12,10 +13,11 @@ from gen_ci.steps.workspace import Workspace
 from gen_ci.system.tree import remove
 
 
-def discard_results(project: Project, job: Job) -> None:
-    """So that those of an earlier run never pass for this one's."""
-    discard_artifacts(project, job)
+def discard_reports(project: Project, job: Job) -> None:
+    """So that those of an earlier run never pass for this one's. Its base's artifacts go too."""
     remove(project.root / job.reports_folder)
+    for file in (project.root / ARTIFACTS_FOLDER).glob(f"{job.id}.*.tar"):
+        remove(file)
 
 
 def discard_artifacts(project: Project, job: Job) -> None:
@@ -37,11 +39,6 @@ def publish_reports(workspace: Workspace, result: JobResult) -> None:
     A report that holds something private is removed, and fails the job.
     """
     guard_licences(workspace)  # a script that failed may have written one
-    if not (workspace.secrets.telling() or workspace.installation.private):
-        write_reports(result, workspace.reports)
-        return
-    from gen_ci.guard.check import Guard
-
     guard = Guard(workspace.secrets, workspace.installation)
     if leaks := guard.clear_reports(workspace.reports):
         reason = "\n  ".join(filter(None, [result.reason, *leaks]))

@@ -1,4 +1,4 @@
-"""Running only some tests again: what earlier runs found, and what a partial run may leave."""
+"""Running only some tests again: what earlier runs found."""
 
 from pathlib import Path
 
@@ -40,14 +40,3 @@ def jobs_to_rerun(project: Project, candidates: set[str], only: TestFilter) -> s
         names = [name for job in jobs for name in job.tests]
         only.require_matches([JobResult(job="", verdict="passed", test_names=names)])
     raise InputError("no test failed when it last ran, so --failed has nothing to run")
-
-
-def partly_tested(project: Project, results: list[JobResult]) -> list[Job]:
-    """The jobs that left tests out, and those that worked with the artifacts of one."""
-    partial: set[str] = set()
-    for result in results:
-        if (result.left_out and not result.shard) or not partial.isdisjoint(
-            project.needs.get(result.job, ())
-        ):
-            partial.add(result.job)
-    return [job for job in project.jobs.values() if job.id in partial]

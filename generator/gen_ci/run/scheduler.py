@@ -1,38 +1,27 @@
 """Runs the selected jobs side by side, each as soon as the jobs that it needs have passed."""
 
-import fcntl
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from graphlib import TopologicalSorter
-from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
-from typing import NamedTuple
 
-from gen_ci.compare.base import find_base
-from gen_ci.errors import GenCiError, InputError, SurroundingsError
-from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.compare.base import merge_base
+from gen_ci.errors import GenCiError, InputError
+from gen_ci.folder.homes import sole_run
+from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
-from gen_ci.results.files import write_reports
 from gen_ci.results.model import JobResult
-from gen_ci.run.job import JobRun, Run
+from gen_ci.run.job import JobRun
+from gen_ci.run.last_pass import is_current
 from gen_ci.run.machine import Machine
 from gen_ci.run.observer import Observer
-from gen_ci.run.outputs import discard_artifacts, discard_results
-from gen_ci.run.rerun import partly_tested
+from gen_ci.run.options import Options, Run
+from gen_ci.run.outputs import discard_artifacts, discard_reports
 from gen_ci.run.selection import Selection
 from gen_ci.system.environment import in_actions
 from gen_ci.system.process import PROCESSORS
 from gen_ci.system.sessions import GRACE_SECONDS
-from gen_ci.system.watchdog import Watchdog, watchdog
-from gen_ci.testing.choice import TestFilter
-
-
-class Options(NamedTuple):
-    only: TestFilter
-    setup: bool = True
-    against: str | None = None
-    at_once: int | None = None
+from gen_ci.system.watchdog import watchdog
 
 
 def run_pipeline(
@@ -44,16 +33,15 @@ def run_pipeline(
     is_compared = not project.compared_jobs().isdisjoint(selection.jobs)
     if options.against is not None and not is_compared:
         raise InputError("--against compares nothing here: give a stage `compare: true`")
-    with _sole_run(project.root) as guard:
+    base = None if options.against is None else merge_base(project, options.against)
+    with sole_run(project), watchdog(project.root / WORK_FOLDER / "children.lock") as guard:
         run = Run(
             project,
-            options.setup,
+            options,
             in_checkout=in_actions() and len(selection.jobs) == 1,
-            only=options.only,
-            base=find_base(project, options.against) if is_compared else None,
+            base=base,
             machine=Machine(jobs, at_once),
             watchdog=guard,
-            left_out=frozenset(() if in_actions() else project.jobs.keys() - selection.jobs),
         )
         return _Scheduler(run, selection, observe).run_all(at_once)
 
@@ -95,18 +83,7 @@ class _Scheduler:
                     graph.done(result.job)
         finally:
             self._stop_all()
-            results = [self._results[job] for job in jobs if job in self._results]
-            if self._run.only.is_rerun:
-                self._withdraw_artifacts(results)
-        return results
-
-    def _withdraw_artifacts(self, results: list[JobResult]) -> None:
-        """Those of a partial run serve the jobs of this run, and must not pass for tested ones."""
-        for job in partly_tested(self._project, results):
-            discard_artifacts(self._project, job)
-            if (result := self._results[job.id]).artifacts:
-                result.artifacts = None
-                write_reports(result, self._project.root / job.reports_folder)
+        return [self._results[job] for job in jobs]
 
     def _may_start(self, job_id: str) -> bool:
         """A board that takes one job at a time does so on a laptop too."""
@@ -123,11 +100,17 @@ class _Scheduler:
             )
             observer.job_ended(result)
             return result
-        job_run = JobRun(self._run, self._project.jobs[job_id], observer)
+        job = self._project.jobs[job_id]
+        job_run = JobRun(self._run, job, observer)
 
         def work() -> None:
             try:
-                result = job_run.run()
+                if self._may_be_left_out(job) and is_current(
+                    self._project, job, incremental=self._run.options.incremental
+                ):
+                    result = JobResult(job=job_id, verdict="passed", reused=True)
+                else:
+                    result = job_run.run()
                 observer.job_ended(result)
                 self._ended.put(result)
             except BaseException as error:  # the main thread raises it
@@ -139,6 +122,14 @@ class _Scheduler:
         thread.start()
         return None
 
+    def _may_be_left_out(self, job: Job) -> bool:
+        run, selection = self._run, self._selection
+        if job.id in selection.with_chosen_tests or (
+            run.base and job.id in self._project.compared_jobs()
+        ):
+            return False
+        return run.options.incremental or job.id in selection.suppliers
+
     def _why_not(self, job_id: str) -> GenCiError | None:
         needs = self._project.needs.get(job_id, ())
         if not (blocked := [self._blockers[need] for need in needs if need in self._blockers]):
@@ -147,7 +138,8 @@ class _Scheduler:
         if origin.verdict != "failed":
             return InputError(f"it needs {origin.job}, which was skipped")
         if job := self._project.jobs.get(job_id):
-            discard_results(self._project, job)
+            discard_reports(self._project, job)
+            discard_artifacts(self._project, job)
         return InputError(f"it needs {origin.job}, which failed")
 
     def _next_to_end(self) -> JobResult:
@@ -164,21 +156,6 @@ class _Scheduler:
 
     def _stop_all(self) -> None:
         for job_run, _ in self._running.values():
-            Thread(target=job_run.stop, args=["it was interrupted"], daemon=True).start()
+            Thread(target=job_run.interrupt, daemon=True).start()
         for _, thread in self._running.values():
             thread.join(timeout=5 * GRACE_SECONDS)
-
-
-@contextmanager
-def _sole_run(root: Path) -> Iterator[Watchdog]:
-    """Two runs in one project would test each other's artifacts."""
-    folder = root / WORK_FOLDER
-    folder.mkdir(exist_ok=True)
-    (folder / ".gitignore").write_text("*\n")
-    with (folder / "lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise SurroundingsError(f"another `gen-ci run` is at work in {root}") from None
-        with watchdog(folder / "children.lock") as guard:
-            yield guard

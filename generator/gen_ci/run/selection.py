@@ -10,7 +10,8 @@ from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import JobKey
 from gen_ci.pipeline.project import Project
 from gen_ci.run.rerun import jobs_to_rerun
-from gen_ci.system.environment import setting
+from gen_ci.steps.restore import suppliers
+from gen_ci.system.environment import in_actions, setting
 from gen_ci.testing.choice import TestFilter
 from gen_ci.toolchain.provide import unconfigured
 
@@ -18,6 +19,8 @@ from gen_ci.toolchain.provide import unconfigured
 class Selection(NamedTuple):
     jobs: list[str]  # ids, in the order in which to run them
     skips: dict[str, GenCiError]  # by job id: why not, as the error to give if nothing else runs
+    suppliers: set[str]  # those that were not asked for, and run only to renew their artifacts
+    with_chosen_tests: set[str]  # those that may have a test that --test or --failed picks
 
 
 def select(
@@ -34,24 +37,31 @@ def select(
 
     chosen = {key.id for key in keys}
     skips: dict[str, GenCiError] = {}
+    unasked: set[str] = set()
     with_tests = jobs_to_rerun(project, chosen, only) if only.is_rerun else set()
     if with_tests and not patterns:
         chosen, keys = with_tests, []
     if not patterns:
         chosen = project.with_needs(chosen) if core or only.is_rerun else set(project.needs)
         skips = {job: why for job in chosen if (why := _obstacle(project, job, core))}
-    elif only.is_rerun:  # a test is run again to try an edit, which its programs must then hold
-        chosen |= {
-            job for job in project.with_needs(with_tests) if not _obstacle(project, job, None)
-        }
+    elif not in_actions():  # there, other jobs of the workflow have made the artifacts
+        unasked = _all_suppliers(project, chosen) - chosen
     disabled = {
         key.id: InputError(f"{key.core} is disabled: {project.core(key.core).disabled}")
         for key in keys
         if key.core and key.id not in project.jobs
     }
-    return Selection(
-        [*(job for job in project.needs if job in chosen), *disabled], skips | disabled
-    )
+    jobs = [*(job for job in project.needs if job in chosen or job in unasked), *disabled]
+    return Selection(jobs, skips | disabled, unasked, with_tests)
+
+
+def _all_suppliers(project: Project, ids: set[str]) -> set[str]:
+    """These jobs, and those whose artifacts reach them, directly or not."""
+    found = set(ids)
+    for job in reversed(project.jobs.values()):
+        if job.id in found:
+            found.update(need.id for need in suppliers(project, job))
+    return found
 
 
 def _matching(project: Project, pattern: str, keys: list[JobKey]) -> list[JobKey]:

@@ -1,71 +1,144 @@
-"""A job's build and tests, which run on the checkout and, for a comparison, on a base commit."""
+"""The steps of a job, which are the same for the user's files and for a base commit."""
 
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from pathlib import Path
 
-from gen_ci.errors import InvalidFileError
+from gen_ci.errors import SurroundingsError
+from gen_ci.folder.job_folder import JobFolder
+from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.results.model import JobResult
-from gen_ci.run.machine import Machine
-from gen_ci.run.observer import WorkObserver
+from gen_ci.run.observer import Stoppable, WorkObserver
+from gen_ci.run.options import Run
+from gen_ci.steps import artifacts, ccache
+from gen_ci.steps.job_environment import guard_licences, prepare, require_secrets, secret_values
+from gen_ci.steps.restore import restore
 from gen_ci.steps.shell import Shell
 from gen_ci.steps.workspace import Workspace
+from gen_ci.system.children import Children
 from gen_ci.testing.choice import TestFilter
 
 
-class Work:
-    """Fills in `result`. Each part is imported only by a job that has it."""
+class Work(ExitStack):
+    """Each step adds to `result`. Closing it ends the job's programs and frees its toolchain.
+
+    A step that takes long to import is imported only by a job that has it.
+    """
+
+    workspace: Workspace  # from `prepare` on
 
     def __init__(
-        self, workspace: Workspace, result: JobResult, machine: Machine, observer: WorkObserver
+        self,
+        run: Run,
+        job: Job,
+        result: JobResult,
+        observer: WorkObserver,
+        file_of: Callable[[Job], Path],
     ) -> None:
-        self._workspace, self._job, self._result = workspace, workspace.job, result
-        self._machine, self._observer = machine, observer
+        """`file_of` tells where the artifacts of this job, and of those that it needs, are kept."""
+        super().__init__()
+        self._run, self._job, self._result = run, job, result
+        self._observer, self._file_of = observer, file_of
 
-    def build(self, shell: Shell) -> None:
-        job, stage = self._job, self._job.stage
-        with self._machine.building(job), self._reading_junit():
-            if stage.cmake:
-                from gen_ci.steps.cmake_build import build
+    def prepare(
+        self, folder: JobFolder, environment: Mapping[str, str], children: Children
+    ) -> Workspace:
+        """Restore the artifacts that it needs into its filled folder, and install its tools."""
+        project, job = self._run.project, self._job
+        for_setup = job.tools.toolchain.secrets if self._runs_setup(folder) else ()
+        require_secrets([*for_setup, *job.stage.secrets])
+        progress = Stoppable(self._observer, children)
+        with timing(self._result, "folder"):
+            folder.received(restore(project, job, folder.path, self._file_of, progress))
+            (folder.path / WORK_FOLDER).mkdir(exist_ok=True)
+        with timing(self._result, "tools"):
+            self.workspace = prepare(project, job, folder, environment, children, progress)
+        self.callback(self._release_toolchain)
+        return self.workspace
 
-                with timing(self._result, "cmake"):
-                    build(self._workspace, stage.cmake, shell, self._machine.processors_for_a_build)
-            if stage.run:
-                with timing(self._result, "run"):
-                    shell.scripts(stage.run, job.place("run"), stage.directory)
+    def set_up(self) -> None:
+        workspace, job, toolchain = self.workspace, self._job, self._job.tools.toolchain
+        if self._runs_setup(workspace.folder):
+            shell = self.enter_context(Shell(workspace, self._observer))
+            with timing(self._result, "setup"):
+                place = "toolchains", str(job.tools.name), "setup"
+                shell.scripts(toolchain.setup, place, secrets=secret_values(toolchain.secrets))
+                shell.scripts(job.stage.setup, job.place("setup"), job.stage.directory)
+            # A server that it started ends with the job, and so does a patch to the toolchain.
+            patchable = workspace.installation.leases if job.setup else ()
+            lasts = not shell.has_background_work and all(each.is_intact for each in patchable)
+            workspace.folder.setup_ended(workspace.notes(), lasts=lasts)
+        else:
+            workspace.recall(workspace.folder.setup_notes or {})
+        guard_licences(workspace)  # an activation may have written one
 
-    def _reading_junit(self) -> AbstractContextManager[object]:
-        if not (settings := self._job.stage.junit):
-            return nullcontext()
-        from gen_ci.testing.junit_files import reading_junit
+    def build(self) -> None:
+        workspace, job, stage, result = self.workspace, self._job, self._job.stage, self._result
+        machine, shell = self._run.machine, self.enter_context(Shell(workspace, self._observer))
+        try:
+            with machine.building(job), self._reading_junit():
+                if stage.cmake:
+                    from gen_ci.steps.cmake_build import build
 
-        return reading_junit(self._workspace, settings, self._result)
+                    with timing(result, "cmake"):
+                        build(workspace, stage.cmake, shell, machine.processors_for_a_build)
+                if stage.run:
+                    with timing(result, "run"):
+                        shell.scripts(stage.run, job.place("run"), stage.directory)
+        finally:
+            result.cache_hits, result.cache_misses = ccache.hits_and_misses(workspace)
 
     def measure(self) -> None:
         job, stage = self._job, self._job.stage
         if stage.compare or (job.memory and (stage.cmake or stage.run)):
             from gen_ci.run.budget import measure_images
 
-            self._result.images = measure_images(self._workspace, self._observer)
+            self._result.images = measure_images(self.workspace, self._observer)
 
     def test(self, only: TestFilter, earlier: JobResult | None) -> None:
-        if self._job.tests:
-            from gen_ci.testing.suite import run_tests
+        if not self._job.tests:
+            return
+        from gen_ci.testing.suite import run_tests
 
-            children = self._workspace.children
-            try:
-                with timing(self._result, "tests"):
-                    run_tests(
-                        self._workspace,
-                        self._observer.test_ended,
-                        self._result,
-                        only=only,
-                        earlier=earlier,
-                        seat=lambda: self._machine.seat(self._job),
-                        stop=children.stopped,
-                    )
-            finally:
-                children.raise_if_stopped()  # a timeout is the true reason for any failed test
+        children = self.workspace.children
+        try:
+            with timing(self._result, "tests"):
+                run_tests(
+                    self.workspace,
+                    self._observer.test_ended,
+                    self._result,
+                    only=only,
+                    earlier=earlier,
+                    seat=lambda: self._run.machine.seat(self._job),
+                    stop=children.stopped,
+                )
+        finally:
+            children.raise_if_stopped()  # a timeout is the true reason for any failed test
+
+    def pack(self, names: list[str]) -> None:
+        if names:
+            with timing(self._result, "packing"):
+                guard_licences(self.workspace)
+                entries = artifacts.collect(self.workspace, names)
+                artifacts.pack(self.workspace, entries, self._file_of(self._job))
+
+    def _runs_setup(self, folder: JobFolder) -> bool:
+        return self._run.options.setup and folder.setup_notes is None
+
+    def _reading_junit(self) -> AbstractContextManager[object]:
+        if not (settings := self._job.stage.junit):
+            return nullcontext()
+        from gen_ci.testing.junit_files import reading_junit
+
+        return reading_junit(self.workspace, settings, self._result)
+
+    def _release_toolchain(self) -> None:
+        if self.workspace.installation.release():
+            raise SurroundingsError(
+                "its toolchain was changed while another job shared it; "
+                "run it again, and each job gets a copy of its own"
+            )
 
 
 @contextmanager
@@ -75,22 +148,3 @@ def timing(result: JobResult, part: str) -> Iterator[None]:
         yield
     finally:
         result.times[part] = result.times.get(part, 0) + time.monotonic() - started
-
-
-def existing_programs(workspace: Workspace) -> list[str]:
-    return _existing(
-        workspace, [each for test in workspace.job.tests.values() for each in test.program_globs]
-    )
-
-
-def existing_artifacts(workspace: Workspace) -> list[str]:
-    return _existing(workspace, workspace.job.stage.artifacts)
-
-
-def _existing(workspace: Workspace, patterns: list[str]) -> list[str]:
-    """The files of the job's folder that these declared outputs name."""
-    found: list[str] = []
-    for pattern in dict.fromkeys(patterns):
-        with suppress(InvalidFileError):  # a script may yet set a variable that it lacks
-            found += map(workspace.locate, workspace.find(workspace.expand(pattern, ())))
-    return [name.removeprefix(f"{workspace.root}/") for name in found]

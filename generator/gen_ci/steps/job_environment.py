@@ -1,25 +1,22 @@
 """Settles a job's environment, which is the same on a laptop and in the workflow."""
 
-import hashlib
-import json
 import logging
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from gen_ci.errors import SurroundingsError
-from gen_ci.folder.job_folder import Checkout, Recipe, private_folder
-from gen_ci.folder.leftovers import build_variables
+from gen_ci.folder.job_folder import JobFolder
 from gen_ci.guard.secrets import Secrets
 from gen_ci.matrix.cache import DOWNLOADS_FOLDER
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
 from gen_ci.resources import RUNNER
-from gen_ci.steps.python import python_environment
+from gen_ci.steps.python import make_python
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.children import Children
-from gen_ci.system.environment import setting, without_credentials
+from gen_ci.system.environment import in_actions, setting, without_credentials
 from gen_ci.system.git import without_repository
 from gen_ci.system.tree import remove
 from gen_ci.toolchain.provide import provide
@@ -36,16 +33,23 @@ def secret_values(names: Iterable[str]) -> dict[str, str]:
     return {name: os.environ[name] for name in names if name in os.environ}
 
 
+def inherited_variables(project: Project, environment: Mapping[str, str]) -> dict[str, str]:
+    """What every job gets of gen-ci's own environment."""
+    # A laptop may hold every job's secrets at once. Each job sees its own, as in the workflow.
+    hidden = {"GEN_CI_CORE", *(name for each in project.jobs.values() for name in each.secrets)}
+    inherited = without_repository(without_credentials(environment))
+    return {name: value for name, value in inherited.items() if name not in hidden}
+
+
 def prepare(
     project: Project,
     job: Job,
-    folder: Checkout,
+    folder: JobFolder,
+    environment: Mapping[str, str],
     children: Children,
     progress: Progress,
-    *,
-    runs_setup: bool,
 ) -> Workspace:
-    """Install the job's toolchain and Python."""
+    """Install the job's toolchain and Python. Its variables start from `environment`."""
     # The workflow sets these for the whole job, so there the toolchain's `env` can use them too.
     given = {
         name: os.environ.get(name, job.defaults.get(name, "")) if "${{" in text else text
@@ -65,15 +69,20 @@ def prepare(
         progress,
         given | own,
         downloads=project.root / DOWNLOADS_FOLDER if is_cached else None,
+        alone=bool(job.setup),  # which may patch it
     )
     if job.stage.python:
-        python = python_environment(project, job, progress, runs_setup=runs_setup)
-        installation.variables["VIRTUAL_ENV"] = str(python)
-        installation.path.append(str(python / "bin"))
+        # It is there already in an incremental run, or if `before` steps have used it.
+        is_there = folder.setup_notes is not None or (in_actions() and job.stage.before)
+        if not (is_there and (folder.python / "bin/python").exists()):
+            make_python(job, folder.python, progress)
+        installation.variables["VIRTUAL_ENV"] = str(folder.python)
+        installation.path.append(str(folder.python / "bin"))
 
-    variables = installation.applied_to(_inherited(project, job, folder) | given | own)
-    remove(scratch := private_folder(project, "scratch", job))
-    scratch.mkdir(parents=True)
+    inherited = inherited_variables(project, environment) | secret_values(job.stage.secrets)
+    variables = installation.applied_to(inherited | {"PWD": str(folder.path)} | given | own)
+    remove(folder.scratch)
+    folder.scratch.mkdir(parents=True)
     workspace = Workspace(
         project,
         job,
@@ -83,7 +92,6 @@ def prepare(
         Secrets(),
         children,
         reports=project.root / job.reports_folder,
-        scratch=scratch,
         uses_ccache=bool(job.stage.cache and job.stage.cache.ccache),
     )
     for name, text, place in job.environment:
@@ -109,19 +117,7 @@ def guard_licences(workspace: Workspace) -> None:
                 workspace.secrets.add(f"the licence {file}", os.fsdecode(file.read_bytes()))
 
 
-def _inherited(project: Project, job: Job, folder: Checkout) -> dict[str, str]:
-    # A laptop may hold every job's secrets at once. Each job sees its own, as in the workflow.
-    hidden = {"GEN_CI_CORE", *(name for each in project.jobs.values() for name in each.secrets)}
-    inherited = without_repository(without_credentials(os.environ))
-    variables = {name: value for name, value in inherited.items() if name not in hidden}
-    # The job's folder lies inside the user's checkout, whose repository git must never find.
-    ceilings = [*map(str, folder.path.parents[:2]), variables.get("GIT_CEILING_DIRECTORIES")]
-    if folder.path != project.root:
-        variables["GIT_CEILING_DIRECTORIES"] = os.pathsep.join(filter(None, ceilings))
-    return variables | secret_values(job.stage.secrets) | {"PWD": str(folder.path)}
-
-
-def _as_seen_by_toolchain(project: Project, job: Job, folder: Checkout) -> Project:
+def _as_seen_by_toolchain(project: Project, job: Job, folder: JobFolder) -> Project:
     """A relative `installed` folder is the job's own, unless git ignores it."""
     installed = job.tools.toolchain.installed
     place = installed and (setting(installed.variable) or installed.default)
@@ -132,14 +128,3 @@ def _as_seen_by_toolchain(project: Project, job: Job, folder: Checkout) -> Proje
 
 def _reads_a_secret(text: str) -> bool:
     return bool(re.search(r"(?is)\$\{\{.*\b(secrets\s*[.[]|github\.token\b)", text))
-
-
-def recipe_of(workspace: Workspace) -> Recipe:
-    def digest(*parts: object) -> str:
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-    job, stage = workspace.job, workspace.job.stage
-    setup = digest(job.tools.toolchain.setup, stage.setup, stage.python, stage.directory)
-    named_by_run = re.findall(r"\$\{?(\w+)", "\n".join(stage.run))  # as in `make BOARD=$BOARD`
-    variables = build_variables(workspace.variables, {*workspace.configured, *named_by_run})
-    return Recipe(setup, digest(setup, stage.run, bool(stage.cmake), variables))

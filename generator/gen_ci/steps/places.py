@@ -51,18 +51,17 @@ class Places:
     def _search(self, printed: str) -> str | None:
         path = PurePosixPath(os.path.normpath(printed.replace("\\", "/")))
         if path.is_absolute():
-            for root in (self._job_root, self._root):
-                if path.is_relative_to(root):
-                    path = path.relative_to(root)
-                    break
-            else:
-                if Path(path).exists():  # such as a header of the compiler's
-                    return None
+            # Another job's folder lies beside this one's, as <home>/<job>/<the root's name>.
+            homes = self._job_root.parent.parent
+            if self._job_root != self._root and path.is_relative_to(homes):
+                path = PurePosixPath(self._root, *path.relative_to(homes).parts[2:])
+            if path.is_relative_to(self._root):
+                path = path.relative_to(self._root)
+            elif Path(path).exists():  # such as a header of the compiler's
+                return None
         elif (self._root / self._directory / path).is_file():
             path = PurePosixPath(os.path.normpath(self._directory / path))
         parts = [part for part in path.parts if part not in ("/", "..")]
-        if parts[:2] == [WORK_FOLDER, "jobs"]:
-            parts = parts[4:]  # the job's id and the name of its copy of the root come next
         if not parts or parts[0] == WORK_FOLDER:
             return None
         if self._root.joinpath(*parts).is_file():

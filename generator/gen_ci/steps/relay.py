@@ -9,7 +9,7 @@ from gen_ci.steps.known_failures import Symptoms
 from gen_ci.steps.script_output import Command, ScriptOutput
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.environment import in_actions
-from gen_ci.system.text import Lines
+from gen_ci.system.text import MAX_LINE, LineSplitter
 
 
 class Listener(Progress, Protocol):
@@ -28,15 +28,12 @@ class Relay:
         self._workspace, self._listener, self._script = workspace, listener, script
         self.symptoms = Symptoms()
         self.diagnostics = Diagnostics(workspace)
-        self.ccache_failed = False
-        self.met_existing_file = False  # as `mkdir` does when it runs a second time
+        self.tail = ""  # the end of the output
 
     def pass_on(self, chunks: Iterable[bytes]) -> None:
         workspace, script, was_cut = self._workspace, self._script, False
-        for lines in Lines().of(chunks):
+        for lines in LineSplitter().of(chunks):
             self.symptoms.read(lines)
-            self.ccache_failed |= "ccache: error" in lines
-            self.met_existing_file |= "File exists" in lines or "already exists" in lines
             for part in script.split(lines, starts_line=not was_cut) if script else [lines]:
                 if isinstance(part, Command):
                     self._obey(part)
@@ -44,6 +41,7 @@ class Relay:
                 is_cut = not part.endswith("\n")
                 text = workspace.secrets.mask(part, cut_before=was_cut, cut_after=is_cut)
                 self.diagnostics.read(text)
+                self.tail = (self.tail + text)[-MAX_LINE:]
                 self._listener.output(workspace.folder.in_users_terms(text).removesuffix("\n"))
                 was_cut = is_cut
 

@@ -23,8 +23,7 @@ class CommandError(FailureError):
     def __init__(self, culprit: str, exit_code: int, output: Relay) -> None:
         super().__init__("\n  ".join([f"{culprit} {ending(exit_code)}", *output.symptoms.remedies]))
         self.diagnostics = output.diagnostics.findings
-        self.ccache_failed = output.ccache_failed
-        self.met_existing_file = output.met_existing_file
+        self.output = output.tail
 
 
 class Shell(ExitStack):
@@ -34,6 +33,11 @@ class Shell(ExitStack):
         super().__init__()
         self._workspace = workspace
         self._listener = listener
+        self._children: list[Child] = []
+
+    @property
+    def has_background_work(self) -> bool:
+        return any(child.is_busy() for child in self._children)
 
     def note(self, text: str) -> None:
         self._listener.note(text)
@@ -78,6 +82,7 @@ class Shell(ExitStack):
     ) -> int | None:
         variables = {**variables, **ccache.settings(self._workspace, variables)}
         child = self.enter_context(self._workspace.start(command, variables, directory))
+        self._children.append(child)
         output.pass_on(child.output())
         self._workspace.children.raise_if_stopped()
         output.close_group()

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gen_ci.errors import InputError, InvalidFileError
-from gen_ci.folder.job_folder import Checkout
+from gen_ci.folder.job_folder import JobFolder
 from gen_ci.guard.secrets import Secrets
 from gen_ci.matrix.reader import KeyPath, Problem
 from gen_ci.matrix.stages import BUILD_FOLDER
@@ -31,13 +31,12 @@ _log = logging.getLogger(__name__)
 class Workspace:
     project: Project
     job: Job
-    folder: Checkout
+    folder: JobFolder
     variables: dict[str, str]  # the whole environment of its children
     installation: Installation
     secrets: Secrets
     children: Children
     reports: Path  # in the user's checkout
-    scratch: Path  # gen-ci's own files for this job, out of its scripts' way
     uses_ccache: bool
     is_base: bool = False  # it runs a base commit, only for the figures to compare with
     exports: Exports = field(default_factory=lambda: Exports({}, []))  # what its scripts have set
@@ -47,6 +46,10 @@ class Workspace:
     def root(self) -> Path:
         """Where the matrix's paths start for this job."""
         return self.folder.path
+
+    @property
+    def scratch(self) -> Path:
+        return self.folder.scratch
 
     @property
     def configured(self) -> set[str]:
@@ -92,7 +95,7 @@ class Workspace:
             self.secrets.add("a value that a script masked", text)
 
     def notes(self) -> dict[str, Any]:
-        """What the scripts have set so far, for a later run with `--no-setup` to `recall`."""
+        """What the scripts have set so far, for an incremental run to `recall`."""
         return {"exports": self.exports, "masks": self.masks}
 
     def recall(self, notes: Mapping[str, Any]) -> None:

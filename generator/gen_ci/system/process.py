@@ -102,20 +102,21 @@ class Child:
 
     def __exit__(self, *_: object) -> None:
         try:
-            if self._is_busy():
+            if self.is_busy():
                 self._stop()
         finally:
             self._pipe.close()
             self._watchdog.forget(self._process.pid)
 
-    def _is_busy(self) -> bool:
+    def is_busy(self) -> bool:
+        """Whether it, or anything that it has started, still runs."""
         return self.exit_code is None or self.pipe_is_open or bool(self._groups())
 
     def _stop(self) -> None:
         try:
             signal_groups(self._groups(), signal.SIGTERM)
             deadline = time.monotonic() + GRACE_SECONDS
-            while self._is_busy() and time.monotonic() < deadline:
+            while self.is_busy() and time.monotonic() < deadline:
                 self.read()
         finally:  # also on a second Ctrl-C
             signal_groups(self._groups(), signal.SIGKILL)

@@ -12,7 +12,7 @@ _LINE_END = re.compile(r"\r*\n\r*|\r+")
 _UNPRINTABLE = re.compile("[\0-\b\v-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
-class Lines:
+class LineSplitter:
     """Holds back the unfinished line, since "2" may yet become "2.5"."""
 
     def __init__(self) -> None:

@@ -6,7 +6,7 @@ from typing import Protocol
 from gen_ci.matrix.tests import Expect
 from gen_ci.results.model import Case
 from gen_ci.steps.known_failures import Symptoms
-from gen_ci.system.text import Lines, without_colour
+from gen_ci.system.text import LineSplitter, without_colour
 from gen_ci.testing.frameworks.gtest import GTest
 from gen_ci.testing.frameworks.reader import Reader
 from gen_ci.testing.frameworks.tap import Tap
@@ -36,7 +36,7 @@ class Evidence:
         """`numbers` are those of the file that `equal` names, if it names one."""
         self.symptoms = Symptoms(expected="\n".join(expect.contains))
         self.costs = Costs()
-        self._lines = Lines()
+        self._lines = LineSplitter()
         self._phrases = _Phrases(expect)
         self._cycles = expect.cycles and CycleCount(expect.cycles)
         values = expect.values and Numbers(expect.values, numbers or expect.values.equal)

@@ -6,7 +6,7 @@ from gen_ci.guard.secrets import Secrets
 from gen_ci.results.model import Case
 from gen_ci.steps.places import Places
 from gen_ci.steps.workspace import Workspace
-from gen_ci.system.text import Lines, printable, without_colour
+from gen_ci.system.text import LineSplitter, printable, without_colour
 
 KEPT_BYTES = 1 << 19  # of each end of a log
 EXCERPT_LINES = 20
@@ -40,7 +40,7 @@ class Log:
 
 
 def _decode(content: bytearray) -> str:
-    return without_colour("".join(Lines().of([bytes(content)]))).removesuffix("\n")
+    return without_colour("".join(LineSplitter().of([bytes(content)]))).removesuffix("\n")
 
 
 class Publisher:

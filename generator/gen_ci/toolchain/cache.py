@@ -37,13 +37,17 @@ class Lease:
         if users:
             users.write(b".")
 
+    @property
+    def is_intact(self) -> bool:
+        return _is_intact(self.folder)
+
     def release(self) -> bool:
         """Whether the folder was changed while it was shared. If so, it is never shared again."""
         if not (users := self._users):
             return False
         self._users = None
         with users:
-            if os.fstat(users.fileno()).st_size <= 1 or _is_intact(self.folder):
+            if os.fstat(users.fileno()).st_size <= 1 or self.is_intact:
                 return False
             _unshared_mark(self.folder).touch()
             return True

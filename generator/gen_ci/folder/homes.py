@@ -1,0 +1,88 @@
+"""Where jobs work: outside the user's tree, so that neither finds the other's files."""
+
+import fcntl
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from gen_ci.errors import SurroundingsError
+from gen_ci.pipeline.job import WORK_FOLDER, Job
+from gen_ci.pipeline.project import Project
+from gen_ci.system.environment import in_actions, setting
+from gen_ci.system.tree import make_writable, remove
+from gen_ci.toolchain import cache
+
+_TEMPORARY = ".gen-ci-"  # starts the name of a folder that lasts no longer than its run
+
+
+def project_home(project: Project) -> Path:
+    """It holds the homes of the project's jobs."""
+    top = Path((in_actions() and setting("RUNNER_TEMP")) or cache.root()).resolve()
+    if top.is_relative_to(project.root) or (top.exists() and not os.access(top, os.W_OK)):
+        top = Path.home().resolve() / ".cache/gen-ci"
+    return top / "jobs" / hashlib.sha256(os.fsencode(project.root)).hexdigest()[:12]
+
+
+def job_home(project: Project, job: Job) -> Path:
+    """It holds the job's Python, gen-ci's own files for it, and on a laptop its folder."""
+    return project_home(project) / job.id
+
+
+def temporary_folder(beside: Path) -> Path:
+    return Path(tempfile.mkdtemp(prefix=_TEMPORARY, dir=beside.parent))
+
+
+@contextmanager
+def set_aside(folder: Path) -> Iterator[Path]:
+    """Leave an empty folder in its place for a while. This gives where it has gone."""
+    aside = temporary_folder(beside=folder)
+    folder.rename(aside / "original")
+    try:
+        folder.mkdir()
+        yield aside / "original"
+    finally:
+        with suppress(FileNotFoundError):
+            make_writable(folder)
+            folder.rename(aside / "used")  # which is quicker than removing it
+        (aside / "original").rename(folder)
+        remove(aside)
+
+
+@contextmanager
+def sole_run(project: Project) -> Iterator[None]:
+    """Two runs in one project would build in each other's folders."""
+    outputs, home = project.root / WORK_FOLDER, project_home(project)
+    outputs.mkdir(exist_ok=True)
+    home.parents[1].mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for folder in (outputs, home.parent):
+        (folder / ".gitignore").write_text("*\n")
+    with _locked(outputs, project.root), _locked(home, project.root):
+        (home / ".outputs").unlink(missing_ok=True)
+        (home / ".outputs").symlink_to(outputs)
+        _remove_abandoned(home)
+        yield
+
+
+def _remove_abandoned(home: Path) -> None:
+    """What a killed run left, and the homes of projects whose `gen-ci-out` was deleted."""
+    for folder in home.glob(f"{_TEMPORARY}*"):
+        remove(folder)
+    for other in home.parent.iterdir():
+        with suppress(OSError, SurroundingsError):
+            if (link := other / ".outputs").is_symlink() and not link.exists():
+                with _locked(other, link):
+                    remove(other)
+
+
+@contextmanager
+def _locked(folder: Path, root: Path) -> Iterator[None]:
+    with (folder / ".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SurroundingsError(f"another `gen-ci run` is at work in {root}") from None
+        yield

@@ -1,0 +1,83 @@
+"""What a job on a laptop last passed on, which tells whether that pass still stands."""
+
+import hashlib
+import json
+import logging
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from gen_ci.changes.skips import is_affected
+from gen_ci.errors import GenCiError
+from gen_ci.folder.snapshot import Snapshot, differences, take_snapshot
+from gen_ci.folder.sources import list_sources
+from gen_ci.pipeline.job import WORK_FOLDER, Job
+from gen_ci.pipeline.project import Project
+from gen_ci.steps.restore import suppliers
+from gen_ci.system.files import write_atomically
+from gen_ci.system.text import Some
+
+_log = logging.getLogger(__name__)
+
+_SET_BY_THE_SHELL = ("_", "OLDPWD", "PWD", "SHLVL")
+
+
+class _Pass(NamedTuple):
+    sources: Snapshot
+    artifacts: Snapshot  # those that it received, and its own
+    matrix: str
+    variables: str
+    was_incremental: bool
+
+
+def record_pass(project: Project, job: Job, sources: Snapshot, *, incremental: bool) -> None:
+    artifacts = _artifacts(project, job, {})
+    record = _Pass(sources, artifacts, _digest(project.matrix), _variables(), incremental)
+    write_atomically(_file(project, job), json.dumps(record).encode())
+
+
+def forget_pass(project: Project, job: Job) -> None:
+    _file(project, job).unlink(missing_ok=True)
+
+
+def is_current(project: Project, job: Job, *, incremental: bool) -> bool:
+    try:
+        why = _why_outdated(project, job, incremental)
+    except (OSError, ValueError, TypeError, GenCiError):  # a run reports whatever matters of these
+        why = "no earlier pass is known"
+    _log.debug("%s: %s", job.id, f"runs, since {why}" if why else "its last pass still stands")
+    return not why
+
+
+def _why_outdated(project: Project, job: Job, incremental: bool) -> str | None:
+    last = _Pass(*json.loads(_file(project, job).read_bytes()))
+    if last.was_incremental and not incremental:
+        return "it last ran incrementally"
+    if last.matrix != _digest(project.matrix):
+        return "the matrix has changed"
+    # Otherwise the user has chosen the variables of each stage, as in `BOARD=2 gen-ci run build`.
+    if incremental and last.variables != _variables():
+        return "a variable has changed"
+    if changed := differences(last.artifacts, _artifacts(project, job, last.artifacts)):
+        return f"{Some(changed)} changed"
+    sources = take_snapshot(project.root, list_sources(project, job).files, last.sources)
+    if is_affected(project, job, changed := differences(last.sources, sources)):
+        return f"{Some(changed)} changed"
+    return None
+
+
+def _artifacts(project: Project, job: Job, earlier: Snapshot) -> Snapshot:
+    names = (each.artifact_file for each in (*suppliers(project, job), job) if each.stage.artifacts)
+    return take_snapshot(project.root, {n: (project.root / n).stat() for n in names}, earlier)
+
+
+def _variables() -> str:
+    return _digest(sorted(item for item in os.environ.items() if item[0] not in _SET_BY_THE_SHELL))
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
+
+
+def _file(project: Project, job: Job) -> Path:
+    return project.root / WORK_FOLDER / "history" / f"{job.id}.pass.json"
