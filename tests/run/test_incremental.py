@@ -3,12 +3,13 @@
 import os
 import signal
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
-from conftest import GEN_CI
-
+GEN_CI = Path(sys.executable).with_name("gen-ci")
 CMAKE = "cmake_minimum_required(VERSION 3.21)\nproject(x C)\nadd_executable(app main.c one.c)\n"
 BUILDS = {
     "make": ("run: make", "app"),

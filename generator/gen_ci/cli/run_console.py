@@ -107,8 +107,7 @@ class RunConsole(Console):
         project = self._project
         if not (project and result.verdict == "failed" and result.job in project.jobs):
             return []
-        needed = project.with_needs({result.job})
-        command = project.command("run", *(job for job in project.jobs if job in needed))
+        command = project.run_command(project.jobs[result.job])
         return [Listing("To repeat it on your machine", command)]
 
     def _explain(self, test: TestResult) -> None:
