@@ -1,0 +1,1 @@
+heap_size = 1;

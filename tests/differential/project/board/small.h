@@ -1,0 +1,1 @@
+#define LINKED 1

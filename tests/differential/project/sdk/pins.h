@@ -1,0 +1,1 @@
+#define PINS 1

@@ -1,0 +1,1 @@
+__asm__(".pushsection .data\n.include \"gain.inc\"\n.incbin\t\"model.raw\"\n.popsection");

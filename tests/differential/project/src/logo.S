@@ -1,0 +1,3 @@
+.section .rodata
+.incbin "logo.raw"
+.section .note.GNU-stack, "", %progbits

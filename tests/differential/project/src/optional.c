@@ -1,0 +1,3 @@
+#if __has_include("feature.h")
+char feature[40] = {1};
+#endif

@@ -1,0 +1,1 @@
+char option[OPTION] = {1}, variable[VARIABLE] = {1}, extra[EXTRA] = {1};
