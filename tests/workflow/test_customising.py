@@ -132,7 +132,7 @@ def override(write_matrix, tmp_path, monkeypatch):
     def generate(**blocks):
         for name, text in blocks.items():
             (tmp_path / f"blocks/{name}.j2").write_bytes(text.encode())
-        return jobs(write_matrix(f"templates: blocks\n{STAGE}"))
+        return jobs(write_matrix("templates: blocks\nstages: {a: {run: x, cache: false}}"))
 
     return generate
 

@@ -43,7 +43,7 @@ def test_setup_python_needs_no_pin(steps):
 
 
 def test_a_job_without_tests_uploads_its_reports_even_if_it_fails(steps):
-    upload = steps("timeout: 5")[-1]
+    upload = steps("cache: false")[-1]
     assert (upload["if"], upload["with"]["path"]) == ("${{ !cancelled() }}", "gen-ci-out/reports/a")
 
 
@@ -88,7 +88,7 @@ def test_only_the_listed_submodules_are_checked_out(steps, tmp_path):
 def test_a_compared_stage_and_its_needs_get_the_base_commit(write_matrix):
     path = write_matrix("""
         stages:
-          a: {run: x, artifacts: x}
+          a: {run: x, artifacts: x, cache: false}
           b: {run: x, needs: a, compare: true}
           c: {run: x, needs: b}
     """)
