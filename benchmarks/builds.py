@@ -91,7 +91,7 @@ def _side_by_side(root: Path, jobs: int) -> Row:
 
 def _edit_loop(root: Path, files: int) -> Iterator[Row]:
     ours = Command(
-        [GEN_CI, "run", "--no-setup"], root, {"CCACHE_DISABLE": "1"}, lambda: _edit(root)
+        [GEN_CI, "run", "--incremental"], root, {"CCACHE_DISABLE": "1"}, lambda: _edit(root)
     )
     subprocess.run(CONFIGURE, shell=True, cwd=root, check=True, stdout=subprocess.DEVNULL)
     by_hand = ours._replace(words=f"{BIN}/cmake --build build && {QEMU} -kernel build/firmware")
@@ -99,8 +99,6 @@ def _edit_loop(root: Path, files: int) -> Iterator[Row]:
     yield Row(f"edit, build, test: {files:,} files", ours_time, "cmake --build, QEMU", peer)
 
     (root / "folder.yaml").write_text("name: x\ntool: .\nstages: {s: {run: 'true'}}")
-    again = Command([GEN_CI, "-f", "folder.yaml", "run"], root)
-    first = again._replace(prepare=lambda: shutil.rmtree(root / "gen-ci-out/jobs/s", True))
-    for state, command in ("at first", first), ("after that", again):
-        (timing,) = race(command, runs=3 if files < 10_000 else 1, warm_up=command is again)
-        yield Row(f"a job that does nothing, {files:,} files, {state}", timing)
+    clean = Command([GEN_CI, "-f", "folder.yaml", "run"], root)
+    (timing,) = race(clean, runs=3 if files < 10_000 else 1)
+    yield Row(f"a clean job that does nothing, {files:,} files", timing)

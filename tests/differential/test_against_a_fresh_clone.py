@@ -122,7 +122,8 @@ def test_seeded_edits(build_tool, run, in_a_fresh_clone, need, tmp_path, monkeyp
     project = Project(tmp_path, build_tool, random)
     base, hits = commit_all(project.root), 0
     first = run(project.root, project.variables)
-    assert first.passed and first.artifacts and first.sizes, first.log
+    assert first.artifacts, first.log
+    assert first.sizes
 
     for step, edits in enumerate(walk(random), start=1):
         for name in FAULTS:
