@@ -73,6 +73,16 @@ EDITS = {  # the options, the files at first, and those that then change
         {"board/n.h": "#define N 2"},
     ),
     "__has_include": ("", {"a.c": '#if __has_include("n.h")\nint n;\n#endif'}, {"n.h": ""}),
+    "a folder of headers that was missing": (
+        "-Wmissing-include-dirs -Iboard",
+        {"a.c": "int n;"},
+        {"board/other.h": ""},
+    ),
+    "an invalid precompiled header": (
+        "-Werror -Winvalid-pch",
+        {"a.c": USES_N, "n.h": "#define N 1"},
+        {"n.h.gch": "this is no precompiled header"},
+    ),
     "a column": ("-g", {"a.c": "int n;"}, {"a.c": "int   n;"}),
     "a column in a system header": (
         "-g -MMD -isystem sdk",

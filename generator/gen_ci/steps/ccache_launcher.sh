@@ -95,7 +95,7 @@ preprocess() {
 write_key() {
   echo "$GEN_CI_CCACHE_KEY $XTENSA_CORE $XTENSA_GNU_CONFIG $PWD"
   describe_commands "$@" || return
-  preprocess text -w -fdirectives-only || preprocess text -w || return
+  { preprocess text -fdirectives-only || preprocess text; } 2>&1 || return # its warnings count too
   sed '1s/^[^:]*://; s/\\$//' "$work/text.d" | xargs b2sum
 } >"$work/key" 2>/dev/null
 
