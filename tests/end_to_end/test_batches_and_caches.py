@@ -51,8 +51,9 @@ def test_each_job_of_a_batch_gets_its_own_artifacts_and_verdict(project, run_wor
 
 def test_a_miss_and_then_a_hit(project, run_workflow, need, tmp_path):
     need("ccache")
-    cmake = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_library(a a.c)\n"
-    folder = project("stages: {build: {cmake: {}}}", **{"CMakeLists.txt": cmake, "a.c": "int a;"})
+    # A hit needs the same folder. GitHub gives a job the same one on every run, and act does not.
+    script = f"cp a.c {tmp_path} && cd {tmp_path} && ccache cc -c a.c"
+    folder = project(f"stages: {{build: {{run: {script}}}}}", **{"a.c": "int a;"})
 
     def hit_rate(name, event, payload):
         caches = {"RIG_CACHES": tmp_path / "caches"}
