@@ -24,7 +24,7 @@ def test_says_no_change_and_then_names_a_slower_function(example, run, edit, tmp
     assert result.returncode == 0, result.log
     assert "no change in the size of 1 image or the instructions of 1 test." in result.stdout
     base_log = (tmp_path / "gen-ci-out/reports/build-lx106/base.log").read_text()
-    assert "Detecting C compiler" not in base_log  # it resumes the build that has just ended
+    assert "Detecting C compiler" in base_log  # it is a clean job of its own
 
     edit("main.c", "int bit = 0", "volatile int bit = 0")
     edit("matrix.yaml", "compare: true # and", "compare: {cycles: 1%} # and")

@@ -206,6 +206,14 @@ def test_a_base_that_does_not_build_fails_nothing(run, program, commit, write, c
     assert "build has no artifacts of the base" in comparison("test")["no_baseline"]
 
 
+def test_a_base_whose_toolchain_cannot_be_fetched_is_an_error(run, commit):
+    matrix = "toolchains: {t: %s}\ncores: {c: {toolchain: t}}\n"
+    matrix += "stages: {s: {cores: all, run: 'true', compare: true}}"
+    commit(matrix % "{installed: /no/such/folder}")
+    result = run(matrix % "{}", "--against", "HEAD")
+    assert (result.returncode, "cannot fetch the base's tools" in result.stderr) == (3, True)
+
+
 def test_a_base_that_cannot_be_found_is_an_error(run, commit, marks):
     commit(matrix := "stages: {s: {run: 'true', compare: true}}")
     result = run(matrix, "--against", "nowhere")
@@ -224,6 +232,30 @@ def test_a_pull_request_is_compared_in_its_checkout(pull_request, program, commi
     assert b"loop: 1 " in subprocess.check_output([tmp_path / "app"])
     assert (tmp_path / f"gen-ci-out/artifacts/build.{base[:12]}.tar").exists()
     assert not list(tmp_path.parent.glob(".gen-ci-*"))
+
+
+def test_the_base_neither_finds_nor_replaces_what_the_head_left_outside(
+    pull_request, commit, write, tmp_path, marks
+):
+    sdk = f"../{tmp_path.name}-sdk"
+    setup = f"setup: mkdir {sdk} $RUNNER_TEMP/out; cp n.h {sdk}"
+    matrix = LIMITED % f"{setup}, run: cc -include {sdk}/n.h t.c -o app; cp n.h $RUNNER_TEMP/out"
+    write("t.c", TABLE)
+    write("n.h", "#define N 16")
+    commit(matrix)
+    write("n.h", "#define N 9000")
+    assert "app grew by 9,000" in pull_request(matrix, "build", GITHUB_WORKSPACE=tmp_path).stderr
+    for folder in (marks / "out", tmp_path / sdk):
+        assert (folder / "n.h").read_text() == "#define N 9000"
+
+
+def test_no_setup_does_not_turn_a_limit_off(run, commit, write):
+    write("t.c", TABLE)
+    commit(matrix := LIMITED % "setup: touch n.h, run: cc -DN=16 -include n.h t.c -o app")
+    run(matrix)
+    write("notes", "")
+    result = run(matrix, "--no-setup", "--against", "HEAD")
+    assert (result.returncode, "drop --no-setup" in result.stderr) == (2, True)
 
 
 def test_the_base_gets_what_raw_steps_made_and_says_if_they_differ(pull_request, commit, write):

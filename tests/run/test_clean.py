@@ -128,6 +128,10 @@ def test_setup_runs_again_on_the_sources_as_they_are(run, write):
     assert run(matrix).returncode == 1
 
 
+def test_what_setup_put_beside_the_folder_is_gone(run):
+    assert [run("stages: {s: {run: mkdir ../sdk}}").returncode for _ in range(2)] == [0, 0]
+
+
 def test_a_failure_is_final(run, marks):
     matrix = "stages: {s: {run: 'touch left; echo ran >> $MARKS/ran; mkdir $MARKS/once'}}"
     assert [run(matrix).returncode for _ in range(2)] == [0, 1]

@@ -86,6 +86,22 @@ def test_it_sees_the_submodules_that_its_stage_names(seen, submodules, run, writ
     assert (result.returncode, "submodule update --init two" in result.stderr) == (3, True)
 
 
+def test_a_submodule_that_setup_checks_out_is_at_the_users_commit(run, submodules, write, tmp_path):
+    matrix = """
+        stages:
+          a:
+            setup: git -c protocol.file.allow=always submodule update --init two
+            run: ls two > listing
+            artifacts: listing
+          b: {needs: a, run: '! grep added listing'}
+    """
+    assert run(matrix).returncode == 0
+    write("two/added", "")
+    commit_all(tmp_path / "two")
+    git(tmp_path / "two", "push", "--quiet", "origin", "HEAD:refs/heads/next")
+    assert "gen-ci: b: `! grep" in run(matrix, "b").stderr
+
+
 def test_git_works_in_it_as_in_a_checkout(run, submodules, write, tmp_path):
     git(tmp_path, "tag", "v1")
     git(tmp_path, "remote", "add", "origin", 'https://example.org/a "b".git')

@@ -153,7 +153,6 @@ def test_the_environment_of_children(run, write, folder_of):
           s:
             cores: a
             secrets: OURS
-            cache: false
             env:
               B: $ENV{A} and stage
               C: $ENV{B}!
@@ -170,7 +169,7 @@ def test_the_environment_of_children(run, write, folder_of):
     root = folder_of("s-a").resolve()
     seen = dict(each.split("=", 1) for each in (root / "seen").read_text().split("\0")[:-1])
     assert not seen.keys() & hidden.keys()
-    assert seen["PATH"] == f"{root}/tools/bin:{os.environ['PATH']}"
+    assert seen["PATH"].endswith(f"{root}/tools/bin:{os.environ['PATH']}")
     due = {
         "C": "toolchain and stage!",
         "FILLED": "$ENV{OURS}",

@@ -8,7 +8,7 @@ from gen_ci.errors import InputError, SurroundingsError
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project, load
 from gen_ci.system.environment import in_actions
-from gen_ci.system.git import git
+from gen_ci.system.git import commit_of, git
 
 
 def merge_base(project: Project, revision: str) -> str:
@@ -35,14 +35,6 @@ def pull_requests_base(project: Project) -> str | None:
     )
 
 
-def commit_of(repository: Path, revision: str) -> str:
-    """Empty if the repository lacks it, or is none."""
-    if not (repository / ".git").exists():
-        return ""
-    question = "rev-parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}"
-    return git(repository, *question, may_find_nothing=True).strip()
-
-
 def changed_since(commit: str, folder: Path) -> list[str]:
     options = "--name-only", "--no-renames", "--ignore-submodules=none", "-z"
     return git(folder, "diff", *options, commit, "--").split("\0")[:-1]
@@ -62,12 +54,15 @@ def project_at(commit: str, head: Project) -> Project | None:
 
 
 def fixed_by_the_workflow(head: Job, base: Job) -> list[str]:
-    """The keys in which the two differ, and of which a job of the workflow has only the head's."""
+    """The keys of which a job of the workflow has only the head's, and that may have differed."""
 
     def settings(job: Job) -> dict[str, object]:
         expressions = {name: text for name, text, _ in job.environment if "${{" in text}
         keys = {"runner": job.runner, "container": job.container, "before": job.stage.before}
         return keys | {"env": expressions}
 
-    theirs = settings(base)
-    return [key for key, value in settings(head).items() if in_actions() and value != theirs[key]]
+    ours, theirs = settings(head), settings(base)
+    # The same raw steps may make other files from another commit.
+    return [
+        key for key, value in ours.items() if value != theirs[key] or (key == "before" and value)
+    ]

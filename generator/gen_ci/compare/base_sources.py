@@ -3,14 +3,11 @@
 import shutil
 from pathlib import Path
 
-from gen_ci.compare.base import commit_of
 from gen_ci.errors import SurroundingsError
 from gen_ci.folder.repository import borrow_repository
-from gen_ci.folder.sources import git_list, wants_submodule
+from gen_ci.folder.sources import git_list, pins_of, wants_submodule
 from gen_ci.pipeline.job import WORK_FOLDER, Job
-from gen_ci.system.git import git
-
-_SUBMODULE = "160000"  # git's mode
+from gen_ci.system.git import commit_of, git
 
 
 def check_out(job: Job, commit: str, original: Path, folder: Path, prefix: str = "") -> None:
@@ -18,10 +15,8 @@ def check_out(job: Job, commit: str, original: Path, folder: Path, prefix: str =
     top = folder / prefix
     borrow_repository(original / prefix, top, commit)
     git(top, "read-tree", "-u", "--reset", commit)
-    for entry in git_list(top, "--stage"):
-        facts, _, name = entry.partition("\t")
-        mode, pinned, _ = facts.split()
-        if mode != _SUBMODULE or not wants_submodule(job, prefix + name, prefix):
+    for name, pinned in pins_of(top).items():
+        if not wants_submodule(job, prefix + name, prefix):
             continue
         if commit_of(original / prefix / name, pinned):
             check_out(job, pinned, original, folder, f"{prefix}{name}/")

@@ -4,7 +4,7 @@ import fcntl
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -23,7 +23,8 @@ def project_home(project: Project) -> Path:
     top = Path((in_actions() and setting("RUNNER_TEMP")) or cache.root()).resolve()
     if top.is_relative_to(project.root) or (top.exists() and not os.access(top, os.W_OK)):
         top = Path.home().resolve() / ".cache/gen-ci"
-    return top / "jobs" / hashlib.sha256(os.fsencode(project.root)).hexdigest()[:12]
+    name = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:12]
+    return top / ("gen-ci-jobs" if in_actions() else "jobs") / name
 
 
 def job_home(project: Project, job: Job) -> Path:
@@ -31,23 +32,35 @@ def job_home(project: Project, job: Job) -> Path:
     return project_home(project) / job.id
 
 
-def temporary_folder(beside: Path) -> Path:
-    return Path(tempfile.mkdtemp(prefix=_TEMPORARY, dir=beside.parent))
+def temporary_folder(within: Path) -> Path:
+    return Path(tempfile.mkdtemp(prefix=_TEMPORARY, dir=within))
 
 
 @contextmanager
-def set_aside(folder: Path) -> Iterator[Path]:
-    """Leave an empty folder in its place for a while. This gives where it has gone."""
-    aside = temporary_folder(beside=folder)
-    folder.rename(aside / "original")
+def set_aside(folder: Path, chooses: Callable[[str], bool]) -> Iterator[Path]:
+    """Move the chosen entries away for a while, and give where they are.
+
+    Afterwards they take the place of whatever chosen entries have come meanwhile.
+    """
+    aside = temporary_folder(folder)
+    kept, dropped = aside / "kept", aside / "dropped"
+
+    def move(source: Path, target: Path) -> None:
+        target.mkdir(exist_ok=True)
+        for entry in source.iterdir():
+            if chooses(entry.name) and not entry.name.startswith(_TEMPORARY):
+                if entry.is_dir() and not entry.is_symlink():
+                    make_writable(entry)
+                entry.rename(target / entry.name)
+
     try:
-        folder.mkdir()
-        yield aside / "original"
+        move(folder, kept)
+        try:
+            yield kept
+        finally:
+            move(folder, dropped)  # which is quicker than removing them
     finally:
-        with suppress(FileNotFoundError):
-            make_writable(folder)
-            folder.rename(aside / "used")  # which is quicker than removing it
-        (aside / "original").rename(folder)
+        move(kept, folder)
         remove(aside)
 
 

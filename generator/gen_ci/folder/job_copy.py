@@ -9,7 +9,14 @@ from gen_ci.folder.homes import job_home
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.missing import explain_ignored, require_whole_checkout
 from gen_ci.folder.repository import make_repositories
-from gen_ci.folder.snapshot import Snapshot, differences, fingerprint, fingerprint_at, take_snapshot
+from gen_ci.folder.snapshot import (
+    Snapshot,
+    differences,
+    fingerprint,
+    fingerprint_at,
+    take_snapshot,
+    with_pins,
+)
 from gen_ci.folder.source_copy import copy_sources, date_now, remove_all_but, remove_files
 from gen_ci.folder.sources import Sources, list_sources, require_submodules
 from gen_ci.folder.state import FolderState
@@ -30,12 +37,17 @@ class JobCopy(JobFolder):
         self.link = f"{WORK_FOLDER}/jobs/{job.id}"  # leads from the user's root to its home
         self._state_file = self.home / ".state.json"
         self._state, self._sources = FolderState(), Sources()
-        self._setup = repr((job.setup, job.stage.python, job.stage.directory))
 
     @property
     def originals(self) -> Snapshot:
-        """The user's files, as the job got them."""
-        return self._state.originals
+        """The user's sources, as the job got them."""
+        return with_pins(self._state.originals, self._sources.pins)
+
+    @property
+    def _setup(self) -> str:
+        """What a finished `setup` rests on. It may check out submodules that the job lacks."""
+        job = self._job
+        return repr((job.setup, job.stage.python, job.stage.directory, self._sources.pins))
 
     def fill(self) -> None:
         root = self._project.root
@@ -95,9 +107,9 @@ class JobCopy(JobFolder):
 
     def _empty(self, last: FolderState, changed: set[str]) -> set[str]:
         """Remove all but the untouched copies of unchanged sources. Return the sources to copy."""
-        remove(self.python)
-        if self.path.is_symlink():
-            remove(self.path)
+        for entry in self.home.iterdir() if self.home.is_dir() else ():
+            if entry != self.path or entry.is_symlink():  # such as an SDK that `setup` put in `..`
+                remove(entry)
         self.path.mkdir(parents=True, exist_ok=True)
         make_writable(self.path)
         remove_all_but(self._sources, self.path)
@@ -106,7 +118,7 @@ class JobCopy(JobFolder):
 
     def _link(self, name: str, target: Path) -> None:
         remove(link := self._project.root / name)
-        link.parent.mkdir(exist_ok=True)
+        link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(target)
 
     def received(self, names: Iterable[str]) -> None:

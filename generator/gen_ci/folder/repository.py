@@ -35,7 +35,12 @@ def make_repositories(sources: Sources, root: Path, folder: Path, written: set[s
         changed = [name.removeprefix(prefix) for name in own]
         if inner and written:  # a submodule may be at another commit
             changed += [name for name in names if f"{prefix}{name}/" in inner]
-        _make(root / prefix, folder / prefix, names, changed)
+        pins = {
+            name.removeprefix(prefix): commit
+            for name, commit in sources.pins.items()
+            if name.startswith(prefix) and not name.startswith(inner)
+        }
+        _make(root / prefix, folder / prefix, names, changed, pins)
 
     def nesting(prefix: str) -> int:
         return sum(map(prefix.startswith, sources.repositories))
@@ -68,8 +73,10 @@ def borrow_repository(original: Path, copy: Path, commit: str | None = None) -> 
     return commit or head
 
 
-def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> None:
-    """Its index holds `names`, as if the user had added them all."""
+def _make(
+    original: Path, copy: Path, names: list[str], changed: list[str], pins: dict[str, str]
+) -> None:
+    """Its index holds `names` and `pins`, as if the user had added them all."""
     commit, folder = borrow_repository(original, copy), copy / ".git"
     stamp, index = folder / _INDEX_STAMP, str(folder / "index")
     options = "-c", "core.fsmonitor=false", "-c", "core.looseCompression=0"
@@ -78,17 +85,15 @@ def _make(original: Path, copy: Path, names: list[str], changed: list[str]) -> N
         changed = [*set(git(copy, "ls-files", "-z").split("\0")[:-1]).union(names)]
     present = set(names) if changed else set()
     added = [name for name in changed if name in present]
-    gone = [name for name in changed if name not in present and not _is_submodule(copy / name)]
+    gone = [name for name in changed if name not in present and name not in pins]
     for action, chosen in (("--force-remove", gone), ("--add", added)):
         if chosen:
             update = "update-index", action, "--remove", "--replace", "-z", "--stdin"
             git(copy, *options, *update, given="".join(f"{name}\0" for name in chosen))
+    if pins:
+        entries = "".join(f"160000 {pinned}\t{name}\0" for name, pinned in pins.items())
+        git(copy, *options, "update-index", "-z", "--index-info", given=entries)
     stamp.write_text(f"{commit} {fingerprint_at(index)}")
-
-
-def _is_submodule(path: Path) -> bool:
-    """A submodule that the job does not have is an empty folder, and stays in the index."""
-    return path.is_dir() and not any(path.iterdir())
 
 
 def _describe(original: Path, folder: Path, files: dict[str, str]) -> str | None:

@@ -41,6 +41,11 @@ def take_snapshot(root: Path, files: Mapping[str, os.stat_result], earlier: Snap
     return snapshot
 
 
+def with_pins(snapshot: Snapshot, pins: Mapping[str, str]) -> Snapshot:
+    """A submodule whose files are not in the snapshot changes when its commit does."""
+    return snapshot | {name: ("", commit) for name, commit in pins.items()}
+
+
 def differences(old: Snapshot, new: Snapshot) -> set[str]:
     """The names that were edited, added or deleted."""
     edited = (name for name in old.keys() & new.keys() if old[name][1] != new[name][1])

@@ -10,9 +10,10 @@ from pathlib import Path
 from gen_ci.errors import SurroundingsError
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
-from gen_ci.system.git import git
+from gen_ci.system.git import commit_of, git
 from gen_ci.system.tree import opened
 
+_SUBMODULE_MODE = "160000"
 _LIST = ("-t", "--cached", "--others", "--exclude-standard", f"--exclude={WORK_FOLDER}")
 
 
@@ -24,6 +25,7 @@ class Sources:
     folders: set[str] = field(default_factory=set)
     # The names that each repository holds, by its folder: "" for the root's, or "submodule/".
     repositories: dict[str, list[str]] = field(default_factory=dict)
+    pins: dict[str, str] = field(default_factory=dict)  # the commits of submodules that it lacks
     sparse: list[str] = field(default_factory=list)  # what a sparse checkout leaves out
 
 
@@ -54,6 +56,7 @@ def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -
     tags = {line[2:]: line[0] for line in git_list(top, *_LIST)}
     existing = dict(_existing(top, tags))
     sources.sparse += (prefix + n for n, tag in tags.items() if tag == "S" and n not in existing)
+    unchecked = []  # submodules that the job gets as empty folders
     for name, status in existing.items():
         if not stat.S_ISDIR(status.st_mode):
             sources.files[prefix + name] = status
@@ -66,6 +69,17 @@ def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -
         if is_had and (top / name / ".git").exists():
             _add_repository(sources, project, job, f"{folder}/")
             own += [] if is_clone else [name]
+        elif not is_clone:
+            unchecked.append(name)
+    for name, commit in pins_of(top, *unchecked).items() if unchecked else ():
+        sources.pins[prefix + name] = commit_of(top / name, "HEAD") or commit
+
+
+def pins_of(top: Path, *names: str) -> dict[str, str]:
+    """The commit that the index has for each submodule, or for each of these."""
+    listed = git_list(top, "--stage", "--", *(f":(literal){name}" for name in names))
+    entries = (line.split("\t", 1) for line in listed if line.startswith(_SUBMODULE_MODE))
+    return {name: facts.split()[1] for facts, name in entries}
 
 
 def _existing(top: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:

@@ -11,13 +11,14 @@ import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from gen_ci.changes.skips import is_affected
 from gen_ci.compare.base import changed_since, fixed_by_the_workflow, project_at
 from gen_ci.compare.base_sources import check_out, copy_untracked
 from gen_ci.compare.limits import compare
-from gen_ci.errors import FailureError, GenCiError, InvalidFileError
+from gen_ci.errors import FailureError, GenCiError, InputError, InvalidFileError, SurroundingsError
 from gen_ci.folder.homes import set_aside, temporary_folder
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.pipeline.job import Job
@@ -33,9 +34,10 @@ from gen_ci.steps.job_environment import inherited_variables
 from gen_ci.steps.restore import suppliers
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.children import Children
-from gen_ci.system.environment import in_actions
+from gen_ci.system.environment import in_actions, setting
 from gen_ci.system.tree import remove
 from gen_ci.testing.choice import TestFilter
+from gen_ci.toolchain.provide import unconfigured
 
 LOG = "base.log"
 
@@ -57,8 +59,9 @@ class BaseJob(ExitStack):
         for name, _, _ in job.environment if in_actions() else ():
             self._environment.pop(name, None)  # the workflow has set it from the head's matrix
         folder.home.mkdir(parents=True, exist_ok=True)
-        self._own = temporary_folder(beside=folder.home)
+        self._own = temporary_folder(folder.home.parent)
         self.callback(remove, self._own)
+        self._found = {place: set(os.listdir(place)) for place in _places_of_a_runner(run)}  # noqa: PTH208
         if run.in_checkout and (job.stage.before or run.project.matrix.templates):
             # Only GitHub can run raw steps, so the base gets a copy of what they made.
             copy_untracked(folder.path, self._own / "checkout")
@@ -112,10 +115,9 @@ class BaseJob(ExitStack):
             raise _NoBaselineError(f"it is a new job, since the base has no {matrix_file}")
         if not (job := project.jobs.get(self._job.id)):
             raise _NoBaselineError("it is a new job")
-        found.not_comparable += (
-            NotComparable(name=f"`{key}`", reason="the base ran with this commit's")
-            for key in fixed_by_the_workflow(self._job, job)
-        )
+        for key in fixed_by_the_workflow(self._job, job) if in_actions() else ():
+            reason = "the base ran with this commit's"
+            found.not_comparable.append(NotComparable(name=f"`{key}`", reason=reason))
         stage = job.stage.model_copy(update={"compare": self._job.stage.compare})
         return self._run_job(project, job._replace(stage=stage), head, children, log)
 
@@ -129,24 +131,41 @@ class BaseJob(ExitStack):
                     raise _NoBaselineError(f"{need.id} has no artifacts of the base")
                 self._run_job(project, need, None, children, log)  # the change may have renamed it
 
+        if reason := unconfigured(project, job.tools):  # the workflow passes the head's settings
+            raise _NoBaselineError(f"the base cannot run: {reason}")
+        if lacking := [name for name in job.stage.secrets if not setting(name)]:
+            raise _NoBaselineError(f"the base needs the secret {lacking[0]}")
+
         result = JobResult(job=job.id, verdict="passed")
         folder = JobFolder(project, job, self._folder.path, self._folder.home)
         with self._in_place_of_the_head() as root:
-            check_out(job, self._commit, root, folder.path)  # a failure here fails the job
+            check_out(job, self._commit, root, folder.path)
             run = self._run._replace(project=project)
-            try:
-                with Work(run, job, result, log, lambda each: self._file_of(each, root)) as work:
-                    folder.fill()
+            with Work(run, job, result, log, lambda each: self._file_of(each, root)) as work:
+                with self._failing_nothing(job, is_fetching=True):
                     workspace = work.prepare(folder, self._environment, children)
-                    workspace.is_base, workspace.reports = True, folder.scratch / "reports"
+                workspace.is_base, workspace.reports = True, folder.scratch / "reports"
+                with self._failing_nothing(job):
                     work.set_up()
                     work.build()
                     if head and job.stage.compare:
                         _take_figures(work, head, log)
                     work.pack([name for name in job.stage.artifacts if workspace.find(name)])
-            except (GenCiError, OSError) as error:
-                raise _NoBaselineError(f"the base fails: {error}") from None
         return result
+
+    @contextmanager
+    def _failing_nothing(self, job: Job, *, is_fetching: bool = False) -> Iterator[None]:
+        """A base that does not build is excused. One that was never rightly tried is not."""
+        try:
+            yield
+        except GenCiError as error:
+            if is_fetching and isinstance(error, SurroundingsError):
+                raise SurroundingsError(f"cannot fetch the base's tools: {error}") from None
+            if job.setup and not self._run.options.setup:
+                raise InputError(
+                    f"the base needs its `setup`, so drop --no-setup: {error}"
+                ) from None
+            raise _NoBaselineError(f"the base fails: {error}") from None
 
     def _file_of(self, job: Job, root: Path) -> Path:
         """The artifacts of the head's own jobs travel with the head's."""
@@ -158,14 +177,31 @@ class BaseJob(ExitStack):
         """This gives where the project's root is meanwhile."""
         folder, root = self._folder, self._run.project.root
         with ExitStack() as stack:
-            stack.enter_context(set_aside(folder.home))
+            stack.enter_context(set_aside(folder.home, lambda _: True))
             if self._run.in_checkout:
-                root = stack.enter_context(set_aside(root))
+                root = stack.enter_context(set_aside(root.parent, root.name.__eq__)) / root.name
+            for place, found in self._found.items():
+                stack.enter_context(set_aside(place, partial(_is_added, found)))
             folder.path.mkdir(exist_ok=True)
             for name, place in (("checkout", folder.path), ("home", folder.home)):
                 if (self._own / name).is_dir():
                     shutil.copytree(self._own / name, place, symlinks=True, dirs_exist_ok=True)
             yield root
+
+
+def _places_of_a_runner(run: Run) -> set[Path]:
+    """Where else the head's scripts may leave files, and nobody but this job does."""
+    if not run.in_checkout:
+        return set()
+    checkout, home = setting("GITHUB_WORKSPACE"), setting("HOME")
+    has_own_home = setting("RUNNER_ENVIRONMENT") == "github-hosted" or home == "/github/home"
+    places = checkout and f"{checkout}/..", setting("RUNNER_TEMP"), has_own_home and home
+    return {Path(place).resolve() for place in places if place}
+
+
+def _is_added(found: set[str], name: str) -> bool:
+    """Caches stay, since both sides are to use them."""
+    return name not in found and not name.startswith(("gen-ci", ".cache"))
 
 
 def _take_figures(work: Work, head: JobResult, log: LogFile) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gen_ci.changes.skips import is_affected
 from gen_ci.errors import GenCiError
-from gen_ci.folder.snapshot import Snapshot, differences, take_snapshot
+from gen_ci.folder.snapshot import Snapshot, differences, take_snapshot, with_pins
 from gen_ci.folder.sources import list_sources
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
@@ -60,7 +60,8 @@ def _why_outdated(project: Project, job: Job, incremental: bool) -> str | None:
         return "a variable has changed"
     if changed := differences(last.artifacts, _artifacts(project, job, last.artifacts)):
         return f"{Some(changed)} changed"
-    sources = take_snapshot(project.root, list_sources(project, job).files, last.sources)
+    listed = list_sources(project, job)
+    sources = with_pins(take_snapshot(project.root, listed.files, last.sources), listed.pins)
     if is_affected(project, job, changed := differences(last.sources, sources)):
         return f"{Some(changed)} changed"
     return None

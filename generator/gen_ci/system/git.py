@@ -51,3 +51,11 @@ def git(
         said = result.stderr.decode(errors="replace").strip()
         raise SurroundingsError(f"git fails in {folder}: {said}")
     return os.fsdecode(result.stdout)
+
+
+def commit_of(repository: Path, revision: str) -> str:
+    """Empty if the repository lacks it, or is none."""
+    if not (repository / ".git").exists():
+        return ""
+    question = "rev-parse", "--verify", "-q", "--end-of-options", f"{revision}^{{commit}}"
+    return git(repository, *question, may_find_nothing=True).strip()
