@@ -111,6 +111,15 @@ def test_a_partial_run_never_passes_for_a_whole_one(run, write, results, tmp_pat
     assert (result.returncode, "unknown test 'unit/d'" in result.stderr) == (2, True)
 
 
+def test_the_side_files_of_a_program_are_no_tests(run, write, results):
+    for name in ("t/a", "t/b.elf", "t/a.more"):
+        write(name, GOOD)
+    for name in ("t/a.map", "t/b.bin", "t/b.elf.map", "t/unbuilt.c"):
+        write(name, "text")
+    assert run(UNIT % "").returncode != 0
+    assert sorted(results()) == ["unit/a", "unit/a.more", "unit/b.elf", "unit/unbuilt.c"]
+
+
 def test_shards_hold_every_test_once():
     shards = [choice.TestFilter(shard=(n, 3)).choose("edcba", None) for n in (1, 2, 3)]
     assert shards == [["a", "d"], ["b", "e"], ["c"]]

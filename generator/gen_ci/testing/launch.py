@@ -5,12 +5,13 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from gen_ci.errors import FailureError
 from gen_ci.findings import unknown
+from gen_ci.image.elf import machine_of
 from gen_ci.matrix.tests import NUMBER, PLACEHOLDER, WHOLE_TEST, Test
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.steps.workspace import Workspace
@@ -129,7 +130,7 @@ def _matches(workspace: Workspace, key: str, test: Test) -> list[Instance]:
         files = [name for name in found if (workspace.root / workspace.locate(name)).is_file()]
         if not files:
             raise FailureError(f"the test {key} has nothing to run: no file matches {pattern}")
-        paths.update(files)
+        paths.update(_without_side_files(workspace, files) if test.program == "{each}" else files)
     names = {path: posixpath.basename(path) for path in sorted(paths)}
     namesakes = Counter(names.values())
     labels = {
@@ -140,6 +141,23 @@ def _matches(workspace: Workspace, key: str, test: Test) -> list[Instance]:
         if not is_glob(file) and not any(_marked(label, mark) for label in labels.values()):
             raise workspace.error((*place, "broken", mark), unknown("file", file, labels.values()))
     return [Instance(key, test, path, label) for path, label in labels.items()]
+
+
+def _without_side_files(workspace: Workspace, names: list[str]) -> list[str]:
+    """A build leaves files such as `test_add.map` or `test_add.bin` beside `test_add.elf`."""
+
+    def is_program(name: str) -> bool:
+        with (workspace.root / workspace.locate(name)).open("rb") as file:
+            is_script = file.read(2) == b"#!"
+        return is_script or machine_of(Path(file.name)) is not None
+
+    def stems(name: str) -> Iterator[str]:
+        while (stem := posixpath.splitext(name)[0]) != name:
+            yield (name := stem)
+
+    programs = set(filter(is_program, names))
+    owners = programs | {posixpath.splitext(name)[0] for name in programs}
+    return [name for name in names if name in programs or owners.isdisjoint(stems(name))]
 
 
 def _marked(label: str, mark: str) -> str | None:
