@@ -25,15 +25,15 @@ def region(origin, size, **reserve):
 def link(tmp_path, need):
     """link(script, sizes, **reserve) measures an image whose sections have these sizes."""
 
-    def run(script, sizes=(), regions=(), **reserve):
+    def run(script, sizes=(), regions=(), source="", **reserve):
         sizes = {".text": 512, ".data": 96, ".bss": 2000} | dict(sizes)
-        source = (f".section {name}\n.space {size}\n" for name, size in sizes.items())
-        (tmp_path / "a.s").write_text("".join(source))
+        lines = (f".section {name}\n.space {size}\n" for name, size in sizes.items())
+        (tmp_path / "a.s").write_text("".join(lines) + f"{source}\n")
         (tmp_path / "a.ld").write_text(f"{MEMORY} SECTIONS {{ {script} }}")
         for tool, *words in ("as", "a.s", "-o", "a.o"), ("ld", "-Ta.ld", "-e0", "a.o", "-o", "a"):
             subprocess.run([need(f"xtensa-lx106-elf-{tool}"), *words], cwd=tmp_path, check=True)
         memory = {"ram": region(0x20000000, 8192, **reserve), "flash": region(0, 65536)}
-        image = measure(tmp_path / "a", "a", "c", memory | dict(regions))
+        image = measure(tmp_path / "a", "a", "c", memory | dict(regions), with_symbols=True)
         return image, image.regions[0]
 
     return run
@@ -125,6 +125,37 @@ def test_a_heap_that_takes_the_rest_hides_no_growth(link):
     assert (change.total.change, change.regions[0].change) == (1000, 1000)
 
 
+ELASTIC = {
+    "fill": (".text", f"{BSS} .fill : {{ BYTE(255); . = ABSOLUTE(64K); }} > FLASH"),
+    "fill behind the data's copy": (
+        ".data",
+        f"{BSS} .pad : {{ BYTE(1); . = ABSOLUTE(64K); }} > FLASH",
+    ),
+    "aligned heap": (".bss", f"{BSS} .heap ALIGN(1K) (NOLOAD) : {{ . = ABSOLUTE({TOP}); }} > RAM"),
+    "unnamed room": (".bss", f"{BSS} .pool (NOLOAD) : {{ . = ABSOLUTE({TOP}); }} > RAM"),
+    "stack below the data": (
+        ".bss",
+        ".text : { *(.text) *(.data) } > FLASH"
+        " .stack (NOLOAD) : { . += LENGTH(RAM) - SIZEOF(.bss); } > RAM .bss : { *(.bss) } > RAM",
+    ),
+}
+
+
+@pytest.mark.parametrize("layout", ELASTIC)
+def test_room_that_takes_the_rest_neither_hides_growth_nor_makes_any(link, layout):
+    section, script = ELASTIC[layout]
+    small, large = (link(script, {section: size})[0] for size in (1008, 3008))
+    growth, saving = image_change(small, large), image_change(large, small)
+    assert growth.total.change == max(region.change for region in growth.regions) == 2000
+    assert max(change.change for change in (saving.total, *saving.regions)) <= 0
+
+
+def test_padding_within_a_section_hides_no_growth_of_its_symbols(link):
+    script = f"{START} .bss : {{ *(.bss) *(COMMON) . = ABSOLUTE({TOP}); }} > RAM"
+    small, large = (link(script, source=f".comm table, {size}")[0] for size in (100, 2100))
+    assert image_change(small, large).total.change == 2000
+
+
 def test_a_larger_stack_is_growth(link):
     images = (
         link(f"{BSS} .stack {TOP} - {size} (NOLOAD) : {{ . += {size}; }} > RAM")[0]
@@ -146,6 +177,13 @@ def test_a_region_inside_another_is_measured_too(link):
     regions = {"dma": region(0x20000400, 2048, buffers=1000)}
     image, ram = link(BSS, regions=regions)
     assert (ram.used, ram.over, image.regions[2].used, image.regions[2].over) == (2096, 0, 1072, 24)
+
+
+def test_a_section_that_was_put_into_an_inner_region_has_to_fit_it(link):
+    script = f"{BSS} .state 0x3000 : {{ *(.state) }}"
+    regions = {"state": region(0x3000, 512)}
+    assert link(script, {'.state, "a"': 512}, regions)[0].faults == []
+    assert link(script, {'.state, "a"': 600}, regions)[0].regions[2].over == 88
 
 
 def test_a_section_that_runs_into_the_next_region_overflows_its_own(link):

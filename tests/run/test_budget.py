@@ -124,4 +124,42 @@ def test_a_stage_may_convert_an_image_that_was_measured_or_hand_on_no_firmware(b
                 sign: {{needs: s, run: {COPY} -O binary a.elf signed.bin, artifacts: signed.bin}},
                 notes: {{cores: a, run: echo text > notes, artifacts: notes}}""")
     assert result.returncode == 0, result.stderr
-    assert "notes-a names no image of its own" in result.stderr
+    assert "notes-a has linked no image" in result.stderr
+
+
+@pytest.mark.parametrize("form", ["binary", "ihex", "srec"])
+@pytest.mark.parametrize("also", ["", ", a.elf"])
+def test_a_raw_image_that_outgrows_the_memory_does_not_fit(build, write, form, also):
+    write("image.c", 'const char name[] = "firmware"; int _start(int i) { return name[i] * i; }')
+    name = {"binary": "out.bin", "ihex": "out.hex", "srec": "out.srec"}[form]
+    pad = f"{COPY} -O binary a.elf raw; truncate -s %d raw; {COPY} -I binary -O {form} raw {name}"
+    stages = f"""
+                s: {{cores: a, run: {LINK} a.elf, artifacts: a.elf}},
+                pad: {{needs: s, run: {pad}, artifacts: [{name}{also}]}}"""
+    assert build(stages % 4096).returncode == 0
+    assert "holds 4,097 bytes, and the memory of a stores only 4,096" in build(stages % 4097).stderr
+
+
+def test_data_beside_an_image_is_not_taken_for_firmware(build):
+    script = f"{LINK} a.elf; head -c 1M /dev/zero > vectors.bin"
+    assert build(f"s: {{cores: a, run: {script}, artifacts: [a.elf, vectors.bin]}}").returncode == 0
+
+
+def test_an_image_that_no_artifact_names_is_measured_too(build):
+    result = build(f"s: {{cores: a, run: mkdir out; {LINK} out/a.elf}}", budget="2KiB")
+    assert (result.returncode, "does not hold out/a.elf" in result.stderr) == (1, True)
+
+
+def test_the_regions_may_come_from_the_linkers_map(run, gen_ci, write, folder_of, need):
+    need("xtensa-lx106-elf-gcc")
+    write("image.c", "char arena[3000]; void _start(void) {}")
+    regions = "MEMORY { rom (rx) : ORIGIN = 0, LENGTH = 1K  ram (!x) : ORIGIN = 8K, LENGTH = 4K }"
+    write("link.ld", regions + " SECTIONS { .text : { *(.text) } > rom .bss : { *(.bss) } > ram }")
+    matrix = "cores: {a: {memory: a.map}}\nstages: {s: {cores: a, run: '%s', artifacts: a.elf}}"
+    result = run(matrix % f"{LINK} a.elf -Wl,-Map=a.map")
+    rows = [line.split() for line in result.stdout.splitlines()]
+    assert [row[-2] for row in rows if row[:1] in (["rom"], ["ram"])] == ["1,024", "4,096"]
+    assert "4,096" in gen_ci("size", folder_of("s-a") / "a.elf", "--core=a").stdout
+
+    assert "s-a has no map a.map for a.elf" in run(matrix % f"{LINK} a.elf").stderr
+    assert "a.map lists no memory region" in run(matrix % f"{LINK} a.elf; touch a.map").stderr

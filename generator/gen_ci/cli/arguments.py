@@ -93,9 +93,11 @@ def parser() -> ArgumentParser:
     model.add_argument("models", nargs="+", type=Path, metavar="FILE", help="a .pte or a .bpte")
     model.add_argument("--core")
 
-    size = _command(commands, "size", "compare an image with a core's memory, or two images")
-    size.add_argument("image", type=Path, metavar="ELF")
-    size.add_argument("new_image", nargs="?", type=Path, metavar="NEW_ELF")
+    size = _command(
+        commands, "size", "compare an image with a core's memory, or two images or libraries"
+    )
+    size.add_argument("image", type=Path, metavar="FILE")
+    size.add_argument("new_image", nargs="?", type=Path, metavar="NEW_FILE")
     size.add_argument("--core")
 
     job = _command(commands, "job", "steps that only the workflow has")

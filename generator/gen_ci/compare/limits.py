@@ -1,6 +1,7 @@
 """Compares a job's result with its base's, and holds the growth against the stage's limits."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from gen_ci.compare.counts import counts_changes, counts_of
 from gen_ci.compare.sizes import image_change
@@ -27,8 +28,10 @@ def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Com
 
 def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> None:
     old, new = ({image.name: image for image in each.images} for each in (base, head))
-    if len(old) == len(new) == 1:  # such as firmware-1.2.elf and firmware-1.3.elf
-        old = dict(zip(new, old.values(), strict=True))
+    removed, added = list(old.keys() - new.keys()), list(new.keys() - old.keys())
+    is_renamed = len(removed) == len(added) == 1  # such as firmware-1.2.elf and firmware-1.3.elf
+    if is_renamed and (len(new) == 1 or Path(removed[0]).suffix == Path(added[0]).suffix):
+        old[added[0]] = old.pop(removed[0])
     for name in new | old:
         if name in old and name in new:
             comparison.images.append(image_change(old[name], new[name]))
@@ -70,6 +73,6 @@ def _fault(what: str, change: Change, unit: str) -> str:
 def _idle_limits(limits: Compare, head: JobResult) -> Iterator[str]:
     """A limit with nothing to measure would pass every change."""
     if limits.size and not head.images:
-        yield "`compare.size` has nothing to hold: list an ELF image under `artifacts`"
+        yield "`compare.size` has nothing to hold: list an ELF image or a library under `artifacts`"
     if limits.cycles and not any(map(counts_of, head.tests)):
         yield "`compare.cycles` has nothing to hold: no test printed a `# cost` line or its cycles"

@@ -7,17 +7,18 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from elftools.common.exceptions import ELFError
 from elftools.construct import ConstructError
-from elftools.elf.constants import SH_FLAGS
+from elftools.elf.constants import SH_FLAGS, SHN_INDICES
 from elftools.elf.dynamic import DynamicSection
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from gen_ci.errors import InputError
 
+MAGIC = b"\x7fELF"
 MAX_SEGMENTS = 1000
 
 # pyelftools trusts the offsets, sizes and links that it reads, so damage shows in many ways.
@@ -30,6 +31,7 @@ _DAMAGE = (
 # A heap or a stack, by its section's name. `.stack_sizes` is a compiler's table for tools.
 _PURPOSE = re.compile(r"heap|stack(?!_sizes)", re.IGNORECASE)
 _FOR_TOOLS = (".debug", ".zdebug", ".comment", ".stab", ".note", ".xt.", ".xtensa.", ".gnu")
+_OBJECT_TYPE = 1  # ET_REL
 _PROGRAM_TYPES = (2, 3)  # ET_EXEC, and ET_DYN for one that is position-independent
 _SYMBOL_LAYOUT = {32: "III2xH", 64: "I2xHQQ"}
 
@@ -47,6 +49,7 @@ class Span(NamedTuple):
     # A (COPY) or (INFO) section is not allocated: it stands for room, such as a stack, that the
     # program takes later. The linker gives several in a row the same address, and checks none.
     is_placeholder: bool = False
+    is_code: bool = False
 
     @property
     def end(self) -> int:
@@ -66,14 +69,22 @@ class Symbol(NamedTuple):
 
 def machine_of(path: Path) -> int | None:
     """The number of the processor that a linked program is for; None for any other file."""
+    kind, machine = _type_and_machine(path)
+    return machine if kind in _PROGRAM_TYPES else None
+
+
+def is_object(path: Path) -> bool:
+    return _type_and_machine(path)[0] == _OBJECT_TYPE
+
+
+def _type_and_machine(path: Path) -> tuple[int, int]:
     if not path.is_file():
-        return None
+        return 0, 0
     with path.open("rb") as stream:
         header = stream.read(20)
-    if len(header) < 20 or not header.startswith(b"\x7fELF"):
-        return None
-    kind, machine = struct.unpack_from("<HH" if header[5] == 1 else ">HH", header, 16)
-    return machine if kind in _PROGRAM_TYPES else None
+    if len(header) < 20 or not header.startswith(MAGIC):
+        return 0, 0
+    return struct.unpack_from("<HH" if header[5] == 1 else ">HH", header, 16)
 
 
 def is_host_program(path: Path) -> bool:
@@ -99,31 +110,42 @@ def spans(path: Path) -> list[Span]:
 
 
 def symbols(path: Path) -> list[Symbol]:
-    """The symbols that have a size. An object with several names is listed once."""
     with _image(path) as image:
-        table = next(image.iter_sections("SHT_SYMTAB"), None)
-        if not isinstance(table, SymbolTableSection):
-            return []
-        if any(
-            each["sh_offset"] + each["sh_size"] > image.stream_len
-            for each in (table, table.stringtable)
-        ):
-            raise ValueError("its symbols end after the file does")
-        # pyelftools takes seconds to parse a large table entry by entry.
-        layout = ("<" if image.little_endian else ">") + _SYMBOL_LAYOUT[image.elfclass]
-        names = table.stringtable.data()
-        by_place: dict[tuple[int, int, int], bytes] = {}
-        for offset, *fields in struct.iter_unpack(layout, table.data()):
-            address, size, index = fields if image.elfclass == 32 else (*fields[1:], fields[0])
-            if size:
-                name = names[offset : names.index(b"\0", offset)]
-                # The order of the table can differ between builds, and must not choose the name.
-                place = index, address, size
-                by_place[place] = min(name, by_place.get(place, name))
+        return symbols_of(image)
+
+
+def symbols_of(image: ELFFile) -> list[Symbol]:
+    """The symbols that have a size. An object with several names is listed once."""
+    table = next(image.iter_sections("SHT_SYMTAB"), None)
+    if not isinstance(table, SymbolTableSection):
+        return []
+    if any(
+        each["sh_offset"] + each["sh_size"] > image.stream_len
+        for each in (table, table.stringtable)
+    ):
+        raise ValueError("its symbols end after the file does")
+    # pyelftools takes seconds to parse a large table entry by entry.
+    layout = ("<" if image.little_endian else ">") + _SYMBOL_LAYOUT[image.elfclass]
+    names = table.stringtable.data()
+    by_place: dict[tuple[int, int, int], bytes] = {}
+    for offset, *fields in struct.iter_unpack(layout, table.data()):
+        address, size, index = fields if image.elfclass == 32 else (*fields[1:], fields[0])
+        if size:
+            name = names[offset : names.index(b"\0", offset)]
+            # A common symbol has no address yet.
+            place = index, offset if index == SHN_INDICES.SHN_COMMON else address, size
+            # The order of the table can differ between builds, and must not choose the name.
+            by_place[place] = min(name, by_place.get(place, name))
     return [
         Symbol(size, _shown(name.decode(errors="replace")), index)
         for (index, _, size), name in by_place.items()
     ]
+
+
+def start_of(path: Path, span: Span, length: int) -> bytes:
+    """The first bytes of a stored section."""
+    with _image(path) as image:
+        return bytes(image.get_section(span.section_index).data()[:length])
 
 
 def _shown(name: str) -> str:
@@ -136,13 +158,18 @@ def _image(path: Path) -> Iterator[ELFFile]:
         stream = path.open("rb")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
-    with stream:
-        if stream.read(4) != b"\x7fELF":
-            raise InputError(f"{path} is not an ELF file")
-        try:
-            yield ELFFile(stream)
-        except _DAMAGE as error:
-            raise InputError(f"{path} is cut off or damaged: {error}") from None
+    with stream, parsed(stream, str(path)) as image:
+        yield image
+
+
+@contextmanager
+def parsed(stream: IO[bytes], name: str) -> Iterator[ELFFile]:
+    if stream.read(len(MAGIC)) != MAGIC:
+        raise InputError(f"{name} is not an ELF file")
+    try:
+        yield ELFFile(stream)
+    except _DAMAGE as error:
+        raise InputError(f"{name} is cut off or damaged: {error}") from None
 
 
 def _spans(image: ELFFile) -> Iterator[Span]:
@@ -154,6 +181,7 @@ def _spans(image: ELFFile) -> Iterator[Span]:
         is_stored = header.sh_type != "SHT_NOBITS"
         name = _shown(section.name)
         span = Span(header.sh_addr, header.sh_size, header.sh_addralign, name, index, is_stored)
+        span = span._replace(is_code=bool(header.sh_flags & SH_FLAGS.SHF_EXECINSTR))
         if not span.size:
             continue
         if not header.sh_flags & SH_FLAGS.SHF_ALLOC:

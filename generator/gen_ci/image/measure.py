@@ -1,6 +1,7 @@
 """Measures a linked image, as a part of a job's result."""
 
 import heapq
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,6 +15,7 @@ from gen_ci.matrix.cores import Region
 from gen_ci.results.images import ImageResult, RegionResult, SectionResult
 
 LARGEST_SYMBOLS = 10
+_OF_A_COMPILER = re.compile("text|data|bss|literal|exidx|extab|except|eh_frame|_array|tors|got")
 
 
 def measure(
@@ -24,15 +26,17 @@ def measure(
     results = [_region(file, key, regions[key], spans_in(key, regions, placed)) for key in regions]
     outside = [each.span for each in placed if regions and not each.regions]
     sizes: Counter[str] = Counter()
+    in_sections: Counter[int] = Counter()
     if with_symbols:
         for symbol in _symbols_in(file, [each.span for each in placed]):
             sizes[steady(symbol.name)] += symbol.size
+            in_sections[symbol.section_index] += symbol.size
     return ImageResult(
         name=name,
         core=core,
         regions=results,
         faults=list(_faults(results, outside, core)),
-        sections=_sections(placed),
+        sections=_sections(placed, in_sections),
         symbols=sizes,
     )
 
@@ -56,7 +60,7 @@ def _symbols_in(file: Path, spans: list[Span]) -> Iterator[Symbol]:
     return (symbol for symbol in elf.symbols(file) if symbol.section_index in sections)
 
 
-def _sections(placed: list[Placed]) -> list[SectionResult]:
+def _sections(placed: list[Placed], in_symbols: Counter[int]) -> list[SectionResult]:
     copies = {each.span.section_index: each.regions for each in placed if each.span.is_load_copy}
     return [
         SectionResult(
@@ -64,11 +68,14 @@ def _sections(placed: list[Placed]) -> list[SectionResult]:
             address=span.start,
             size=span.size,
             regions=[*regions, *copies.get(span.section_index, ())],
-            may_stretch=follows and bool(span.purposes),
+            may_stretch=bool(span.purposes)
+            or not (span.is_code or _OF_A_COMPILER.search(span.section)),
+            gap=gap,
+            in_symbols=in_symbols[span.section_index],
             # Such as ESP-IDF's .dram0.dummy and .flash_rodata_dummy.
             is_spacer="dummy" in span.section and not (span.is_stored or span.purposes),
         )
-        for span, regions, follows in placed
+        for span, regions, gap in placed
         if not span.is_load_copy
     ]
 

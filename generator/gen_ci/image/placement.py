@@ -10,15 +10,20 @@ from gen_ci.matrix.cores import Region
 class Placed(NamedTuple):
     span: Span
     regions: tuple[str, ...]  # several if the matrix's regions overlap; none if it is outside all
-    follows: bool  # nothing but padding lies between it and the section below it
+    gap: int  # between it and the section below it
 
 
 def spans_in(name: str, regions: Mapping[str, Region], placed: list[Placed]) -> list[Span]:
-    """A region that lies inside a larger one gets only its own part of the larger one's spans."""
-    region, spans = regions[name], []
-    for span, homes, _ in placed:
+    """A region that lies inside a larger one gets only its own part of what flows through it.
+
+    Sections that were put into it, and do not just follow the ones below it, have to fit it.
+    """
+    region, spans, flows_in = regions[name], [], False
+    for span, homes, gap in placed:
+        follows = span.start != region.origin and adjoins(span, span.start - gap)
+        flows_in = span.start < region.origin or (flows_in and follows)
         if name in homes:
-            if len(homes) > 1 and _fits_one(span, [regions[home] for home in homes]):
+            if flows_in and len(homes) > 1 and _fits_one(span, [regions[home] for home in homes]):
                 start = max(span.start, region.origin)
                 size = min(span.end, region.origin + region.size) - start
                 span = span._replace(start=start, size=size)
@@ -45,7 +50,7 @@ def place(spans: list[Span], regions: Mapping[str, Region]) -> list[Placed]:
             )
             if inside_another or not (homes or follows):
                 continue
-        placed.append(Placed(span, homes, follows))
+        placed.append(Placed(span, homes, span.start - end))
         if not span.is_placeholder:
             below, end = homes, max(end, span.end)
     return placed

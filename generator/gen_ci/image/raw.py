@@ -1,19 +1,35 @@
 """Firmware in the forms that a flash programmer takes, which tell nothing of .bss or a stack."""
 
+import re
+import struct
+from collections.abc import Mapping
 from pathlib import Path
 
+from gen_ci.image import elf
 from gen_ci.image.elf import machine_of
+from gen_ci.image.placement import place
+from gen_ci.matrix.cores import Region
 
 _RAW = {".bin", ".dfu", ".fw", ".img", ".ota", ".raw", ".rom", ".uf2"}
 _AS_TEXT = {".hex", ".ihex", ".ihx", ".mot", ".s19", ".s28", ".s37", ".srec"}
 _PACKED = {".7z", ".bz2", ".gz", ".tar", ".tgz", ".xz", ".zip", ".zst"}
 _LINKED = (".elf", ".axf", ".out", "")
 _NOT_LINKED_YET = (b"\x7fELF", b"!<arch>")
+_TELLING_BYTES = 32
+_UF2_BLOCK = struct.Struct("<4s12xI12x476s4x")  # its magic number, payload size and data
+# Lines of Intel HEX and of S-records that hold data, without their addresses and checksums.
+_RECORD = re.compile(
+    rb"(?im)^(?::[\da-f]{6}00|S1\w{6}|S2\w{8}|S3\w{10})((?:[\da-f]{2})*)[\da-f]{2}\s*$"
+)
+
+
+def has_raw_suffix(path: Path) -> bool:
+    return path.suffix.lower() in _RAW | _AS_TEXT
 
 
 def original_of(path: Path) -> Path | None:
     """The ELF file beside a raw image that has its name: `app.elf` or `app` for `app.bin`."""
-    if path.suffix.lower() not in _RAW | _AS_TEXT:
+    if not has_raw_suffix(path):
         return None
     candidates = (path.with_suffix(suffix) for suffix in _LINKED)
     return next((each for each in candidates if machine_of(each) is not None), None)
@@ -28,3 +44,44 @@ def may_be_firmware(path: Path) -> bool:
     if b"\0" not in start or start.startswith(_NOT_LINKED_YET):
         return False
     return not path.suffix or any(machine_of(each) is not None for each in path.parent.iterdir())
+
+
+def payload(path: Path) -> bytes:
+    """What a programmer would write to the chip. An archive gives nothing."""
+    if path.suffix.lower() in _PACKED:
+        return b""
+    content = path.read_bytes()
+    if content.startswith(b"UF2\n") and not len(content) % _UF2_BLOCK.size:
+        return b"".join(data[:size] for _, size, data in _UF2_BLOCK.iter_unpack(content))
+    if b"\0" not in content and (records := _RECORD.findall(content)):
+        return bytes.fromhex(b"".join(records).decode())
+    return content
+
+
+def traces_of(image: Path) -> list[bytes]:
+    """What a raw image holds if it was made from this one: the start of some section."""
+    starts = (elf.start_of(image, s, _TELLING_BYTES) for s in elf.spans(image) if s.is_stored)
+    return [start for start in starts if len(set(start)) > 2]
+
+
+def room_for(size: int, image: Path, regions: Mapping[str, Region]) -> int:
+    """How large a raw form of `image` may be: what the regions that store the image can hold.
+
+    A region that the image leaves alone, such as an external flash, may take a raw image too.
+    """
+    placed = place(elf.spans(image), regions)
+    copied = {each.span.section_index for each in placed if each.span.is_load_copy}
+    stored = [
+        each
+        for each in placed
+        if each.span.is_load_copy or (each.span.is_stored and each.span.section_index not in copied)
+    ]
+    holding = [regions[name] for each in stored for name in each.regions]
+    homes = {(region.origin, region.origin + region.size) for region in holding}
+    room = end = 0
+    for low, high in sorted(homes):
+        room, end = room + max(0, high - max(low, end)), max(end, high)
+    if homes and size >= max(each.span.end for each in stored) - stored[0].span.start:
+        room = end - min(homes)[0]  # objcopy fills the addresses between the regions
+    unused = regions.keys() - {name for each in placed for name in each.regions}
+    return max([room, *(regions[name].size for name in unused)])

@@ -1,9 +1,17 @@
 """Models of the hardware side: the store, toolchains and cores."""
 
 import re
+from functools import cache
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    PositiveInt,
+    TypeAdapter,
+    model_validator,
+)
 
 from gen_ci.matrix.runner import RunnerOrLabels
 from gen_ci.matrix.values import (
@@ -22,6 +30,7 @@ from gen_ci.matrix.values import (
     SettingName,
     TextOrVariable,
     matching,
+    project_path,
 )
 
 Sha256 = Annotated[str, matching("[0-9a-fA-F]{64}", "64 hex digits"), AfterValidator(str.lower)]
@@ -181,6 +190,23 @@ class Region(Model):
     """Bytes that the image must leave free, by purpose, such as `stack` and `heap`."""
 
 
+Memory = dict[Name, Region] | str
+
+
+def _memory(value: object) -> Memory:
+    """A union would report each mistake in a region as a wrong path too."""
+    if not (isinstance(value, str) and value):
+        return _regions().validate_python(value)
+    if not re.search(r"/|\.[A-Za-z]{3}$", value):
+        raise ValueError(f"expected regions, or the path of the linker's map, not {value!r}")
+    return project_path(value)
+
+
+@cache
+def _regions() -> TypeAdapter[dict[str, Region]]:
+    return TypeAdapter(dict[Name, Region])
+
+
 class Core(Model):
     """A processor to build for."""
 
@@ -200,7 +226,8 @@ class Core(Model):
     """The runner of its jobs, unless their stage names one."""
     simulator: Simulator | None = None
     """How its tests run."""
-    memory: dict[Name, Region] = {}
-    """Its memory regions. Every image built for the core must fit them."""
+    memory: Annotated[Memory, PlainValidator(_memory, json_schema_input_type=Memory)] = {}
+    """Its memory regions, or the path of GNU ld's map that lists them. Every image built for the
+    core must fit them."""
     disabled: Reason | None = None
     """Why it gets no jobs for now. The workflow shows the reason."""

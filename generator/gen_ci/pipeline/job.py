@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
-from gen_ci.matrix.cores import Region, Simulator
+from gen_ci.matrix.cores import Memory, Simulator
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.reader import KeyPath
 from gen_ci.matrix.runner import Runner
@@ -36,7 +36,7 @@ class Job(NamedTuple):
     tests: Mapping[str, Test]
     family: str | None
     simulator: Simulator | None
-    memory: Mapping[str, Region]
+    memory: Memory
     inputs: tuple[Inputs, ...]  # the paths that its own settings name
     variant: Mapping[str, str]  # its value on each axis
     runner: Runner | None

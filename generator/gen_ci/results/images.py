@@ -26,13 +26,21 @@ class SectionResult(Record):
     regions: list[str] = []
     """Those that hold it or its stored copy."""
     may_stretch: bool = False
-    """It is a stack or a heap right behind other sections, so it may take whatever they leave."""
+    """It is no section of a compiler's, so it may be room that takes whatever the others leave."""
+    gap: int = 0
+    """The bytes between it and the section below it."""
+    in_symbols: int = 0
+    """Of a compared image: how many of its bytes belong to symbols."""
     is_spacer: bool = False
     """It only skips addresses that another section takes through another bus."""
 
+    @property
+    def end(self) -> int:
+        return self.address + self.size
+
 
 class ImageResult(Record):
-    """A linked program, held against its core's memory if the core has any."""
+    """A program, held against its core's memory if that has any; or a library or an object."""
 
     name: str
     core: str

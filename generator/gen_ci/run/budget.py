@@ -1,21 +1,32 @@
 """Finds the images that a job built, and holds them against its core's memory regions."""
 
 import os
+import stat
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
-from gen_ci.image.elf import is_host_program, machine_of
+from gen_ci.errors import InputError
+from gen_ci.image import raw
+from gen_ci.image.elf import is_host_program, is_object, machine_of
+from gen_ci.image.library import is_library, measure_unlinked
+from gen_ci.image.linker_map import regions_in_map
 from gen_ci.image.measure import measure
-from gen_ci.image.raw import may_be_firmware, original_of
+from gen_ci.matrix.cores import Region
 from gen_ci.pipeline.job import Job
 from gen_ci.progress import Progress
 from gen_ci.results.images import ImageResult
 from gen_ci.steps.artifacts import collect
 from gen_ci.steps.workspace import Workspace
+from gen_ci.system.tree import walk
 from gen_ci.testing.launch import programs_of
 
 
-def measure_images(workspace: Workspace, progress: Progress) -> list[ImageResult]:
-    """Every image among the job's artifacts and test programs, with or without `memory`."""
+def measure_images(workspace: Workspace, progress: Progress, built_since: int) -> list[ImageResult]:
+    """Every image among the job's artifacts and test programs, with or without `memory`.
+
+    `built_since` is the file system's time when the build began, in nanoseconds.
+    """
     job = workspace.job
     made = [name for name in job.stage.artifacts if workspace.find(name)]
     programs = programs_of(workspace)
@@ -26,12 +37,26 @@ def measure_images(workspace: Workspace, progress: Progress) -> list[ImageResult
     # What is missing fails the job later, under its own name.
     all_there = made == job.stage.artifacts and all(map(Path.exists, programs.values()))
     if job.memory and all_there and not images:
-        _excuse_or_refuse(workspace, files, progress)
+        images = _find_unnamed_or_refuse(workspace, files, progress, built_since)
     core, is_compared = job.key.core or "", job.stage.compare is not None
-    return [
-        measure(file, name, core, job.memory, with_symbols=is_compared)
+    results = [
+        measure(file, name, core, _regions(workspace, file), with_symbols=is_compared)
         for file, name in images.items()
     ]
+    if job.memory and (job.stage.cmake or job.stage.run):
+        results += _oversized_raw_images(workspace, files, images)
+    if is_compared:
+        named = {os.path.normpath(each) for name in made for each in workspace.find(name)}
+        # A folder's objects are no product, nor are its libraries if it has a program.
+        for name, path in files.items():
+            if (is_library(path) and (name in named or not images)) or (
+                name in named and is_object(path)
+            ):
+                try:
+                    results.append(measure_unlinked(path, name, core))
+                except InputError as error:  # a limit that is left with nothing to hold fails
+                    progress.note(f"Not compared: {error}")
+    return results
 
 
 def _own(entries: dict[str, Path]) -> dict[str, Path]:
@@ -47,12 +72,32 @@ def _images(files: dict[str, Path]) -> dict[Path, str]:
     """Each ELF file once, with its name. A raw image stands for the ELF file beside it."""
     linked = {name: path for name, path in files.items() if machine_of(path) is not None}
     for name, path in files.items():
-        if name not in linked and (original := original_of(path)):
+        if name not in linked and (original := raw.original_of(path)):
             linked.setdefault(Path(name).with_name(original.name).as_posix(), original)
     images: dict[Path, str] = {}
     for name, path in linked.items():
         images.setdefault(Path(os.path.realpath(path)), name)
     return images
+
+
+def _regions(workspace: Workspace, image: Path) -> Mapping[str, Region]:
+    """Of several maps, an image has the one with its name."""
+    job = workspace.job
+    if not isinstance(job.memory, str):
+        return job.memory
+    place = "cores", str(job.key.core), "memory"
+    maps = workspace.find(workspace.expand(job.memory, place))
+    if len(maps) > 1:
+        maps = [name for name in maps if Path(name).stem in (image.name, image.stem)]
+    if len(maps) == 1:
+        return regions_in_map(workspace.root / workspace.locate(maps[0]), maps[0])
+    if not (job.stage.cmake or job.stage.run):
+        return {}  # the job that built the image has held it against its map
+    raise workspace.error(
+        place,
+        f"{job.id} has no map {job.memory} for {image.name}: link with -Wl,-Map=FILE, "
+        "or list the map under the `artifacts` of the stage that does",
+    )
 
 
 def _without_host_tools(workspace: Workspace, images: dict[Path, str]) -> dict[Path, str]:
@@ -74,20 +119,23 @@ def _later_build(workspace: Workspace) -> Job | None:
     )
 
 
-def _excuse_or_refuse(workspace: Workspace, files: dict[str, Path], progress: Progress) -> None:
-    """A job without an image passes only if it has no firmware, or another job measures that."""
+def _find_unnamed_or_refuse(
+    workspace: Workspace, files: dict[str, Path], progress: Progress, built_since: int
+) -> dict[Path, str]:
+    """For a job that names no image. It passes only if whatever firmware it made is measured."""
     job = workspace.job
+    firmware = [name for name, path in files.items() if raw.may_be_firmware(path)]
     if later := _later_build(workspace):
         progress.note(f"No image to measure yet: {later.id} has to fit the memory")
-        return
+        return {}
     if job.stage.cmake:
         problem = "no artifact or test program of this stage is an ELF executable to measure"
+    elif job.stage.run and firmware and not _received_images(workspace):
+        problem = f"{firmware[0]} does not tell what it takes of each region"
     else:
-        raw = [name for name, path in files.items() if may_be_firmware(path)]
-        if not (job.stage.run and raw) or _received_an_image(workspace):
-            progress.note(f"{job.id} names no image of its own, so its memory is not measured")
-            return
-        problem = f"{raw[0]} does not tell what it takes of each region"
+        if not (linked := _linked_since(workspace.root, built_since) if job.stage.run else {}):
+            progress.note(f"{job.id} has linked no image, so there is none to measure")
+        return linked
     message = (
         f"{job.key.core!r} has `memory`, and {problem}: list the image under `artifacts`, "
         "as the ELF file that the linker wrote"
@@ -95,8 +143,17 @@ def _excuse_or_refuse(workspace: Workspace, files: dict[str, Path], progress: Pr
     raise workspace.error(job.place("artifacts"), message)
 
 
-def _received_an_image(workspace: Workspace) -> bool:
-    """Then this job only converts or signs what an earlier job of its core has measured."""
+def _linked_since(root: Path, time: int) -> dict[Path, str]:
+    new = {
+        os.path.relpath(path, root): Path(path)
+        for path, status in walk(str(root), leave_out=lambda path: path.endswith("/.git"))
+        if stat.S_ISREG(status.st_mode) and status.st_mtime_ns >= time
+    }
+    return {file: name for file, name in _images(_own(new)).items() if not is_host_program(file)}
+
+
+def _received_images(workspace: Workspace) -> dict[Path, str]:
+    """Those that an earlier job of its core has measured, and that this one may convert or sign."""
     job = workspace.job
     received = [
         name
@@ -105,4 +162,29 @@ def _received_an_image(workspace: Workspace) -> bool:
         for name in earlier.stage.artifacts
         if workspace.find(name)
     ]
-    return bool(_images(_own(collect(workspace, received))))
+    return _images(_own(collect(workspace, received)))
+
+
+def _oversized_raw_images(
+    workspace: Workspace, files: dict[str, Path], images: dict[Path, str]
+) -> list[ImageResult]:
+    """A header, a signature or padding can make one too large, though its ELF file fits."""
+    core, results = workspace.job.key.core or "", []
+    originals = [*images, *_received_images(workspace)]
+    stems, traces = tuple(f"{file.stem}." for file in originals), cache(raw.traces_of)
+    for name, path in files.items() if originals else ():
+        is_named_so = not images or raw.has_raw_suffix(path) or path.name.startswith(stems)
+        if not (is_named_so and raw.may_be_firmware(path) and (content := raw.payload(path))):
+            continue
+        if beside := raw.original_of(path):
+            sources = [beside]
+        else:
+            sources = [file for file in originals if any(t in content for t in traces(file))]
+        # Beside an image, any other file may be data for a test. Alone, it is the firmware.
+        if sources := sources or ([] if images else originals):
+            size = len(content)
+            room = max(raw.room_for(size, file, _regions(workspace, file)) for file in sources)
+            if size > room:
+                fault = f"it holds {size:,} bytes, and the memory of {core} stores only {room:,}"
+                results.append(ImageResult(name=name, core=core, regions=[], faults=[fault]))
+    return results

@@ -19,6 +19,8 @@ from gen_ci.steps.workspace import Workspace
 from gen_ci.system.children import Children
 from gen_ci.testing.choice import TestFilter
 
+_BUILD_STAMP = "build-began"
+
 
 class Work(ExitStack):
     """Each step adds to `result`. Closing it ends the job's programs and frees its toolchain.
@@ -76,6 +78,7 @@ class Work(ExitStack):
     def build(self) -> None:
         workspace, job, stage, result = self.workspace, self._job, self._job.stage, self._result
         machine, shell = self._run.machine, self.enter_context(Shell(workspace, self._observer))
+        (workspace.scratch / _BUILD_STAMP).touch()
         try:
             with machine.building(job), self._reading_junit():
                 if stage.cmake:
@@ -94,7 +97,8 @@ class Work(ExitStack):
         if stage.compare or (job.memory and (stage.cmake or stage.run)):
             from gen_ci.run.budget import measure_images
 
-            self._result.images = measure_images(self.workspace, self._observer)
+            built_since = (self.workspace.scratch / _BUILD_STAMP).stat().st_mtime_ns
+            self._result.images = measure_images(self.workspace, self._observer, built_since)
 
     def test(self, only: TestFilter, earlier: JobResult | None) -> None:
         if not self._job.tests:

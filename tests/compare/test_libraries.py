@@ -1,0 +1,61 @@
+"""Static libraries and objects are compared member by member."""
+
+import subprocess
+
+import pytest
+
+from rig.git import commit_all
+
+SMALL = "int count; int f(void) { return count; }"
+LARGE = "const char table[9000] = {1}; int more[10]; " + SMALL
+
+
+@pytest.fixture
+def library(tmp_path):
+    def make(name, source, flags="", mode="rc"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "a_member_with_a_long_name.c").write_text(source)
+        (tmp_path / name / "same.c").write_text("int g(void) { return 2; }")
+        build = f"cc -c {flags} *.c && ar {mode} lib.a *.o"
+        subprocess.run(build, shell=True, cwd=tmp_path / name, check=True)
+        return f"{name}/lib.a"
+
+    return make
+
+
+@pytest.mark.parametrize(
+    ("flags", "mode"), [("", "rc"), ("-fdata-sections -g", "rcT"), ("-fcommon", "rcS")]
+)
+def test_the_member_and_the_symbol_that_grew_are_named(library, gen_ci, flags, mode):
+    old, new = library("old", SMALL, flags, mode), library("new", LARGE, flags, mode)
+    output = gen_ci("size", old, new).stdout
+    rows = [line.split() for line in output.splitlines()]
+    assert ["0", "9,000", "+9,000", "new", "a_member_with_a_long_name.o", ".rodata"] in rows
+    assert ["0", "40", "+40", "new", "more"] in rows
+    assert "same.o" not in output
+
+
+def test_two_objects_are_compared(library, gen_ci):
+    library("old", SMALL)
+    library("new", LARGE)
+    objects = (f"{side}/a_member_with_a_long_name.o" for side in ("old", "new"))
+    assert "+9,000" in gen_ci("size", *objects).stdout
+
+
+def test_what_cannot_be_measured_is_not_called_unchanged(library, gen_ci, tmp_path):
+    result = gen_ci("size", library("old", SMALL, "-flto"), library("new", LARGE, "-flto"))
+    assert (result.returncode, "-ffat-lto-objects" in result.stderr) == (2, True)
+    cut = tmp_path / library("cut", LARGE)
+    cut.write_bytes(cut.read_bytes()[:-100])
+    assert "cut off or damaged" in gen_ci("size", cut, cut).stderr
+
+
+@pytest.mark.parametrize("artifact", ["out", "out/lib.a", "out/fs.o"])
+def test_a_limit_holds_a_stages_library(gen_ci, write_matrix, tmp_path, artifact):
+    build = "mkdir out; cc -c fs.c -o out/fs.o; ar rc out/lib.a out/fs.o"
+    write_matrix(f"stages: {{s: {{run: {build}, artifacts: {artifact}, compare: {{size: 1KiB}}}}}}")
+    (tmp_path / "fs.c").write_text(SMALL)
+    commit_all(tmp_path)
+    (tmp_path / "fs.c").write_text(LARGE)
+    result = gen_ci("run", "--against", "HEAD")
+    assert (result.returncode, result.stderr.count(" grew by 9,0")) == (1, 1)
