@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from functools import partial
 
-from sweep import aten, convolutions, elementwise, products
+from sweep import aten, convolutions, elementwise, products, repository
 from sweep.draw import Draw
 from sweep.models import MODELS, export_model
 from sweep.operators import export_operator
 
 RECIPES = convolutions.RECIPES | products.RECIPES | elementwise.RECIPES | aten.RECIPES
 
+_MODELS = repository.with_own("MODELS", MODELS)
+_RECIPES = repository.with_own("RECIPES", RECIPES)
+
 # The slowest are first, so that the processes that share the work end together.
 BUNDLES: dict[str, Callable[[Draw], bytes]] = {
-    **{f"models/{name}": partial(export_model, model) for name, model in MODELS.items()},
-    **{f"operators/{name}": partial(export_operator, name, each) for name, each in RECIPES.items()},
+    **{f"models/{name}": partial(export_model, model) for name, model in _MODELS.items()},
+    **{f"operators/{name}": partial(export_operator, name, one) for name, one in _RECIPES.items()},
 }

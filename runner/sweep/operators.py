@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from executorch.exir import EdgeCompileConfig, ExecutorchBackendConfig, to_edge
+from executorch.exir.passes import MemoryPlanningPass
 
 from sweep.case import Case, Recipe
 from sweep.draw import Draw
@@ -58,4 +59,7 @@ def export_operator(name: str, recipe: Recipe, draw: Draw) -> bytes:
     kept = [operator] if name.startswith("aten.") else []
     settings = EdgeCompileConfig(_check_ir_validity=False, _skip_dim_order=True, preserve_ops=kept)
     edge = to_edge(programs, compile_config=settings)
-    return serialize(edge.to_executorch(ExecutorchBackendConfig(remove_view_copy=False)), examples)
+    # Planned tensors share one buffer, in which a sanitizer would not see an overrun.
+    apart = MemoryPlanningPass(alloc_graph_input=False, alloc_graph_output=False)
+    config = ExecutorchBackendConfig(memory_planning_pass=apart, remove_view_copy=False)
+    return serialize(edge.to_executorch(config), examples)
