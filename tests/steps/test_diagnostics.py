@@ -1,5 +1,7 @@
 """Errors in the words of tools that the tests cannot run, and damaged ones."""
 
+import subprocess
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -22,6 +24,21 @@ OUTPUTS = {
     "xt-ld:src/a.c:3: syntax error": "src/a.c:3: syntax error",
     "ld.lld: error: undefined symbol: f\n>>> referenced by a.c:3 (src/a.c:3)": (
         "src/a.c:3: undefined symbol: f"
+    ),
+    "ld.lld-14: error: no f\n>>> referenced by a.c:3": "src/a.c:3: no f",
+    "ld.lld-14: error: src/a.c:1: unknown directive: x": "src/a.c:1: unknown directive: x",
+    "  = note: rust-lld: error: undefined symbol: f": "ld: undefined symbol: f",
+    "error[E0425]: no `f`\n --> src/a.c:3:2\n\nerror: aborting": "src/a.c:3:2: no `f`",
+    "warning: unused\n --> src/a.c:3:2": "",
+    "a.axf: Error: L6218E: Undefined symbol f": "ld: L6218E: Undefined symbol f",
+    "..\\src\\a.c(3): error: no x": "src/a.c:3: no x",
+    "a.c:3: error 20: Undefined identifier 'x'": "src/a.c:3: Undefined identifier 'x'",
+    "a.c:4: syntax error: token -> 'b'": "src/a.c:4: syntax error: token -> 'b'",
+    "?ASlink-Warning-Undefined Global '_f'": "ld: Undefined Global '_f'",
+    "t: a.c:2: f: Assertion `x' failed.": "src/a.c:2: t: a.c:2: f: Assertion `x' failed.",
+    "Assertion failed: x (a.c: f: 2)": "src/a.c:2: Assertion failed: x (a.c: f: 2)",
+    "In file included from a.c:1:\n/s.h:2:1: error: x\n/t.c:4:1: error: y": (
+        "src/a.c:1: /s.h:2:1: x\n/t.c:4:1: y"
     ),
     "src/a.c:3:5: warning: an error: maybe\nld: warning: odd\ncollect2: error: ld returned 1": "",
 }
@@ -54,6 +71,50 @@ def test_dialects(tmp_path, monkeypatch, output, finding):
     (tmp_path / "src/a.c").touch()
     (tmp_path / "log").write_text(f"{output}\n" * 2)
     assert "\n".join(map(str, errors_in(tmp_path / "log"))) == finding
+
+
+def marks_of(script, root):
+    done = subprocess.run(
+        script,
+        shell=True,
+        cwd=root,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
+    )
+    (root / "log").write_text(done.stdout)
+    return [(each.file, each.line) for each in errors_in(root / "log") if Path(each.file).is_file()]
+
+
+@pytest.mark.parametrize(
+    ("script", "marks"),
+    [
+        ("make -C boot", [("boot/main.c", 1)]),
+        ("make -s -C boot", [("boot/main.c", 1)]),
+        ("cd boot && cc -c main.c", [("boot/main.c", 1)]),
+        ("make -C boot CFLAGS=-fno-diagnostics-show-caret", [("boot/main.c", 1)]),
+        ("cd boot && cc -c main.c -fno-diagnostics-show-caret", []),
+        ("cc -c main.c", [("main.c", 1)]),
+        ("make -C ../sdk", []),
+        ("cc -I$PWD/../sdk -c uses.c", [("uses.c", 3), ("uses.c", 4)]),
+    ],
+)
+def test_an_error_marks_the_guilty_file_or_none(tmp_path, monkeypatch, script, marks):
+    files = {
+        "app/main.c": "int a = first;\n",
+        "app/boot/main.c": "int b = second;\n",
+        "app/boot/Makefile": "main.o:\n",
+        "app/uses.c": '#include "sdk.h"\n\nNEED(0);\nNEED(0);\n',
+        "sdk/sdk.h": '#define NEED(x) _Static_assert(x, "no")\n',
+        "sdk/main.c": "int c = third;\n",
+        "sdk/Makefile": "main.o:\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path / "app")
+    assert marks_of(script, tmp_path / "app") == marks
 
 
 def test_damaged_errors_are_read_in_bounded_time(tmp_path):

@@ -1,18 +1,23 @@
 """Reads the errors of compilers, linkers and CMake, and puts each on the user's file and line."""
 
 import re
+from dataclasses import dataclass, field
 
 from gen_ci.findings import Finding
-from gen_ci.steps.places import Places
+from gen_ci.steps.places import FAILED_ASSERTION, PLACE, Places, unplaced
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.text import printable, without_colour
 
 MAX_FINDINGS = 50
 MAX_LENGTH = 1000  # of a line that is read, and of a message
+MAX_SPOTS = 50  # that lead to one error
+_QUOTE_LINES = 2  # a compiler shows the source within so many lines of naming it
 
 _FILE = r"(?P<file>[^\s:\"][^:\"]*)"
 _LINE = r"(?P<line>\d{1,9})"
-_LINKER = r"(?:\S*/)?(?:[\w.]+-)*(?:ld(?:\.\w+)?|lld|mold): ?"
+_SPOT = rf"{_FILE}:{_LINE}(?::(?P<column>\d{{1,9}}))?"
+_ERROR = "(?i:(?:fatal )?error)"
+_LINKER = r"(?: += note: +)?(?:\S*/)?(?:[\w.]+-)*(?:ld(?:\.\w+)?|lld|mold)(?:-[\d.]+|\.exe)?: ?"
 _SYMBOL = "(?:undefined reference to|multiple definition of|relocation truncated|dangerous reloc)"
 _ERRORS = [
     (rule, re.compile(pattern))
@@ -22,80 +27,177 @@ _ERRORS = [
             rf"(?:{_LINKER})?(?:\S+\.o\)?:(?=[^(]))?{_FILE}:(?:{_LINE}:?)?(?:\([^)]*\):)? "
             rf"(?:error: )?(?P<message>{_SYMBOL}.*)",
         ),
-        ("linker", rf"{_LINKER}{_FILE}:{_LINE}:? (?!warning)(?P<message>.*)"),  # a linker script
+        (
+            "linker",  # a linker script
+            rf"{_LINKER}(?:error: )?(?P<file>[^\s:\"]+):{_LINE}:? (?!warning)(?P<message>.*)",
+        ),
         (
             "linker",
             rf"{_LINKER}(?:error: |(?=region |cannot |.* will not fit | *section .* overlaps))"
             "(?P<message>.*)",
         ),
+        ("linker", rf"(?:\S+: )?{_ERROR}:? ?(?P<message>(?:L\d{{4}}[EFU]|\[L[a-z]\d+\]):.*)"),
+        ("linker", r"\?ASlink-(?:Error-|Warning-(?=Undefined))(?P<message>.*)"),  # SDCC's
         (
-            "compiler",  # GCC, Clang and the assembler
-            rf"{_FILE}:{_LINE}:(?:(?P<column>\d{{1,9}}):)? (?i:(?:fatal )?error): (?P<message>.*)",
+            "compiler",  # GCC, Clang, the assembler and SDCC
+            rf"{_SPOT}: (?:{_ERROR}(?: \d+)?: |(?=syntax error))(?P<message>.*)",
         ),
         (
-            "compiler",  # Arm Compiler 5, IAR and TI
-            rf'"{_FILE}", ?(?:line )?{_LINE}:? +(?i:(?:fatal )?error):? *(?P<message>.*)',
+            "compiler",  # Arm Compiler 5, armasm, armlink's scatter files, IAR and TI
+            rf'"{_FILE}", ?(?:line )?{_LINE}(?: \(column \d+\))?:? +{_ERROR}:? *(?P<message>.*)',
         ),
+        ("compiler", rf"{_FILE}\({_LINE}(?:,\d+)?\) ?: {_ERROR}:? *(?P<message>.*)"),  # Keil
         ("cmake", rf"CMake Error at {_FILE}:{_LINE}\b.*:(?P<message>)$"),
     )
 ]
-# The lines that lead from the user's code to an error in a header that is not theirs.
-_LEAD = re.compile(
-    rf"(?:In file included from | +from )?{_FILE}:{_LINE}(?::\d+)?(?:[:,]$|: +required from)"
+_RUST_ERROR = re.compile(r"error(?:\[\w+\])?: (.*)")
+_RUST_SPOT = re.compile(rf" *--> {_SPOT}")  # on the next line
+# The lines that lead from the user's code to an error in a file that is not theirs.
+_BEFORE = re.compile(
+    rf"(?:In file included from | +from | +inlined from .* at |(?=.*: +required from)){_SPOT}[:,]"
 )
-_REFERENCE = re.compile(rf">>> referenced by (?:\S+ \()?{_FILE}:{_LINE}")  # follows lld's error
-_SIGNS = ("rror", "ld:", "ld.", " from ", "reference", "multiple definition", "relocation")
+_AFTER = [
+    re.compile(rf"{_SPOT}: note: (?:in expansion of macro|in instantiation of)"),
+    re.compile(rf" *>>> (?:referenced by|defined at) (?:\S+ \()?{_SPOT}"),  # lld
+]
+_WARNING = re.compile(rf"{_SPOT}: warning|warning[:[]")
+_FOLDER = re.compile(r"[\w.-]+(?:\[\d+\])?: (Entering|Leaving) directory [`'](.*)'$")
+_SIGNS = (
+    *("rror", "arning", "note: in ", "ld:", "ld.", "ld-", " from ", "-->", ">>> ", " directory "),
+    *("reference", "multiple definition", "relocation", "ssert", "SSERT", "panicked"),
+)
+
+
+@dataclass
+class _Spot:
+    """A place as a tool printed it."""
+
+    file: str
+    line: int | None
+    column: int | None = None
+    next_lines: list[str] = field(default_factory=list, compare=False)
+
+    @property
+    def quote(self) -> str:
+        """Its source, after the line's number or, from an older Clang, above a caret."""
+        for text in self.next_lines:
+            number, bar, source = text.partition(" | ")
+            if bar and number.strip() == str(self.line):
+                return source
+        has_caret = self.next_lines[1:] and re.fullmatch(r"[ ~]*\^[ ~]*", self.next_lines[1])
+        return self.next_lines[0] if has_caret and self.column else ""
+
+
+@dataclass
+class _Report:
+    rule: str
+    message: str
+    spot: _Spot | None
+    folders: list[str]  # in which make was at work
+    uses: list[_Spot] = field(default_factory=list, compare=False)  # such as a macro's, inner first
+    leads: list[_Spot] = field(default_factory=list, compare=False)  # such as an `#include`
 
 
 class Diagnostics:
     def __init__(self, workspace: Workspace) -> None:
         self._places = Places(workspace.project.root, workspace.root, workspace.job.stage.directory)
-        self._findings: list[Finding] = []
-        self._lead: tuple[str, int] | None = None
+        self._reports: list[_Report] = []
+        self._current: _Report | None = None  # the one that the lines are about
+        self._spot: _Spot | None = None  # the last one, while its source may follow
+        self._leads: list[_Spot] = []
+        self._leads_to: dict[str, list[_Spot]] = {}  # GCC gives them once for a header
+        self._folders: list[str] = []
+        self._last_line = ""
         self._awaits_message = False  # CMake and IAR put it on the lines that follow
 
     @property
     def findings(self) -> list[Finding]:
-        return list(dict.fromkeys(self._findings))
+        return list(dict.fromkeys(filter(None, map(self._finding, self._reports))))
 
     def read(self, text: str) -> None:
         """Take whole lines, in which the secrets are masked."""
-        if self._awaits_message or any(sign in text for sign in _SIGNS):
+        if self._awaits_message or self._spot or any(sign in text for sign in _SIGNS):
             for line in without_colour(text).splitlines():
-                if len(self._findings) < MAX_FINDINGS:
+                if len(self._reports) < MAX_FINDINGS:
                     self._read_line(printable(line[:MAX_LENGTH]))
+                    self._last_line = line[:MAX_LENGTH]
 
     def _read_line(self, line: str) -> None:
-        if self._awaits_message and line.startswith(" "):
-            last = self._findings[-1]
-            message = f"{last.message} {line.strip()}".strip()[:MAX_LENGTH]
-            self._findings[-1] = last._replace(message=message)
+        if self._awaits_message and self._current and line.startswith(" "):
+            self._current.message = f"{self._current.message} {line.strip()}".strip()[:MAX_LENGTH]
             return
         self._awaits_message &= not line
-        if not any(sign in line for sign in _SIGNS):
-            return
+        if self._spot:
+            self._spot.next_lines.append(line)
+            self._spot = self._spot if len(self._spot.next_lines) < _QUOTE_LINES else None
+        if any(sign in line for sign in _SIGNS) and not self._read_error(line):
+            self._read_context(line)
+
+    def _read_error(self, line: str) -> bool:
         for rule, pattern in _ERRORS:
             if found := pattern.match(line):
-                self._add(rule, found.groupdict())
-                return
-        if found := _REFERENCE.match(line):
-            file = self._places.find(found["file"])
-            if file and self._findings and self._findings[-1].file == "ld":
-                self._findings[-1] = self._findings[-1]._replace(file=file, line=int(found["line"]))
-        elif (found := _LEAD.match(line)) and (file := self._places.find(found["file"])):
-            self._lead = (
-                self._lead if line.startswith(" ") and self._lead else (file, int(found["line"]))
-            )
+                self._add(rule, found["message"], self._spot_in(found))
+                return True
+        if (found := _RUST_SPOT.match(line)) and (error := _RUST_ERROR.match(self._last_line)):
+            self._add("compiler", printable(error[1]), self._spot_in(found))
+            return True
+        return False
 
-    def _add(self, rule: str, parts: dict[str, str | None]) -> None:
-        line, column = (
-            int(text) if (text := parts.get(key)) else None for key in ("line", "column")
-        )
-        printed = parts.get("file") or "ld"
-        file = self._places.find(printed) if parts.get("file") else None
-        finding = Finding(rule, parts["message"] or "", file or printed, line, column)
-        if not file and self._lead and rule == "compiler":
-            finding = Finding(rule, str(finding), *self._lead)
-        self._awaits_message = not finding.message or finding.message.endswith("]:")
-        if self._awaits_message or finding not in self._findings:
-            self._findings.append(finding)
+    def _read_context(self, line: str) -> None:
+        if found := _FOLDER.match(line):
+            if found[1] == "Entering":
+                self._folders = [*self._folders[-MAX_SPOTS:], found[2]]
+            elif found[2] in self._folders:
+                self._folders.remove(found[2])
+        elif found := _WARNING.match(line):
+            self._current = None
+            self._take_leads(found["file"] or "")
+        elif (found := _BEFORE.match(line)) and (spot := self._spot_in(found)):
+            is_further_out = line.lstrip().startswith("from ")
+            self._leads.insert(len(self._leads) if is_further_out else 0, spot)
+            del self._leads[MAX_SPOTS:]
+        elif found := next(filter(None, (pattern.match(line) for pattern in _AFTER)), None):
+            if (spot := self._spot_in(found)) and self._current:
+                self._current.uses = [*self._current.uses[-MAX_SPOTS:], spot]
+        elif FAILED_ASSERTION.search(line):
+            for file, number in PLACE.findall(line):
+                self._add("assertion", line.strip(), _Spot(file, int(number)))
+
+    def _spot_in(self, found: re.Match[str]) -> _Spot | None:
+        file, *numbers = map(found.groupdict().get, ("file", "line", "column"))
+        line, column = (int(text) if text else None for text in numbers)
+        self._spot = _Spot(file, line, column) if file else None
+        return self._spot
+
+    def _take_leads(self, file: str) -> list[_Spot]:
+        if self._leads:
+            self._leads_to[file], self._leads = self._leads, []
+        return self._leads_to.get(file, [])
+
+    def _add(self, rule: str, message: str, spot: _Spot | None) -> None:
+        folders = [
+            a for a in self._folders if not any(b.startswith(f"{a}/") for b in self._folders)
+        ]
+        report = self._current = _Report(rule, message, spot, folders)
+        report.leads = self._take_leads(spot.file) if spot and rule == "compiler" else []
+        self._awaits_message = not message or message.endswith("]:")
+        # One line of a macro may fail for each of its uses, which are not known yet.
+        if self._awaits_message or all(each != report or each.uses for each in self._reports):
+            self._reports.append(report)
+
+    def _finding(self, report: _Report) -> Finding | None:
+        def place(spot: _Spot) -> str | None:
+            return self._places.of_error(spot.file, spot.line, spot.quote, report.folders)
+
+        rule, message, own = report.rule, report.message, report.spot
+        if own and (file := place(own)):
+            return Finding(rule, message, file, own.line, own.column)
+        if rule == "assertion":
+            return None
+        as_printed = Finding(rule, message, "ld")
+        if own:
+            as_printed = Finding(rule, message, unplaced(own.file), own.line, own.column)
+        for spot in (*report.uses, *report.leads):
+            if file := place(spot):
+                return Finding(rule, str(as_printed) if own else message, file, spot.line)
+        return as_printed

@@ -50,6 +50,7 @@ class Attempt:
         symptoms = evidence.symptoms, self._console.symptoms
         if faults:
             result.excerpt = excerpt
+            publisher.mark_assertion(result, self._log)
             result.remedies = list(dict.fromkeys(r for each in symptoms for r in each.remedies))
         # A mark excuses what the program does, and never that it could not run.
         if launch.broken and self._has_run and not any(each.lacks_licence for each in symptoms):

@@ -113,7 +113,7 @@ def _explain(
     """pytest gives the assertion as the message, and CTest only gives the program's output."""
     trace = (failure.text or "").strip()
     text = without_colour(trace or element.findtext("system-out") or "").rstrip()
-    places = (each for each in PLACE.finditer(text) if publisher.places.find(each[1]))
+    places = (each for each in PLACE.finditer(text) if publisher.places.candidates(each[1]))
     lines = text.split("\n")[1 - EXCERPT_LINES :]
     if not trace:  # the output names the places of the cases that passed, too
         places = (each for each in places if not _line_at(text, each.end()).endswith(":PASS"))

@@ -3,8 +3,8 @@
 import shlex
 
 from gen_ci.guard.secrets import Secrets
-from gen_ci.results.model import Case
-from gen_ci.steps.places import Places
+from gen_ci.results.model import Case, TestResult
+from gen_ci.steps.places import FAILED_ASSERTION, PLACE, Places, unplaced
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.text import LineSplitter, printable, without_colour
 
@@ -60,11 +60,25 @@ class Publisher:
     def case(self, case: Case) -> Case:
         case.name, case.message = self.text(case.name), case.message and self.text(case.message)
         if case.file and case.verdict != "passed":
-            case.file = self.places.of_assertion(case.file, case.line)
+            case.file = self.places.of_assertion(case.file, case.line) or unplaced(case.file)
         elif case.file:
             case.file = self.places.find(case.file) or case.file
         case.file = case.file and self.text(case.file)
         return case
+
+    def mark_assertion(self, test: TestResult, log: Log) -> None:
+        """A failed `assert` ends a program before its framework can say where."""
+        if any(case.file for case in test.failed_cases):
+            return
+        for line in filter(FAILED_ASSERTION.search, log.text(self._workspace.secrets).split("\n")):
+            for printed, number in PLACE.findall(line):
+                if file := self.places.of_assertion(printed, int(number)):
+                    if not (test.cases and test.cases[-1].verdict == "failed"):
+                        test.cases.append(Case(name="an assertion", verdict="failed"))
+                    case = test.cases[-1]
+                    case.message = self.text(f"{line}\n{case.message}".strip())
+                    case.file, case.line = self.text(file), int(number)
+                    return
 
     def log(self, file: str, command: list[str], log: Log) -> str:
         """Write a log to the job's reports, and return its command and its last lines."""
