@@ -112,6 +112,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 8
           GIT_CONFIG_KEY_0: submodule.active
@@ -187,6 +188,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 2
           GIT_CONFIG_KEY_0: submodule.active
@@ -248,6 +250,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 2
           GIT_CONFIG_KEY_0: submodule.active
@@ -306,6 +309,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 2
           GIT_CONFIG_KEY_0: submodule.active
@@ -532,6 +536,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 8
           GIT_CONFIG_KEY_0: submodule.active
@@ -614,6 +619,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 8
           GIT_CONFIG_KEY_0: submodule.active
@@ -696,6 +702,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 8
           GIT_CONFIG_KEY_0: submodule.active
@@ -778,6 +785,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 8
           GIT_CONFIG_KEY_0: submodule.active
@@ -859,6 +867,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
@@ -913,6 +922,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
@@ -968,6 +978,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 8
           GIT_CONFIG_KEY_0: submodule.active

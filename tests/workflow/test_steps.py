@@ -85,7 +85,7 @@ def test_only_the_listed_submodules_are_checked_out(steps, tmp_path):
     assert found == {tmp_path / "job" / path for path in (".", tool, *wanted)}
 
 
-def test_a_compared_stage_and_its_needs_get_the_base_commit(write_matrix):
+def test_each_job_gets_the_base_commit_and_a_compared_one_hands_on_its_artifacts(write_matrix):
     path = write_matrix("""
         stages:
           a: {run: x, artifacts: x, cache: false}
@@ -93,5 +93,5 @@ def test_a_compared_stage_and_its_needs_get_the_base_commit(write_matrix):
           c: {run: x, needs: b}
     """)
     jobs = yaml.safe_load(render(load(path)))["jobs"]
-    assert [jobs[name]["steps"][0]["with"].get("fetch-depth") for name in "abc"] == [2, 2, None]
+    assert [jobs[name]["steps"][0]["with"].get("fetch-depth") for name in "abc"] == [2, 2, 2]
     assert jobs["a"]["steps"][-2]["with"]["path"] == "gen-ci-out/artifacts/a.*tar"

@@ -122,9 +122,8 @@ class _JobPlanner:
             and stage.concurrency.model_copy(update={"group": job.concurrency_group}),
             env=self._repository_variables(job) | self._own_variables(job),
             container=job.container,
-            checkout=self._checkout(stage.submodules)._replace(
-                depth=2 if job.id in self.compared else 1  # the base is the merge's first parent
-            ),
+            # The merge's first parent is the base, and tells which lines a pull request changed.
+            checkout=self._checkout(stage.submodules)._replace(depth=2),
             command=self.project.run_command(job),
             stage=job.key.stage,
             core=job.key.core,

@@ -95,6 +95,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
@@ -134,6 +135,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
@@ -204,6 +206,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
@@ -244,6 +247,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 2
           GIT_CONFIG_KEY_0: submodule.active
@@ -302,6 +306,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: true
+          fetch-depth: 2
         env: # git checks out only the active submodules
           GIT_CONFIG_COUNT: 2
           GIT_CONFIG_KEY_0: submodule.active

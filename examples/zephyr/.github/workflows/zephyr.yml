@@ -46,6 +46,7 @@ jobs:
         with:
           persist-credentials: false
           submodules: recursive
+          fetch-depth: 2
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known

@@ -1,0 +1,46 @@
+"""The lines that a pull request, or the work since `--against`, has added or rewritten."""
+
+import codecs
+import os
+import re
+from pathlib import Path
+
+from gen_ci.system.environment import in_actions
+from gen_ci.system.git import commit_of, git
+
+ChangedLines = dict[str, set[int]]
+"""By the file's path from the project's root. Lines count from 1, in the file as it is now."""
+
+_HUNK = re.compile(r"@@ -\S+ \+(\d+)(?:,(\d+))? @@")
+# Whatever the user's git settings are. A file that only moved has no changed line.
+_OPTIONS = (
+    *("--unified=0", "--inter-hunk-context=0", "--find-renames", "--no-prefix", "--no-color"),
+    *("--no-ext-diff", "--no-textconv", "--ignore-submodules", "--output-indicator-new=>"),
+)
+
+
+def changed_lines(folder: Path, against: str | None) -> ChangedLines | None:
+    """None if this run is about no change. Ask before a job's scripts edit its `folder`."""
+    if not (commit := against or _merged_into(folder)):
+        return None
+    changed: ChangedLines = {}
+    file = ""
+    for line in git(folder, "diff", *_OPTIONS, commit, "--").split("\n"):
+        if line.startswith("+++ "):  # never a line of the file, since those start with > or -
+            file = _unquoted(line.removeprefix("+++ ").removesuffix("\t"))
+        elif (hunk := _HUNK.match(line)) and (count := int(hunk[2] or 1)):
+            changed.setdefault(file, set()).update(range(int(hunk[1]), int(hunk[1]) + count))
+    return changed
+
+
+def _merged_into(folder: Path) -> str:
+    """The first parent of a pull request's merge commit, if the checkout has it."""
+    is_pull_request = in_actions() and os.environ.get("GITHUB_EVENT_NAME") == "pull_request"
+    return commit_of(folder, "HEAD^1") if is_pull_request and commit_of(folder, "HEAD^2") else ""
+
+
+def _unquoted(name: str) -> str:
+    """git writes an unusual name as a string of C."""
+    if not name.startswith('"'):
+        return name
+    return os.fsdecode(codecs.decode(os.fsencode(name[1:-1]), "unicode_escape").encode("latin-1"))
