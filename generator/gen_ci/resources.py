@@ -15,3 +15,10 @@ PRESETS = {
     "rt600": SHIPPED / "examples/rt600/matrix.yaml",
     "zephyr": SHIPPED / "examples/zephyr/matrix.yaml",
 }
+# What `init` can start from instead. A project's Makefile often only calls one of the others.
+BUILD_FILES = {
+    "cmake": ("CMakeLists.txt",),
+    "meson": ("meson.build",),
+    "cargo": ("Cargo.toml",),
+    "make": ("Makefile", "GNUmakefile", "makefile"),
+}

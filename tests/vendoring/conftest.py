@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -47,10 +48,22 @@ def installed_from(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def releases(tmp_path_factory):
+def write_copy():
+    """write_copy(folder) puts the sources of the running gen-ci there."""
+
+    def write(folder):
+        for name, path in copy.own_files().items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(Path(path).read_bytes())
+        return folder
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def releases(tmp_path_factory, write_copy):
     """A repository of gen-ci, an older commit, and the commit that is running."""
-    folder = tmp_path_factory.mktemp("releases")
-    copy.write(folder, folder / "unused")
+    folder = write_copy(tmp_path_factory.mktemp("releases"))
     (folder / "templates/dropped.j2").write_text("old\n")
     old = commit_all(folder)
     (folder / "templates/dropped.j2").unlink()

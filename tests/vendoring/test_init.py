@@ -2,11 +2,13 @@ import pytest
 import yaml
 
 from gen_ci.resources import PRESETS
-from gen_ci.vendoring import copy, tool
+from gen_ci.vendoring import tool, wheel
 from gen_ci.vendoring.provenance import Provenance, provenance
 from gen_ci.vendoring.reach import without_login
 from rig import REPOSITORY
-from rig.git import git
+from rig.git import commit_all, git
+
+WHEEL = f"./third-party/{wheel.file_name()}"
 
 
 def tool_of(project):
@@ -17,7 +19,7 @@ def tool_of(project):
 def test_a_project_that_is_there_is_left_alone(command, project, own):
     (project / own).parent.mkdir(parents=True, exist_ok=True)
     (project / own).write_text("mine")
-    code, said = command("init")
+    code, said = command("init", "cmake-qemu")
     assert (code, "your project's commands" in said) == (0, True)
     assert (project / own).read_text() == "mine"
     assert not (project / "CMakeLists.txt").exists()
@@ -32,12 +34,28 @@ def test_a_readme_and_a_virtual_environment_are_no_project(command, project):
     assert (project / "README.md").read_text() == "mine"
 
 
-def test_another_folder_in_the_copys_place_is_refused(command, project):
-    (project / "third-party/gen-ci").mkdir(parents=True)
-    (project / "third-party/gen-ci/README.md").write_text("mine")
+def test_gen_ci_is_one_file(command, project):
+    assert command("init", "zephyr")[0] == 0
+    untracked = git(project, "ls-files", "--others").split()
+    assert untracked == [".gen-ci.schema.json", "matrix.yaml", WHEEL.removeprefix("./")]
+
+
+@pytest.mark.parametrize("attributes", ["* text eol=lf", "* eol=lf", "*.whl filter=big"])
+def test_no_rule_of_the_project_keeps_the_wheel_from_a_job(command, project, tmp_path, attributes):
+    (project / ".gitignore").write_text("*.whl\n")
+    (project / ".gitattributes").write_text(f"{attributes}\n")
+    git(project, "config", "filter.big.clean", "cksum")
+    assert command("init")[0] == 0
+    commit_all(project)
+    git(tmp_path, "clone", "--quiet", project, "job")
+    assert wheel.differences(tmp_path / "job" / WHEEL) == []
+
+
+def test_no_wheel_is_written_through_a_link(command, project, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (project / "third-party").symlink_to(tmp_path / "outside")
     code, said = command("init")
-    assert (code, "something other than gen-ci" in said) == (2, True)
-    assert not (project / "matrix.yaml").exists()
+    assert (code, "behind a link" in said, list((tmp_path / "outside").iterdir())) == (2, True, [])
 
 
 @pytest.mark.parametrize("is_public", [True, False])
@@ -48,30 +66,23 @@ def test_a_url_is_kept_only_if_jobs_can_fetch_it(
     installed_from(None, "ssh://git@github.com/acme/gen-ci", commit)
     monkeypatch.setattr(tool, "can_fetch", lambda *asked: is_public and asked == (url, commit))
     assert command("init")[0] == 0
-    assert tool_of(project) == (f"git+{url}@{commit}" if is_public else "./third-party/gen-ci")
+    assert tool_of(project) == (f"git+{url}@{commit}" if is_public else WHEEL)
     assert (project / "third-party").exists() != is_public
 
 
 @pytest.mark.parametrize("kind", ["copy", "ignored", "clone"])
 def test_a_source_in_the_repository_is_used_if_it_gets_pushed(
-    command, project, installed_from, kind
+    command, project, installed_from, write_copy, kind
 ):
-    copy.write(project / "ci/tool", project / "unused")
+    write_copy(project / "ci/tool")
     installed_from(project / "ci/tool")
     if kind == "ignored":
         (project / ".gitignore").write_text("ci/\n")
     if kind == "clone":
         git(project / "ci/tool", "init", "--quiet")
     assert command("init")[0] == 0
-    assert tool_of(project) == ("./ci/tool" if kind == "copy" else "./third-party/gen-ci")
+    assert tool_of(project) == ("./ci/tool" if kind == "copy" else WHEEL)
     assert (project / "main.c").exists()
-
-
-def test_the_copy_goes_beside_a_clone_that_is_no_submodule(command, project):
-    git(project, "init", "--quiet", "third-party/gen-ci")
-    assert command("init")[0] == 0
-    assert copy.differences(project / tool_of(project)) == []
-    assert tool_of(project) == "./third-party/gen-ci-copy"
 
 
 def test_the_origin_of_an_editable_install():

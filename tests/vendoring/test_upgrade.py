@@ -1,13 +1,17 @@
 import json
 import shutil
 import subprocess
+from zipfile import ZipFile
 
 import pytest
 import yaml
 
+from gen_ci.vendoring import wheel
 from rig.git import commit_all, git
 
 COPY = "third-party/gen-ci"
+TEMPLATE = "templates/job.yml.j2"
+WHEEL = f"./third-party/{wheel.file_name()}"
 MATRIX = "# Ours.\nname:   Demo\ntool:   {}   # stays\n\nstages: {{a: {{run: make}}}}\n"
 
 
@@ -30,10 +34,18 @@ def submodule(project, matrix, releases):
     return project / COPY
 
 
-def test_a_copy(command, project, matrix):
+def files_in(folder):
+    return {str(file.relative_to(folder)) for file in folder.rglob("*") if not file.is_dir()}
+
+
+def test_a_copy_stays_until_it_differs_and_then_only_edits_stay(
+    command, project, matrix, write_copy
+):
     before = matrix(f"./{COPY}").read_text()
+    write_copy(project / COPY)
     assert command("upgrade")[0] == command("--check")[0] == 0
-    template = project / COPY / "templates/job.yml.j2"
+    assert (project / "matrix.yaml").read_text() == before
+    template = project / COPY / TEMPLATE
     template.write_bytes(template.read_bytes().replace(b"\n", b"\r\n"))
     assert command("--check")[0] == 0
 
@@ -49,10 +61,91 @@ def test_a_copy(command, project, matrix):
 
     (project / ".gen-ci.schema.json").write_text("{}")
     assert command("upgrade")[0] == command("--check")[0] == 0
-    assert next(project.glob("gen-ci-out/*/templates/job.yml.j2")).read_text() == "my edit"
-    assert (project / COPY / "NOTES").exists()
+    assert files_in(project / COPY) == {"NOTES", "generator/gen_ci/dropped.py", TEMPLATE}
     assert "stages" in json.loads((project / ".gen-ci.schema.json").read_text())["properties"]
-    assert (project / "matrix.yaml").read_text() == before
+    assert (project / "matrix.yaml").read_text() == MATRIX.format(WHEEL)
+
+
+@pytest.fixture
+def old_copy(project, matrix, write_copy):
+    matrix(f"./{COPY}")
+    (write_copy(project / COPY) / TEMPLATE).unlink()
+    (project / COPY / ".gitignore").write_text("!*\n__pycache__/\n.DS_Store\n")  # as 0.2.0 wrote
+    return project / COPY
+
+
+def test_an_old_copy_becomes_a_wheel(command, project, old_copy):
+    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert list((project / "third-party").iterdir()) == [project / WHEEL]
+
+
+def test_a_file_of_a_release_is_known_only_in_its_own_place(command, old_copy):
+    shutil.copy(old_copy / "LICENSE", old_copy / "runner/LICENSE")
+    command("upgrade")
+    assert files_in(old_copy) == {"runner/LICENSE"}
+
+
+@pytest.mark.parametrize("link", ["runner", "runner/CMakeLists.txt", "."])
+def test_nothing_is_removed_through_a_link(command, old_copy, tmp_path, link):
+    (old_copy / link).rename(tmp_path / "mine")
+    (old_copy / link).symlink_to(tmp_path / "mine")
+    before = files_in(tmp_path / "mine")
+    assert command("upgrade")[0] == 0
+    assert (files_in(tmp_path / "mine"), (old_copy / link).exists()) == (before, True)
+
+
+def test_a_clone_is_left_whole(command, old_copy):
+    commit_all(old_copy)
+    assert command("upgrade")[0] == 0
+    assert git(old_copy, "status", "--porcelain") == ""
+
+
+def test_a_copy_goes_with_the_last_matrix_that_uses_it(command, project, old_copy):
+    (project / "b.yaml").write_text(MATRIX.format(f"./{COPY}").replace("Demo", "Other"))
+    command("-f", "b.yaml")
+    assert "still named in .github/workflows/other.yml" in command("upgrade")[1]
+    assert (old_copy / "scripts/install-in-job").exists()
+    assert command("-f", "b.yaml", "upgrade")[0] == 0
+    assert not old_copy.exists()
+
+
+def test_a_copy_stays_if_the_matrix_uses_a_file_of_it(command, project, old_copy):
+    file = project / "matrix.yaml"
+    file.write_text(file.read_text().replace("make", f"make -C {COPY}/runner"))
+    assert "still named in matrix.yaml" in command("upgrade")[1]
+    assert (old_copy / "runner/CMakeLists.txt").exists()
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+@pytest.mark.parametrize("stem", ["gen_ci-0.0.1", wheel.file_name().partition("-py3")[0]])
+def test_an_older_wheel_goes_unless_somebody_changed_it(
+    command, project, matrix, monkeypatch, stem, is_edited
+):
+    old = project / f"third-party/{stem}-py3-none-any.whl"
+    with monkeypatch.context() as older:
+        older.setattr(wheel, "_stem", lambda: stem)
+        older.setattr(wheel, "_package", lambda: {"gen_ci/shipped/LICENSE": b"old"})
+        wheel.write(old)
+    if is_edited:
+        with ZipFile(old, "a") as archive:
+            archive.writestr("gen_ci/mine.py", "")
+    before = old.read_bytes()
+    matrix(f"./third-party/{old.name}")
+    command()
+    assert command("--check")[0] == 1
+    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert any(file.read_bytes() == before for file in old.parent.iterdir()) == is_edited
+
+
+@pytest.mark.parametrize("content", [None, b"PK"])
+def test_a_missing_or_damaged_wheel_is_a_difference(command, project, matrix, content):
+    matrix(WHEEL)
+    command("upgrade")
+    (project / WHEEL).unlink()
+    if content:
+        (project / WHEEL).write_bytes(content)
+    assert command("--check")[0] == 1
+    assert command("upgrade")[0] == command("--check")[0] == 0
 
 
 @pytest.mark.parametrize("stub", [None, "scripts/install-in-job"])
@@ -81,20 +174,20 @@ def test_a_url(command, project, releases, installed_from, form, start, newline)
     assert new in (project / ".github/workflows/demo.yml").read_text()
 
 
-def test_a_wheel_cannot_tell_its_commit_and_becomes_a_copy(command, matrix, releases):
+def test_a_wheel_cannot_tell_its_commit_and_is_committed(command, matrix, releases):
     file = matrix(f"git+{releases[0].as_uri()}@{releases[1]}")
     command()
     code, said = command("--check")
     assert (code, "cannot tell" in said) == (0, True)
     assert command("upgrade")[0] == 0
-    assert file.read_text() == MATRIX.format(f"./{COPY}")
+    assert file.read_text() == MATRIX.format(WHEEL)
 
 
 def test_a_value_that_another_key_shares_is_not_edited(command, project, releases):
     text = f"x-tool: &tool git+file:///gone@{releases[1]}\n{MATRIX.format('*tool')}"
     (project / "matrix.yaml").write_text(text)
     code, said = command("upgrade")
-    assert (code, f"set `tool: ./{COPY}` yourself" in said) == (2, True)
+    assert (code, f"set `tool: {WHEEL}` yourself" in said) == (2, True)
     assert (project / "matrix.yaml").read_text() == text
 
 
@@ -109,7 +202,8 @@ def test_a_submodule(command, submodule, releases, installed_from):
     assert git(submodule, "rev-parse", "HEAD") == releases[2]
 
 
-def test_init_refuses_a_submodule_from_this_machine(command, submodule):
+def test_init_refuses_a_submodule_from_this_machine(command, submodule, installed_from):
+    installed_from(submodule)
     code, said = command("init", "-f", "other.yaml")
     assert (code, "give it a public address" in said) == (2, True)
 
@@ -129,7 +223,7 @@ def test_a_private_submodule_is_refused_and_the_remedy_works(
 
     git(project, "rm", "-f", COPY)
     assert command("upgrade")[0] == command("--check")[0] == 0
-    assert (submodule / "scripts/install-in-job").exists()
+    assert (project / WHEEL).exists()
 
 
 def test_a_job_that_cannot_fetch_gen_ci_gives_the_remedy(command, project, submodule, tmp_path):

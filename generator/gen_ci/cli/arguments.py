@@ -4,7 +4,7 @@ from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namesp
 from pathlib import Path
 from typing import Any
 
-from gen_ci.resources import PRESETS
+from gen_ci.resources import BUILD_FILES, PRESETS
 
 EVENTS = (
     *("push", "tag", "reviewed-tag", "schedule", "manual", "merge-queue"),
@@ -29,7 +29,12 @@ def parser() -> ArgumentParser:
     commands = top.add_subparsers(dest="command", metavar="COMMAND")
 
     init = _command(commands, "init", "start a matrix that works as it is")
-    init.add_argument("preset", nargs="?", choices=PRESETS, default="cmake-qemu")
+    init.add_argument(
+        "preset",
+        nargs="?",
+        choices=[*PRESETS, *BUILD_FILES],
+        help="a preset, or a build system; default: the build that is there",
+    )
     _command(commands, "upgrade", "make `tool` the gen-ci that is running, and regenerate")
 
     plan = _command(commands, "plan", "show the job graph, and which jobs run for an event")

@@ -8,9 +8,9 @@ from gen_ci.vendoring.presets import start
 
 
 def main(arguments: Namespace) -> int:
-    must_adapt = start(arguments.file, arguments.preset, say)
+    to_do = start(arguments.file, arguments.preset, say)
     project, file = load(arguments.file), str(arguments.file)
-    adapt = "give its stages your project's commands and paths. Then " if must_adapt else ""
+    adapt = to_do and f"{to_do}. Then "
     say(
         f"next: {adapt}`{project.command('run', file=file)}` runs the jobs here, "
         f"and `{project.command(file=file)}` writes the workflow"

@@ -44,7 +44,7 @@ def _tool(text: str) -> str:
         return text
     if "://" in text or text.startswith("git@"):
         raise ValueError("expected a git URL at a full commit: git+https://HOST/PATH@COMMIT")
-    if "/" not in text and text != ".":
+    if "/" not in text and text != "." and not text.endswith(".whl"):
         raise ValueError(
             f"{text!r} would be a package name, and gen-ci is not ours on any registry: "
             "give a path (./third-party/gen-ci) or a git URL at a commit"
@@ -67,7 +67,7 @@ class Matrix(Model):
     name: Line
     """The workflow's name."""
     tool: Annotated[Line, AfterValidator(_tool)]
-    """How a job installs gen-ci: a path in the repository, or `git+URL@COMMIT`."""
+    """How a job installs gen-ci: a wheel or a folder in the repository, or `git+URL@COMMIT`."""
     root: Annotated[str, matching(r"\.\.?(/\.\.)*/?", "a folder above, such as ../..")] = "."
     """The repository's top folder, seen from this file. All other paths start there."""
     output: Annotated[ProjectPath, matching(r".*[^/]\.ya?ml", "a .yml file")] | None = None

@@ -23,12 +23,12 @@ def refuse_ssh(project: Project) -> None:
     if not (url and is_ssh(url)):
         return
     upgrade = _upgrade_command(project)
-    remedy = f"run `{upgrade}`, which finds an address that needs none, or writes a copy"
+    remedy = f"run `{upgrade}`, which finds an address that needs none, or writes a wheel"
     if not source:
         set_url = shlex.join(("git", "submodule", "set-url", tool, without_login(url)))
         remedy = (
             f"if it is public, run `{set_url}`; if it is private, "
-            f"run `git rm -f {shlex.quote(tool)}` and `{upgrade}`, which writes a copy"
+            f"run `git rm -f {shlex.quote(tool)}` and `{upgrade}`, which writes a wheel"
         )
     raise project.document.error(Problem(("tool",), f"jobs have no SSH key for {url}: {remedy}"))
 
@@ -37,12 +37,20 @@ def difference(project: Project) -> Finding | None:
     """Says so if jobs would install another gen-ci than this one, or if that cannot be told."""
     if source := git_source(project.matrix.tool):
         return _other_commit(project, source.commit)
-    folder = project.root / project.matrix.tool
-    if not (folder / "generator").is_dir():
-        return None  # such as a submodule that is not checked out
-    from gen_ci.vendoring import copy
+    path = project.root / project.matrix.tool
+    if path.suffix == ".whl":
+        from gen_ci.vendoring import wheel
 
-    if not (files := copy.holds_gen_ci(folder) and copy.differences(folder)):
+        if not path.is_file():
+            return _differs(project, "that file is missing")
+        files = wheel.differences(path)
+    elif (path / "generator").is_dir():
+        from gen_ci.vendoring import copy
+
+        files = copy.differences(path) if copy.holds_gen_ci(path) else []
+    else:
+        return None  # such as a submodule that is not checked out
+    if not files:
         return None
     more = f" and {len(files) - 1} more" if files[1:] else ""
     return _differs(project, f"they differ in {files[0]}{more}")

@@ -1,28 +1,25 @@
-"""A copy of the running gen-ci: the files of its wheel, laid out as in its repository."""
+"""The files that make up the running gen-ci, and how a folder of sources differs from them."""
 
 import os
 import tomllib
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from gen_ci.resources import PACKAGE, SHIPPED
-from gen_ci.system.files import write_atomically
 
 PACKAGE_FOLDER = "generator/gen_ci"
 
-# Without these, the project's own rules could keep a file out of git, or change its line ends.
-_GIT_SETTINGS = {
-    ".gitignore": b"!*\n__pycache__/\n.DS_Store\n",
-    ".gitattributes": b"* text=auto eol=lf linguist-vendored\n",
-}
-
 
 @cache
+def settings() -> dict[str, Any]:
+    return tomllib.loads((SHIPPED / "pyproject.toml").read_text("utf-8"))
+
+
 def parts() -> dict[str, Path]:
     """Each file or folder of a copy, and where the running gen-ci has it."""
-    settings = tomllib.loads((SHIPPED / "pyproject.toml").read_text("utf-8"))
-    shipped = settings["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
+    shipped = settings()["tool"]["hatch"]["build"]["targets"]["wheel"]["force-include"]
     return {PACKAGE_FOLDER: PACKAGE} | {name: SHIPPED / name for name in shipped}
 
 
@@ -41,23 +38,8 @@ def differences(folder: Path) -> list[str]:
         return []
     ours = own_files()
     theirs = dict(file for name in parts() for file in _files(name, f"{folder}/{name}"))
-    changed = {name for name in ours.keys() & theirs if _read(ours[name]) != _read(theirs[name])}
+    changed = {name for name in ours.keys() & theirs if read(ours[name]) != read(theirs[name])}
     return sorted(changed | (ours.keys() ^ theirs))
-
-
-def write(folder: Path, attic: Path) -> None:
-    """Make `folder` a copy. What that replaces may hold someone's edits, so it goes to `attic`."""
-    ours = own_files()
-    for name in differences(folder):
-        if os.path.lexists(folder / name):
-            write_atomically(attic / ".gitignore", b"*\n")
-            write_atomically(attic / name, (folder / name).read_bytes())
-            (folder / name).unlink()
-        if name in ours:
-            write_atomically(folder / name, _read(ours[name]))
-    for name, content in _GIT_SETTINGS.items():
-        if not (folder / name).exists():
-            write_atomically(folder / name, content)
 
 
 def _files(name: str, path: str) -> Iterator[tuple[str, str]]:
@@ -74,7 +56,7 @@ def _files(name: str, path: str) -> Iterator[tuple[str, str]]:
                 yield from _files(f"{name}/{entry}", f"{path}/{entry}")
 
 
-def _read(path: str) -> bytes:
+def read(path: str) -> bytes:
     """With LF line ends, because git may check a file out with CRLF. All of them are text."""
     with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
         return stream.read().replace(b"\r\n", b"\n")

@@ -1,4 +1,4 @@
-"""Starts a matrix from one of the examples, with its program where there is no project yet."""
+"""Starts a matrix: from the project that is there, or from one of the examples."""
 
 import os
 import re
@@ -11,9 +11,11 @@ from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.resources import PRESETS
 from gen_ci.system.files import write_atomically
 from gen_ci.vendoring import copy
+from gen_ci.vendoring.starter import builds, starter
 from gen_ci.vendoring.tool import Say, provide
 
 SCHEMA_FILE = ".gen-ci.schema.json"
+FIRST_PRESET = "cmake-qemu"  # for a repository with no project yet
 
 _SOURCE_OR_BUILD_FILE = re.compile(
     r".*\.(c|cc|cpp|cxx|h|hpp|s|asm|ino|rs|zig|go|py|ld|cmake|mk|uvprojx|ewp|ioc)"
@@ -22,31 +24,45 @@ _SOURCE_OR_BUILD_FILE = re.compile(
 )
 
 
-def start(path: Path, preset: str, say: Say) -> bool:
-    """Return whether the matrix must be adapted, because its program was not written."""
+def start(path: Path, choice: str | None, say: Say) -> str:
+    """`choice` is a preset or a build system. Return what the user has to do next, if anything."""
     if os.path.lexists(path):
         raise InputError(f"{path} already exists; name another file with -f")
     folder = path.parent.resolve()
     root = next((top for top in (folder, *folder.parents) if (top / ".git").exists()), folder)
+    root.mkdir(parents=True, exist_ok=True)
+    found = [] if choice in PRESETS else builds(root, choice)
+    has_project = bool(found) or _has_project(root)
     keys = f"tool: {as_value(provide(root, None, say))}\n"
     if root != folder:
         keys += f"root: {Path(os.path.relpath(root, folder)).as_posix()}\n"
 
-    text = re.sub(r"(?m)^output:.*\n", "", PRESETS[preset].read_text("utf-8"))
-    text = re.sub(r"(?m)^tool:.*\n", lambda _: keys, text)
-    write_atomically(path, f"# yaml-language-server: $schema={SCHEMA_FILE}\n{text}".encode())
-    write_atomically(folder / SCHEMA_FILE, schema_text().encode())
-    say(f"wrote {path}, and {SCHEMA_FILE} for your editor")
+    if has_project and choice not in PRESETS:
+        first = starter(root, found, keys)
+        _write(path, first.text, say)
+        say(first.summary)
+        for fault in first.missing:
+            say(f"it cannot run yet: {fault}")
+        return "read each comment that says Decide"
 
+    preset = choice or FIRST_PRESET
+    text = re.sub(r"(?m)^output:.*\n", "", PRESETS[preset].read_text("utf-8"))
+    _write(path, re.sub(r"(?m)^tool:.*\n", lambda _: keys, text), say)
     program = _program(preset)
     if not program:
-        return False  # the preset is for a checkout of ExecuTorch
-    if _has_project(root) or any(os.path.lexists(root / name) for name in program):
-        return True
+        return ""  # the preset is for a checkout of ExecuTorch
+    if has_project or any(os.path.lexists(root / name) for name in program):
+        return "give its stages your project's commands and paths"
     for name, original in program.items():
         write_atomically(root / name, original.read_bytes())
     say(f"wrote a small program and its tests: {', '.join(program)}")
-    return False
+    return ""
+
+
+def _write(path: Path, text: str, say: Say) -> None:
+    write_atomically(path, f"# yaml-language-server: $schema={SCHEMA_FILE}\n{text}".encode())
+    write_atomically(path.with_name(SCHEMA_FILE), schema_text().encode())
+    say(f"wrote {path}, and {SCHEMA_FILE} for your editor")
 
 
 def renew_schema(matrix_file: Path) -> None:

@@ -1,20 +1,18 @@
 """Gives jobs the running gen-ci: as a commit that they can fetch, or in the repository."""
 
-import os
 import shlex
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from gen_ci.errors import InputError
 from gen_ci.matrix.model import git_source
-from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.system.files import sha256_of, write_atomically
 from gen_ci.system.git import git
-from gen_ci.vendoring import copy
+from gen_ci.vendoring import copy, wheel
 from gen_ci.vendoring.provenance import Provenance, provenance, remote_url
 from gen_ci.vendoring.reach import can_fetch, submodule_url, without_login
 
-COPY_FOLDER = "third-party/gen-ci"
+WHEEL_FOLDER = "third-party"
 # That this machine reaches any other host does not show that GitHub's runners do.
 REACHABLE_HOST = "https://github.com/"
 
@@ -25,25 +23,30 @@ def provide(root: Path, current: str | None, say: Say) -> str:
     """Return the value for `tool`. It stays the kind that `current` is, if jobs can use that."""
     running = provenance()
     source = git_source(current) if current else None
-    folder = None if source else current or _folder_in_repository(root, running)
-    if not folder:
+    path = None if source else current or _folder_in_repository(root, running)
+    if not path:
         if url := _fetchable_url(running, source.url if source else None):
             return f"git+{url}@{running.commit}"
-        is_taken = _is_loose_clone(root, COPY_FOLDER)
-        folder = f"{COPY_FOLDER}-copy" if is_taken else COPY_FOLDER
-    if url := submodule_url(root, folder):
+        return _give_wheel(root, Path(WHEEL_FOLDER), say)
+    if path.endswith(".whl"):
+        return _give_wheel(root, Path(path).parent, say)
+    if url := submodule_url(root, path):
         if url.startswith(("/", "file:")):
             problem = (
-                f"jobs cannot fetch the submodule {folder} from {url}: give it a public address "
-                f"with `git submodule set-url`, or {_replace_by_copy(folder)}"
+                f"jobs cannot fetch the submodule {path} from {url}: give it a public address "
+                f"with `git submodule set-url`, or {_replace_by_wheel(path)}"
             )
             if not current:
                 raise InputError(problem)
             say(problem)  # the matrix already names it, so its runners may have that folder
-        _move_submodule(root, folder, running, say)
-    else:
-        _write_copy(root, folder, say)
-    return f"./{folder}"
+        _move_submodule(root, path, running, say)
+        return f"./{path}"
+    is_pushed = (root / path).resolve().is_relative_to(root) and not _is_loose_clone(root, path)
+    if is_pushed and not copy.differences(root / path):
+        return f"./{path}"
+    if path == ".":
+        raise InputError("`tool` is this repository itself: run the gen-ci that it holds")
+    return _give_wheel(root, Path(WHEEL_FOLDER), say)
 
 
 def _folder_in_repository(root: Path, running: Provenance) -> str | None:
@@ -70,33 +73,51 @@ def _fetchable_url(running: Provenance, current_url: str | None) -> str | None:
     return next((url for url in dict.fromkeys(urls) if commit and can_fetch(url, commit)), None)
 
 
-def _write_copy(root: Path, name: str, say: Say) -> None:
-    folder = root / name
-    is_outside = not folder.resolve().is_relative_to(root)
-    is_clone = _is_loose_clone(root, name)
-    if not (is_outside or is_clone or copy.differences(folder)):
-        return
-    if is_outside or is_clone:
-        kind = "a link that leaves the repository" if is_outside else "a clone, and no submodule"
+def _give_wheel(root: Path, folder: Path, say: Say) -> str:
+    name = (folder / wheel.file_name()).as_posix()
+    file = root / name
+    is_in_another_repository = any((root / up / ".git").exists() for up in Path(name).parents[:-1])
+    if file.resolve() != file or is_in_another_repository:
         raise InputError(
-            f"{name} is {kind}, so jobs would not get its files: "
-            "make it a submodule, or move it away, and gen-ci writes a copy there"
+            f"jobs would not get {name}, which lies behind a link or in another repository: "
+            f"set `tool` to ./FOLDER/{file.name}, for a folder of your own"
         )
-    if name == ".":
-        raise InputError("`tool` is this repository itself: run the gen-ci that it holds")
-    is_ours = copy.holds_gen_ci(folder) or (folder / "scripts/install-in-job").exists()
-    if not is_ours and folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{name} holds something other than gen-ci: move it away")
-    attic = root / WORK_FOLDER / f"replaced-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}"
-    copy.write(folder, attic)
-    say(f"wrote a copy of this gen-ci to {name}, for jobs to install; commit it too")
-    if attic.exists():
-        say(f"the files that it replaced are in {attic.relative_to(root)}")
+    if not file.exists() or wheel.differences(file):
+        if file.exists() and not wheel.is_as_written(file):
+            kept = file.with_name(f"{file.name}.{sha256_of(file).hex()[:8]}.old")
+            file.rename(kept)
+            say(f"{name} was not as gen-ci writes it, so it is kept as {kept.name}")
+        wheel.write(file)
+        say(f"wrote {name}, for jobs to install; commit it too")
+    if (root / ".git").exists():
+        _have_git_keep(root, name, say)
+    return f"./{name}"
+
+
+def _have_git_keep(root: Path, name: str, say: Say) -> None:
+    """The project's own rules could keep the wheel out of git, or change its bytes."""
+
+    def add_rule(file_name: str, rule: str) -> None:
+        file = (root / name).with_name(file_name)
+        before = file.read_bytes().rstrip(b"\n") + b"\n" if file.exists() else b""
+        write_atomically(file, before + f"{rule}\n".encode())
+        say(f"added `{rule}` to {file.relative_to(root)}, so that jobs get the wheel as it is")
+
+    attributes = git(root, "check-attr", "-z", "text", "eol", "filter", "--", name)
+    text, eol, lfs = attributes.split("\0")[2::3]
+    is_converted = text == "set" or (text == "unspecified" and eol != "unspecified")
+    if is_converted or lfs not in ("unspecified", "unset"):
+        add_rule(".gitattributes", "gen_ci-*.whl binary -filter")
+    ignored = git(root, "check-ignore", Path(name).parent.as_posix(), name, may_find_nothing=True)
+    if len(ignored.splitlines()) > 1:  # no rule brings a file back from an ignored folder
+        say(f"git ignores that folder, so add the wheel with `git add -f {shlex.quote(name)}`")
+    elif ignored:
+        add_rule(".gitignore", "!gen_ci-*.whl")
 
 
 def _move_submodule(root: Path, name: str, running: Provenance, say: Say) -> None:
     folder = root / name
-    instead = _replace_by_copy(name)
+    instead = _replace_by_wheel(name)
     if not (folder / ".git").exists():
         git(root, "submodule", "update", "--init", "--", name)
     differs = bool(copy.differences(folder))
@@ -120,7 +141,5 @@ def _move_submodule(root: Path, name: str, running: Provenance, say: Say) -> Non
         say(f"moved the submodule {name} to {commit[:12]}; commit that too")
 
 
-def _replace_by_copy(submodule: str) -> str:
-    return (
-        f"run `git rm -f {shlex.quote(submodule)}` and this command again, which then writes a copy"
-    )
+def _replace_by_wheel(submodule: str) -> str:
+    return f"run `git rm -f {shlex.quote(submodule)}` and this command again, which writes a wheel"

@@ -1,0 +1,206 @@
+"""A first matrix for a project that exists: its own build, and a comment at each decision."""
+
+import json
+import re
+import shutil
+import subprocess
+import textwrap
+from pathlib import Path
+from typing import NamedTuple
+
+from gen_ci.errors import InputError
+from gen_ci.matrix.edit import as_value
+from gen_ci.matrix.model import WORKFLOWS
+from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.resources import BUILD_FILES
+from gen_ci.system.git import commit_of, git
+
+SEARCH_DEPTH = 3  # of folders, in which to look for a build file
+
+_MATRIX = """\
+# {summary}
+# Each "Decide" marks a choice that gen-ci cannot make for you.
+name: {name}
+{keys}
+stages:
+  build:
+{stage}\
+    # Decide: name the images or libraries that it builds. A pull request then shows what it does
+    # to their size, and fails above the limit.
+    # artifacts: {folder}NAME
+    # compare: {{size: 1KiB}}
+"""
+_SETUP = """\
+# Decide: install what a fresh Ubuntu lacks for this build, such as a cross compiler.
+# setup: sudo apt-get update && sudo apt-get install --yes gcc-arm-none-eabi
+"""
+_TESTS = "# Decide: run its tests too, if they run on the host.\n"
+_NO_BUILD = "gen-ci found no CMakeLists.txt, meson.build, Cargo.toml or Makefile"
+
+
+class Build(NamedTuple):
+    system: str  # a key of BUILD_FILES
+    folder: str  # from the root
+
+
+class _Stage(NamedTuple):
+    text: str  # its keys, without indentation
+    output: str  # the folder that it builds in, with a slash
+    missing: list[str]  # what keeps it from running, here and now
+
+
+class Starter(NamedTuple):
+    text: str
+    summary: str
+    missing: list[str]
+
+
+def builds(root: Path, system: str | None = None) -> list[Build]:
+    """Those nearest to the root, the likeliest first."""
+    folders = [root]
+    for _ in range(SEARCH_DEPTH):
+        found = [
+            Build(name, folder.relative_to(root).as_posix())
+            for name, files in BUILD_FILES.items()
+            for folder in folders
+            if system in (None, name) and any((folder / file).is_file() for file in files)
+        ]
+        if found:
+            return found
+        folders = sorted(each for folder in folders for each in folder.iterdir() if _is_own(each))
+    if system:
+        raise InputError(f"{root} has no {BUILD_FILES[system][0]}")
+    return []
+
+
+def starter(root: Path, found: list[Build], keys: str) -> Starter:
+    """`keys` are the lines that say where gen-ci and the root are."""
+    if found:
+        build = found[0]
+        stage = _STAGES[build.system](root, build.folder)
+        summary = f"Builds {_describe(build)} as it is."
+    else:
+        fails = "run: echo 'this stage needs your build command' && false\n"
+        text = f"{_SETUP}# Decide: the command that builds it.\n{fails}"
+        stage = _Stage(text, "", [f"{_NO_BUILD}, so give `run` your project's commands"])
+        summary = "Builds nothing yet."
+    text, missing = stage.text, stage.missing
+    if others := [_describe(each) for each in found[1:6]]:
+        choice = f"Decide: it also has {', '.join(others)}. `gen-ci init SYSTEM` picks a system."
+        text = _comment(choice) + text
+    if (root / ".gitmodules").is_file():
+        text = f"submodules: recursive # Decide: a list of only those that it needs\n{text}"
+        if (root / ".git").exists() and re.search("(?m)^-", git(root, "submodule", "status")):
+            missing.append("submodules are missing: `git submodule update --init --recursive`")
+    if (branch := _default_branch(root)) != "main":
+        keys += f"triggers: {{branches: [{as_value(branch)}]}}\n"
+    name = "gen-ci" if (root / WORKFLOWS / "firmware.yml").exists() else "Firmware"
+    parts = {"summary": summary, "name": name, "keys": keys, "folder": stage.output}
+    return Starter(_MATRIX.format(stage=textwrap.indent(text, "    "), **parts), summary, missing)
+
+
+def _cmake(root: Path, folder: str) -> _Stage:
+    settings = [] if folder == "." else [f"source: {as_value(folder)}"]
+    presets, missing = _presets(root / folder)
+    if presets:
+        settings.append(f"preset: {as_value(presets[0])}")
+        choice = f"Decide: its other presets are {', '.join(presets[1:])}." if presets[1:] else ""
+    else:
+        choice = "Decide: this builds for the host. `toolchain_file` and `options` change that."
+        missing += _not_on_path("cc")
+    ctest = 'ctest --test-dir "$GEN_CI_BUILD" --output-on-failure --no-tests=error'
+    text = f"{_SETUP}{_comment(choice)}cmake: {{{', '.join(settings)}}}\n{_TESTS}# run: {ctest}\n"
+    return _Stage(text, "cmake-out/", missing)
+
+
+def _meson(_: Path, folder: str) -> _Stage:
+    text = f"""\
+{_directory(folder)}python: "3"
+setup:
+  - uv pip install meson ninja
+  # Decide: install what else a fresh Ubuntu lacks for this build, such as a cross compiler.
+run:
+  # Decide: this builds for the host. `--cross-file` and `-D` change that.
+  - meson setup meson-out
+  - meson compile -C meson-out
+  {_TESTS}  # - meson test -C meson-out --print-errorlogs
+"""
+    return _Stage(text, _below(folder, "meson-out/"), _not_on_path("cc"))
+
+
+def _cargo(_: Path, folder: str) -> _Stage:
+    text = f"""\
+{_directory(folder)}# Decide: add its target, unless rust-toolchain.toml does, or it is the host.
+# setup: rustup target add thumbv7em-none-eabihf
+run:
+  - cargo build --release
+  {_TESTS}  # - cargo test
+"""
+    return _Stage(text, _below(folder, "target/release/"), _not_on_path("cargo"))
+
+
+def _make(_: Path, folder: str) -> _Stage:
+    text = f"""\
+{_directory(folder)}{_SETUP}run:
+  - make # Decide: its targets and variables
+  {_TESTS}  # - make test
+"""
+    return _Stage(text, _below(folder, ""), _not_on_path("make"))
+
+
+_STAGES = {"cmake": _cmake, "meson": _meson, "cargo": _cargo, "make": _make}
+
+
+def _presets(source: Path) -> tuple[list[str], list[str]]:
+    """The configure presets that every checkout has, and what is wrong with their file."""
+    if not (source / "CMakePresets.json").is_file():
+        return [], []
+    import cmake
+
+    command = [f"{cmake.CMAKE_BIN_DIR}/cmake", "--list-presets=configure"]
+    listing = subprocess.run(command, cwd=source, capture_output=True, text=True, errors="replace")
+    if listing.returncode:
+        return [], [f"CMake cannot read its presets: {' '.join(listing.stderr.split())}"]
+    names = re.findall(r'(?m)^  "(.+?)"(?: +- .*)?$', listing.stdout)
+    if (personal := source / "CMakeUserPresets.json").is_file():
+        own = json.loads(personal.read_bytes()).get("configurePresets", [])
+        names = [name for name in names if all(preset["name"] != name for preset in own)]
+    return sorted(names, key=lambda name: name != "default"), []
+
+
+def _default_branch(root: Path) -> str:
+    if not commit_of(root, "HEAD"):
+        return "main"
+    question = "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"
+    if remote := git(root, *question, may_find_nothing=True).strip():
+        return remote.removeprefix("origin/")
+    return "master" if commit_of(root, "master") and not commit_of(root, "main") else "main"
+
+
+def _is_own(path: Path) -> bool:
+    """Whether it is a folder of the project, and not of a dependency, a tool or a build."""
+    is_plain = path.name.isprintable() and path.is_dir() and not path.is_symlink()
+    if path.name.startswith((".", WORK_FOLDER)) or not is_plain:
+        return False
+    marks = ".git", "pyvenv.cfg", "CMakeCache.txt", "generator/gen_ci"
+    return not any((path / mark).exists() for mark in marks)
+
+
+def _describe(build: Build) -> str:
+    return f"the {build.system} project" + (f" in {build.folder}" * (build.folder != "."))
+
+
+def _directory(folder: str) -> str:
+    return "" if folder == "." else f"directory: {as_value(folder)}\n"
+
+
+def _below(folder: str, path: str) -> str:
+    return path if folder == "." else f"{folder}/{path}"
+
+
+def _comment(text: str) -> str:
+    return "".join(f"# {line}\n" for line in textwrap.wrap(text, 94, break_on_hyphens=False))
+
+
+def _not_on_path(program: str) -> list[str]:
+    return [] if shutil.which(program) else [f"`{program}` is not on this machine's PATH"]
