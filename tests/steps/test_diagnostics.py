@@ -8,7 +8,7 @@ import pytest
 
 from gen_ci.guard.secrets import Secrets
 from gen_ci.steps.diagnostics import Diagnostics
-from gen_ci.testing.junit_files import read_junit
+from gen_ci.testing.junit_report import read_junit
 from gen_ci.testing.log import Publisher
 from rig.fuzz import fuzz
 

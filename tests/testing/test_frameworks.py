@@ -16,6 +16,9 @@ BAD = "[ RUN      ] K.B\nsrc/k.cc:12: Failure\nValue of: sum\n[  FAILED  ] K.B (
 PASSED = "[  PASSED  ] 2 tests.\n"
 ONE, TWO = "t.c:3:test_one:PASS\n", "t.c:4:test_two:PASS (3 ms)\n"
 SUMMARY = "\n-----------------------\n2 Tests 0 Failures 0 Ignored \nOK\n"
+RUN = "Unity test run {} of 2\n" + ONE + TWO + SUMMARY
+TWO_OK = "1..3\nok 1\nok 2\n"
+KTAP = "KTAP version 1\n" + TWO_OK
 
 PASSING = {
     "gtest": START + A + B + PASSED,
@@ -104,11 +107,55 @@ def test_dialects(framework, dialect):
         ("tap", "1..2\n    1..2\n    ok 1\n    ok 2\nok 1\n", "stopped after 1"),
         ("tap", "1..2\nok 1\n    not ok 1\n    1..1\nok 2 - outer\n", "a failure in outer"),
         ("tap", "1..2\nok 1\n  ---\n  log: |\n    not ok 9\n  ...\nok 2\n", None),
+        ("tap", "1..2\nok 1\n  ---\n  got: ok 1\n  ...\nok 2\n", None),
+        ("tap", "ok 1\n1..2\nok 2\n", "plan between two tests"),
+        ("tap", "1..2\nok 1\nok 2\n    bail out! hot\n", "bailed out: hot"),
+        ("tap", TWO_OK + "not ok 3 - page.html#todo\n", "a failure in page.html#todo"),
+        ("tap", TWO_OK + "not ok 3 - a # b # TODO\n", "a failure in a"),
+        ("tap", TWO_OK + "not ok 3 - a \\\\# TODO\n", None),
+        ("tap", TWO_OK + "not ok 3 # SKIP no sensor\n", None),
+        ("tap", TWO_OK + "not ok 3 # XFAIL\n", "a failure in"),
+        ("tap", "1..2\nok 1\nok 2 page.html#skip\n", None),
+        ("tap", "1..2\nok 1\nok 2 later# SKIP\n", "1 TAP tests passed"),
+        ("tap", "1..2\nok 1\nok 2 # XFAIL\n", "1 TAP tests passed"),
+        ("tap", TWO_OK + "    1..2\n    ok 1\nok 3 - short\n", "a failure in short"),
+        ("tap", TWO_OK + "    ok 1\nok 3 - unplanned\n", "a failure in unplanned"),
+        ("tap", TWO_OK + "\tnot ok 1\n\t1..1\nok 3 - tabs\n", "a failure in tabs"),
+        ("tap", TWO_OK + "        not ok\n    ok 1\n    1..1\nok 3 - deep\n", "in deep"),
+        ("tap", TWO_OK + "        not ok\n    not ok 1 # TODO\n    1..1\nok 3\n", None),
+        ("tap", TWO_OK + "    1..2\n    ok 1\n      ---\n    not ok 2\nok 3\n", "a failure in"),
+        ("tap", TWO_OK + "ok 3 - a {\n    1..1\n    ok 1\n}\n", None),
+        ("tap", TWO_OK + "ok 3 - reads {\n", None),
+        ("tap", TWO_OK + "ok 3 - a {\n    1..1\n    ok 1\n", "before the `}`"),
+        ("tap", TWO_OK + "ok 3\n    not ok 1\n", "after TAP's last test"),
+        ("tap", "1..2\nok 1 - a {\n    1..1\n    not ok 1\n}\nok 2 - b\n", "a failure in a"),
+        ("tap", KTAP + "not ok 3 c # XFAIL\n", None),
+        ("tap", KTAP + "ok 3 c # TIMEOUT 30 s\n", "a failure in c"),
+        ("tap", KTAP + "  KTAP version 1\n  ok 1 a\n  not ok 2 b # SKIP\nok 3 c\n", None),
+        ("unity", RUN.format(1) + RUN.format(2), None),
+        ("unity", RUN.format(1), "in run 2 of 2"),
+        ("unity", RUN.format(1) + RUN.format(1), "started again"),
+        ("unity", RUN.format(1) + RUN.format(2).replace("one:PASS", "one:FAIL"), "in test_one"),
     ],
 )
 def test_a_count_rests_on_cases_that_were_seen_to_run(framework, output, fault):
     faults = read(framework, output).faults()
     assert fault in faults[0] if fault else not faults
+
+
+def test_a_repeated_unity_case_counts_once():
+    assert len(read("unity", RUN.format(1) + RUN.format(2)).cases) == 2
+
+
+def test_a_unity_name_may_hold_a_colon_and_a_number():
+    (case,) = read("unity", "t.c:9:scales to 16:9 output:PASS\n").cases
+    assert (case.name, case.place) == ("scales to 16:9 output", "t.c:9")
+
+
+@pytest.mark.parametrize("mark", ["K.B", "*.B", "K.[BC]", "?.B*"])
+def test_a_mark_is_found_among_others(mark):
+    others = {"L.*": "why", "*.C": "why"}
+    assert read("gtest", FAILING["gtest"], others | {mark: "why"}).cases[1].verdict == "broken"
 
 
 def test_taps_yaml_explains_a_failure():

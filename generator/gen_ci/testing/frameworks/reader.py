@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from gen_ci.results.model import Case
@@ -10,6 +10,7 @@ from gen_ci.results.model import Case
 MAX_CASES = 1_000_000
 MESSAGE_LINES = 20
 NAMES_IN_A_FAULT = 3
+RESTARTED = "started again, as it does when a board resets"
 
 _STRAY_BYTES = re.compile("[\0-\b\v-\x1f\x7f\N{REPLACEMENT CHARACTER}\ufeff]+")
 
@@ -44,8 +45,9 @@ class Reader(ABC):
 
     def finish(self) -> None:
         """Hold the cases against the marks, now that the output has ended."""
+        marks = _Marks(self._broken, {case.name for case in self.cases})
         for case in self.cases:
-            mark = next((name for name in self._broken if matches(case.name, name)), None)
+            mark = marks.find(case.name)
             self._counted += case.verdict == "passed" or (case.verdict == "failed" and bool(mark))
             if not mark:
                 continue
@@ -97,7 +99,27 @@ class Reader(ABC):
             )
 
     def _restarted(self) -> None:
-        self.derailed = f"{self.framework} started again, as it does when a board resets"
+        self.derailed = f"{self.framework} {RESTARTED}"
+
+
+class _Marks:
+    """Finds a case's mark without trying each: a glob is filed under its longest plain text."""
+
+    def __init__(self, marks: Collection[str], cases: Collection[str]) -> None:
+        self._marks = marks
+        self._globs: dict[str, list[tuple[int, str]]] = {}
+        for order, mark in enumerate(marks):
+            if is_glob(mark) or ("[" in mark and mark not in cases):
+                plain = max(re.split(r"[*?]|\[.*\]", mark), key=len)
+                self._globs.setdefault(plain, []).append((order, mark))
+        self._lengths = set(map(len, self._globs))
+
+    def find(self, case: str) -> str | None:
+        if case in self._marks:
+            return case
+        pieces = {case[at : at + n] for n in self._lengths for at in range(len(case) - n + 1)}
+        globs = sorted(each for piece in pieces for each in self._globs.get(piece, ()))
+        return next((mark for _, mark in globs if matches(case, mark)), None)
 
 
 def failure_in(source: str, cases: list[str]) -> str:
