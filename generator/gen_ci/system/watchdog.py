@@ -6,13 +6,12 @@ lock until they are gone, so that the next run never works beside them.
 """
 
 import fcntl
-import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Protocol
+from typing import IO, Protocol
 
 from gen_ci.system.sessions import stop_sessions
 
@@ -24,7 +23,7 @@ class Watchdog(Protocol):
 
 
 class _Pipe:
-    def __init__(self, pipe: int) -> None:
+    def __init__(self, pipe: IO[bytes]) -> None:
         self._pipe = pipe
 
     def watch(self, session: int) -> None:
@@ -34,8 +33,10 @@ class _Pipe:
         self._send(-session)
 
     def _send(self, number: int) -> None:
-        with suppress(BrokenPipeError):  # a run can go on without its watchdog
-            os.write(self._pipe, b"%d\n" % number)
+        # A run can go on without its watchdog. And after a second signal the pipe is closed while
+        # jobs still unwind, and the watchdog stops their programs for them.
+        with suppress(BrokenPipeError, ValueError):
+            self._pipe.write(b"%d\n" % number)
 
 
 @contextmanager
@@ -44,6 +45,7 @@ def watchdog(lock_file: Path) -> Iterator[Watchdog]:
         fcntl.flock(lock, fcntl.LOCK_EX)  # waits for the watchdog of a run that was killed
         process = subprocess.Popen(
             [sys.executable, "-I" if sys.flags.isolated else "-P", "-m", __name__],
+            bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -52,7 +54,7 @@ def watchdog(lock_file: Path) -> Iterator[Watchdog]:
         )
     with process:
         assert process.stdin
-        yield _Pipe(process.stdin.fileno())
+        yield _Pipe(process.stdin)
 
 
 def _main() -> None:
