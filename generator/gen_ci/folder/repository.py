@@ -1,6 +1,7 @@
 """Gives a job's folder a git repository of its own, which borrows the objects of the user's.
 
-Scripts can then read the history, and add, commit or clean, with no effect on the user's checkout.
+Scripts can then add, commit or clean, with no effect on the user's checkout. As in the workflow,
+they see one commit and no tags, unless the stage has `history`.
 """
 
 import json
@@ -23,7 +24,9 @@ _COPIED = ("shallow", "info/exclude", "info/attributes")
 _SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
 
 
-def make_repositories(sources: Sources, root: Path, folder: Path, written: set[str]) -> None:
+def make_repositories(
+    sources: Sources, root: Path, folder: Path, written: set[str], *, history: bool = True
+) -> None:
     """One for the root and one for each submodule. `written` names the files that have changed."""
 
     def make(prefix: str) -> None:
@@ -40,7 +43,8 @@ def make_repositories(sources: Sources, root: Path, folder: Path, written: set[s
             for name, commit in sources.pins.items()
             if name.startswith(prefix) and not name.startswith(inner)
         }
-        _make(root / prefix, folder / prefix, names, changed, pins)
+        commit = borrow_repository(root / prefix, folder / prefix, history=history)
+        _fill_index(folder / prefix, commit, names, changed, pins)
 
     def nesting(prefix: str) -> int:
         return sum(map(prefix.startswith, sources.repositories))
@@ -50,7 +54,9 @@ def make_repositories(sources: Sources, root: Path, folder: Path, written: set[s
             list(pool.map(make, prefixes))
 
 
-def borrow_repository(original: Path, copy: Path, commit: str | None = None) -> str | None:
+def borrow_repository(
+    original: Path, copy: Path, commit: str | None = None, *, history: bool = True
+) -> str | None:
     """Make `copy` a repository at `commit`, or else where `original` is. Return its commit."""
     folder = copy / ".git"
     if folder.is_symlink() or not folder.is_dir():
@@ -63,9 +69,13 @@ def borrow_repository(original: Path, copy: Path, commit: str | None = None) -> 
         (folder / name).mkdir(parents=True, exist_ok=True)
 
     files = {"HEAD": "ref: refs/heads/main\n", "config": ""}
-    head = _describe(original, folder, files) if (original / ".git").exists() else None
+    head = _describe(original, folder, files, history) if (original / ".git").exists() else None
     if commit:
         files["HEAD"] = f"{commit}\n"
+        if not history:
+            files["packed-refs"] = ""
+    if not history and (commit or head):
+        files["shallow"] = f"{commit or head}\n"
     for name, text in files.items():
         (folder / name).write_bytes(os.fsencode(text))
     with (folder / "info/exclude").open("a") as ignored:
@@ -73,11 +83,11 @@ def borrow_repository(original: Path, copy: Path, commit: str | None = None) -> 
     return commit or head
 
 
-def _make(
-    original: Path, copy: Path, names: list[str], changed: list[str], pins: dict[str, str]
+def _fill_index(
+    copy: Path, commit: str | None, names: list[str], changed: list[str], pins: dict[str, str]
 ) -> None:
     """Its index holds `names` and `pins`, as if the user had added them all."""
-    commit, folder = borrow_repository(original, copy), copy / ".git"
+    folder = copy / ".git"
     stamp, index = folder / _INDEX_STAMP, str(folder / "index")
     options = "-c", "core.fsmonitor=false", "-c", "core.looseCompression=0"
     if not (stamp.exists() and stamp.read_text() == f"{commit} {fingerprint_at(index)}"):
@@ -96,7 +106,7 @@ def _make(
     stamp.write_text(f"{commit} {fingerprint_at(index)}")
 
 
-def _describe(original: Path, folder: Path, files: dict[str, str]) -> str | None:
+def _describe(original: Path, folder: Path, files: dict[str, str], history: bool) -> str | None:
     """Fill in the files that make `folder` a likeness of `original`. Return its commit."""
     question = "rev-parse", "--git-common-dir", "--show-object-format", "--verify", "-q", "HEAD"
     home, hashing, *commit = git(original, *question, may_find_nothing=True).splitlines()
@@ -107,7 +117,7 @@ def _describe(original: Path, folder: Path, files: dict[str, str]) -> str | None
 
     # Each line starts with `*` for the current branch, and with a space for any other.
     refs = git(original, "for-each-ref", "--format=%(HEAD)%(objectname) %(refname)").splitlines()
-    files["packed-refs"] = "".join(f"{line[1:]}\n" for line in refs)
+    files["packed-refs"] = "".join(f"{line[1:]}\n" for line in refs if history or line[0] == "*")
     if commit:
         branch = next((line.split()[1] for line in refs if line[0] == "*"), None)
         files["HEAD"] = f"ref: {branch}\n" if branch else f"{commit[0]}\n"

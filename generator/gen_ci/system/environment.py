@@ -5,7 +5,10 @@ from collections.abc import Mapping
 
 from gen_ci.errors import SurroundingsError
 
+GIT_TOKEN = "GEN_CI_GIT_TOKEN"  # for the submodules of a base commit
+
 _CREDENTIALS = (
+    GIT_TOKEN,
     "ACTIONS_ID_TOKEN_",
     "ACTIONS_RUNTIME_TOKEN",
     "AWS_",
