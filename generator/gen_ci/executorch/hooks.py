@@ -22,11 +22,16 @@ def cmake_additions(models: Sequence[Path]) -> CMakeAdditions:
 
 
 def coverage(
-    project: Project, job: Job, folder: Path, files: Mapping[str, Path], broken: Collection[str]
+    project: Project,
+    job: Job,
+    folder: Path,
+    files: Mapping[str, Path],
+    broken: Collection[str],
+    also: Path | None = None,
 ) -> Coverage | None:
     models = {test: file for test, file in files.items() if file.suffix in MODEL_SUFFIXES}
     if not models:
         return None
     from gen_ci.executorch.coverage import kernel_coverage
 
-    return kernel_coverage(project, job, folder, models, broken)
+    return kernel_coverage(project, job, folder, models, broken, also)

@@ -43,6 +43,11 @@ class Program(NamedTuple):
     def operators(self) -> tuple[str, ...]:
         return tuple(sorted({name for method in self.methods for name in method.operators}))
 
+    @property
+    def tested_operators(self) -> set[str]:
+        """A bundle's method does not run unless it has a case."""
+        return {name for method in self.methods if method.cases != 0 for name in method.operators}
+
 
 def read_model(path: Path) -> Program:
     try:

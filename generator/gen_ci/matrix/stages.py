@@ -13,6 +13,7 @@ from gen_ci.matrix.cache import Cache, CacheOrSwitch
 from gen_ci.matrix.compare import CompareOrSwitch
 from gen_ci.matrix.permissions import Permissions
 from gen_ci.matrix.raw import RawStep
+from gen_ci.matrix.reach import FamilyReach
 from gen_ci.matrix.runner import ConcurrencyOrGroup, RunnerOrLabels
 from gen_ci.matrix.tests import JUnitFiles, Test
 from gen_ci.matrix.values import (
@@ -127,6 +128,8 @@ class Stage(Model):
     """Bash commands, each in its own shell."""
     tests: dict[Name, Test] = {}
     """Tests, by name."""
+    reach: dict[str, FamilyReach] = {}
+    """By family: the models that may be skipped, and the kernels that need no test."""
     junit: JUnitFiles | None = None
     """JUnit files that `run` writes."""
     compare: CompareOrSwitch = None

@@ -33,6 +33,7 @@ class Coverage(NamedTuple):
     goals: str  # what the other tests should reach, as a report names it after "7 of"
     total: int
     unreached: list[str]
+    faults: list[str]  # the gaps that the matrix does not excuse, and its needless excuses
 
 
 class Hooks(Protocol):
@@ -48,8 +49,10 @@ class Hooks(Protocol):
         folder: Path,
         files: Mapping[str, Path],
         broken: Collection[str],
+        also: Path | None,
     ) -> Coverage | None:
-        """`folder` is the job's own, and `files` holds the file of each test that has one."""
+        """`folder` is the job's own, and `files` holds the file of each test that has one.
+        `also` is the file of that name under the stage's `reach`."""
 
 
 class Project(NamedTuple):

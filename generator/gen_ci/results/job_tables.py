@@ -19,10 +19,11 @@ def job_tables(result: JobResult) -> Iterator[Block]:
     if result.tests_and_junit:
         yield from _test_tables(result)
         yield Paragraph(totals([result]))
-    if reach := result.reach:
+    if (reach := result.reach) and (result.shard or not result.left_out):
         rest = f" Not reached: {', '.join(reach.unreached)}" if reach.unreached else ""
         reached = reach.total - len(reach.unreached)
-        yield Paragraph(f"The tests reach {reached:,} of {reach.goals}.{rest}")
+        tests = "All shards together" if result.shard else "The tests"
+        yield Paragraph(f"{tests} reach {reached:,} of {reach.goals}.{rest}")
     if (left_out := result.left_out) and not result.shard:
         share = f"{len(left_out):,} of {len(result.test_names):,} tests"
         yield Paragraph(f"This run of {result.job} is partial: it left out {share}.")

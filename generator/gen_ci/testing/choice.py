@@ -10,7 +10,7 @@ from gen_ci.testing.frameworks.reader import matches
 
 
 class FailedTestsError(FailureError):
-    """The chosen tests have all run, and some have failed."""
+    """The chosen tests have all run, and some have failed, or they leave a gap."""
 
 
 class TestFilter(NamedTuple):

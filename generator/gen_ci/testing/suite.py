@@ -44,7 +44,7 @@ def run_tests(
     job, found = workspace.job, find_tests(workspace)
     result.test_names, result.shard = sorted(each.name for each in found), only.shard
     chosen = set(only.choose(result.test_names, earlier))
-    skips = _record_reach(workspace, found, result)
+    skips, gaps = _record_reach(workspace, found, result)
     ended = {
         name: TestResult(name=name, seconds=0, skipped=printable(skips[name]))
         for name in chosen.intersection(skips)
@@ -67,23 +67,30 @@ def run_tests(
         pool.shutdown()
         result.tests = [ended[each.name] for each in found if each.name in ended]
         result.still_failing = sorted(failed_tests(earlier).intersection(result.left_out))
+    faults = ["the tests have lost coverage, or an excuse is stale:", *gaps] if gaps else []
     if failures := sum(test.verdict == "failed" for test in result.tests):
         logs = f"their logs are in {job.reports_folder}"
-        raise FailedTestsError(f"{failures:,} of {len(launches):,} tests failed; {logs}")
+        faults.insert(0, f"{failures:,} of {len(launches):,} tests failed; {logs}")
+    if faults:
+        raise FailedTestsError("\n  ".join(faults))
     if not (launches or result.left_out):
         raise FailureError("every test was skipped, so the job has shown nothing")
 
 
-def _record_reach(workspace: Workspace, found: list[Instance], result: JobResult) -> dict[str, str]:
-    """Record what the tests reach, and return why the core cannot run some of them."""
-    project, root = workspace.project, workspace.root
+def _record_reach(
+    workspace: Workspace, found: list[Instance], result: JobResult
+) -> tuple[dict[str, str], list[str]]:
+    """Record what the tests reach. Return why the core cannot run some, and the faults in that."""
+    project, job, root = workspace.project, workspace.job, workspace.root
     files = {each.name: root / workspace.locate(each.match) for each in found if each.match}
     broken = [each.name for each in found if WHOLE_TEST in each.marks]
-    if not (covered := project.framework.coverage(project, workspace.job, root, files, broken)):
-        return {}
+    reach = job.stage.reach.get(job.family or "")
+    also = root / workspace.locate(reach.also) if reach and reach.also else None
+    if not (covered := project.framework.coverage(project, job, root, files, broken, also)):
+        return {}, []
     unreached = list(map(printable, covered.unreached))
     result.reach = Reach(goals=covered.goals, total=covered.total, unreached=unreached)
-    return covered.skips
+    return covered.skips, list(map(printable, covered.faults))
 
 
 def _slowest_first(launches: list[Launch], earlier: JobResult | None) -> list[Launch]:
