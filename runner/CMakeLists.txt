@@ -15,6 +15,10 @@ else()
   find_package(executorch CONFIG REQUIRED)
 endif()
 
+if("unlisted_ops_lib" IN_LIST RUNNER_KERNELS)
+  include(cmake/unlisted_kernels.cmake)
+endif()
+
 # The PyPI wheel and a source build name their targets differently.
 if(TARGET executorch::runtime)
   set(runtime executorch::runtime)
