@@ -112,7 +112,7 @@ def test_a_new_entry_needs_a_test_an_excuse_or_a_broken_mark(faults):
 )
 def test_a_needless_excuse_is_a_fault_on_its_line(faults, reach, words):
     [fault] = faults(["add"], ["add", "mul"], reach)
-    assert "matrix.yaml:8:" in fault
+    assert "matrix.yaml:7:" in fault
     assert words in fault
 
 
