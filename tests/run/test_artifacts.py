@@ -158,7 +158,10 @@ def test_a_report_that_leaks_is_removed_and_fails_the_job(run, tmp_path, ending)
     stage = f"{{secrets: TOKEN, env: {{R: gen-ci-out/reports/s}}, run: '{script}'}}"
     result = run(f"repository: Acme/fw\nstages: {{s: {stage}}}", env={"TOKEN": TOKEN})
     assert (result.returncode, "the report s/x was removed" in result.stderr) == (1, True)
-    assert [each.name for each in (tmp_path / "gen-ci-out/reports/s").iterdir()] == ["result.json"]
+    assert {each.name for each in (tmp_path / "gen-ci-out/reports/s").iterdir()} == {
+        "result.json",
+        "summary.md",
+    }
 
 
 def _tar(path, *members):

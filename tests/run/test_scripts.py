@@ -111,4 +111,7 @@ def test_a_licence_that_a_failing_script_wrote_is_kept_out_of_the_reports(run, t
     script = "echo FEATURE cc SIGN=$RANDOM-0123456789 > own.dat; mkdir -p $R; cp own.dat $R"
     env = {"LM_LICENSE_FILE": "own.dat", "R": "gen-ci-out/reports/s"}
     assert run(stage(env=env, setup=f"{script}; false", run="true")).returncode == 1
-    assert [file.name for file in tmp_path.glob("gen-ci-out/reports/s/*")] == ["result.json"]
+    assert {file.name for file in tmp_path.glob("gen-ci-out/reports/s/*")} == {
+        "result.json",
+        "summary.md",
+    }

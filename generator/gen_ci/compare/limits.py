@@ -21,7 +21,10 @@ def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Com
                 found.tests.append(change)
             else:
                 found.not_comparable.append(change)
-    found.faults = list(_hold_to_limits(found, limits))
+    growth = list(_hold_to_limits(found, limits))
+    found.faults = [] if found.accepted_growth else growth
+    if not growth:
+        found.accepted_growth = None
     if reached_tests and not any(test.verdict == "failed" for test in head.tests):
         found.faults += _idle_limits(limits, head)
 

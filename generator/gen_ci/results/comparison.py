@@ -72,5 +72,7 @@ class Comparison(Record):
     images: list[ImageChange] = []
     tests: list[CountsChange] = []
     not_comparable: list[NotComparable] = []
+    accepted_growth: str | None = None
+    """The reason that the newest commit gives for growth. With it, growth is no fault."""
     faults: list[str] = []
     """The limits that the change broke."""

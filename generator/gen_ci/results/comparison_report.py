@@ -84,6 +84,7 @@ def comparison_report(results: Sequence[JobResult]) -> Report | None:
         lines.append(f"{title}: no change in {measured}.")
     if any(row.unit == "instructions" for row in shown):
         lines.append(NOT_CYCLES)
+    lines += _acceptances(compared)
     lines += _gaps(compared)
     if not (rows or lines):
         lines.append(f"{title}: no image and no count to compare.")
@@ -212,6 +213,15 @@ def _measured(compared: Mapping[str, Comparison]) -> str:
     parts = [f"the size of {_some(images, 'image')}"] if images else []
     parts += (f"the {unit} of {_some(count, 'test')}" for unit, count in tests.items())
     return " or ".join(parts)
+
+
+def _acceptances(compared: Mapping[str, Comparison]) -> Iterator[str]:
+    jobs_by_reason = defaultdict(list)
+    for job, comparison in compared.items():
+        if comparison.accepted_growth:
+            jobs_by_reason[comparison.accepted_growth].append(job)
+    for reason, jobs in jobs_by_reason.items():
+        yield f"The growth of {_first_few(jobs)} is accepted: {reason}"
 
 
 def _gaps(compared: Mapping[str, Comparison]) -> Iterator[str]:

@@ -1,21 +1,31 @@
 """The files in a job's reports folder that render from its result."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from gen_ci.results.model import RESULT_FILE, JobResult
+from gen_ci.results.summary import SUMMARY_FILE, summary
 from gen_ci.system.files import write_atomically
 
 MAX_RESULT_BYTES = 256 << 20
 
 
-def write_reports(result: JobResult, folder: Path) -> None:
+def write_reports(
+    result: JobResult, folder: Path, redact: Callable[[Path], None] = lambda _: None
+) -> None:
     if result.tests_and_junit or result.test_names:
         from gen_ci.results.junit import junit_xml
 
         write_atomically(folder / "junit.xml", junit_xml(result))
     write_atomically(folder / RESULT_FILE, f"{result.model_dump_json(indent=2)}\n".encode())
+    redact(folder / "junit.xml")
+    redact(folder / RESULT_FILE)
+    # Markdown escapes text, so a secret is masked before it becomes Markdown.
+    masked = read_result(folder / RESULT_FILE) or JobResult(job=result.job, verdict=result.verdict)
+    (folder / SUMMARY_FILE).unlink(missing_ok=True)  # a script may have left a link there
+    write_atomically(folder / SUMMARY_FILE, summary(masked).encode())
 
 
 def read_result(file: Path) -> JobResult | None:

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from gen_ci.changes.skips import is_affected
+from gen_ci.compare.acceptance import accepted_growth
 from gen_ci.compare.base import changed_since, fixed_by_the_workflow, project_at
 from gen_ci.compare.base_sources import check_out, copy_untracked
 from gen_ci.compare.limits import compare
@@ -55,6 +56,9 @@ class BaseJob(ExitStack):
         super().__init__()
         self._run, self._job, self._commit, self._folder = run, job, commit, folder
         self._changed = changed_since(commit, folder.path)
+        self._accepted_growth = accepted_growth(
+            run.project.root, commit, is_merge_for_a_pull_request=not run.base
+        )
         self._environment = inherited_variables(run.project, environment)
         for name, _, _ in job.environment if in_actions() else ():
             self._environment.pop(name, None)  # the workflow has set it from the head's matrix
@@ -88,7 +92,7 @@ class BaseJob(ExitStack):
             os.link(root / job.artifact_file, root / file_name(job, self._commit))
 
         if limits := job.stage.compare:
-            head.comparison = found
+            head.comparison, found.accepted_growth = found, self._accepted_growth
             compare(limits, head, base, found)
         elif found.no_baseline:  # it ran on the base only for the jobs that need it
             progress.note(f"No baseline: {found.no_baseline}")

@@ -7,7 +7,7 @@ from gen_ci.guard.check import Guard
 from gen_ci.pipeline.job import ARTIFACTS_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.results.files import write_reports
-from gen_ci.results.model import RESULT_FILE, JobResult
+from gen_ci.results.model import JobResult
 from gen_ci.steps.job_environment import guard_licences
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.tree import remove
@@ -43,6 +43,4 @@ def publish_reports(workspace: Workspace, result: JobResult) -> None:
     if leaks := guard.clear_reports(workspace.reports):
         reason = "\n  ".join(filter(None, [result.reason, *leaks]))
         result.fail(workspace.for_people(reason), FailureError.exit_code)
-    write_reports(result, workspace.reports)
-    for name in (RESULT_FILE, "junit.xml"):
-        guard.redact(workspace.reports / name)
+    write_reports(result, workspace.reports, guard.redact)
