@@ -162,7 +162,7 @@ stages:
   export:
     python: 3.12
     ignore: [ # it reads no C++, so the base of a kernel's change needs no second export
-      /backends/*/, "!/backends/cadence/",
+      /backends/*/, "!/backends/cadence/", "!/backends/transforms/",
       /examples/*/, "!/examples/portable/", "!/examples/models/*.py", "!/examples/models/toy_model/",
       /.github/, /docs/, /website/, /zephyr/, /extension/android/, /extension/apple/, "*.md",
       "*.c", "*.cpp", "*.h",

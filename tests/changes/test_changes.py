@@ -4,6 +4,7 @@ import pytest
 
 from gen_ci.changes.pull_request import changed_files
 from gen_ci.changes.skips import skipped_jobs
+from gen_ci.executorch import hooks
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.trust import Event
 from rig import REPOSITORY
@@ -21,7 +22,7 @@ ALL = {"h4", "h5", "v", "g"}
 
 
 def building(path, *changed, event="pull_request"):
-    project = load(path)
+    project = load(path)._replace(hooks=hooks)
     skipped = skipped_jobs(project, Event(event, changed=changed))
     assert "host" not in skipped
     return {core for core in ALL if f"build-{core}" not in skipped}
@@ -53,12 +54,6 @@ def test_pull_requests(write_matrix, changed, expected):
 @pytest.mark.parametrize("event", ["push", "schedule", "workflow_dispatch"])
 def test_other_events_run_everything(write_matrix, event):
     assert building(write_matrix(MATRIX), "docs/a.rst", event=event) == ALL
-
-
-def test_a_family_that_includes_another_is_affected_by_it(write_matrix, tmp_path):
-    (tmp_path / "b/vision").mkdir(parents=True)
-    (tmp_path / "b/vision/op.cpp").write_text('#include "../hifi/kernels.h"\n')
-    assert building(write_matrix(MATRIX), "b/hifi/kernels.h") == {"h4", "h5", "v"}
 
 
 def test_a_job_that_runs_keeps_what_it_needs(write_matrix):

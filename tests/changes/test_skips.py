@@ -126,16 +126,18 @@ def test_a_skipped_job_does_not_keep_what_it_needs(write_matrix):
 
 @pytest.mark.parametrize(
     ("changed", "skipped"),
-    [("b/hifi/op.cpp", {"build-v", "only-v", "pack"}), ("b/vision/op.cpp", {"build-h"})],
+    [
+        ("b/hifi/op.cpp", {"export", "build-h", "build-v", "only-v", "pack"}),
+        ("b/vision/op.cpp", {"export", "build-h", "build-v"}),
+        ("b/hifi/ops.py", {"only-v", "pack"}),
+    ],
 )
-def test_artifacts_carry_a_change_only_to_the_families_that_it_concerns(
-    write_matrix, changed, skipped
-):
+def test_artifacts_carry_whatever_affects_their_job(write_matrix, changed, skipped):
     path = write_matrix("""
         layout: {backend: b}
         cores: {h: {family: hifi}, v: {family: vision}}
         stages:
-          export: {run: x, artifacts: out}
+          export: {run: x, artifacts: out, ignore: "*.cpp"}
           build: {needs: export, cores: all, run: x, ignore: b/}
           only: {cores: v, run: x, artifacts: out}
           pack: {needs: only, cores: [], run: x, ignore: b/}

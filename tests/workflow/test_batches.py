@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from gen_ci.changes.skips import skipped_batches, skipped_jobs
+from gen_ci.changes.skips import skipped_batches, skipped_entries, skipped_jobs
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.trust import Event
 from gen_ci.workflow.render import render
@@ -61,11 +61,16 @@ def test_500_builds_and_their_tests_fit(write_matrix, cores, values):
     assert gathered == [job for job in project.jobs if job.startswith("build")]
 
 
-def test_a_batch_runs_whole_if_one_of_its_jobs_is_affected():
+def test_a_batch_runs_only_the_entries_that_a_change_affects():
     project = load(LARGE)
-    skipped = skipped_jobs(project, Event("pull_request", "fork", changed=("flags/small.txt",)))
-    assert not any("gcc" in job for job in skipped)
-    assert all(job in skipped for job in project.jobs if "armclang" in job)
+    skipped = skipped_jobs(project, Event("pull_request", changed=("flags/small.txt",)))
+    excluded = skipped_entries(project, skipped)
+    jobs = yaml.safe_load(render(project))["jobs"]
+    assert "excluded" in jobs["gate"]["outputs"]
+    assert "['test-m4-gcc']" in jobs["test-m4-gcc"]["strategy"]["matrix"]["exclude"]
+    assert "test-m4-gcc" not in skipped_batches(project, skipped)
+    for job in project.batches["test-m4-gcc"]:
+        assert ({"job": job} in excluded["test-m4-gcc"]) == ("-O2-" in job)
 
 
 @pytest.mark.parametrize(

@@ -4,58 +4,58 @@ import fnmatch
 import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 
-from gen_ci.pipeline.patterns import ANYWHERE
+from gen_ci.changes.patterns import ANYWHERE
 
 
 class PathSet:
     """Paths start at the root, and use forward slashes."""
 
-    def __init__(self, paths: Iterable[str] = ()) -> None:
-        self._members: set[str] = set()
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._members = set(paths)
         self._children: dict[str, set[str]] = defaultdict(set)  # the names in each folder
         self._by_name: dict[str, list[str]] = defaultdict(list)  # members, and folders above them
-        self._answers: dict[str, bool] = {}
-        for path in paths:
-            self.add(path)
+        self._overlapping = cache(self._search)
+        for path in self._members:
+            while path:
+                folder, _, name = path.rpartition("/")
+                if name in self._children[folder]:
+                    break
+                self._children[folder].add(name)
+                self._by_name[name].append(path)
+                path = folder
 
-    def add(self, path: str) -> None:
-        self._members.add(path)
-        self._answers.clear()
-        while path:
-            folder, _, name = path.rpartition("/")
-            if name in self._children[folder]:
-                break
-            self._children[folder].add(name)
-            self._by_name[name].append(path)
-            path = folder
-
-    def overlaps(self, pattern: str) -> bool:
-        """Whether a member is at, below or above a path that matches.
+    def overlapping(self, patterns: Iterable[str]) -> set[str]:
+        """The members that are at, below or above a path that matches.
 
         A member that is above the path is a submodule or a link, through which the path leads.
         """
-        if pattern not in self._answers:
-            self._answers[pattern] = self._search(pattern)
-        return self._answers[pattern]
+        return set[str]().union(*map(self._overlapping, patterns))
 
-    def _search(self, pattern: str) -> bool:
+    def _search(self, pattern: str) -> set[str]:
         parts = pattern.removeprefix(ANYWHERE).split("/")
-        places = [""]
+        places, passed = [""], []
         if pattern.startswith(ANYWHERE):
             names = _matching(self._by_name, parts.pop(0))
             places = [path for name in names for path in self._by_name[name]]
         for part in parts:
-            if not self._members.isdisjoint(places):
-                return True
             if part == "**":
                 break
-            places = [
-                posixpath.join(folder, name)
-                for folder in places
-                for name in _matching(self._children.get(folder, ()), part)
-            ]
-        return bool(places)
+            passed += places
+            places = self._below(places, part)
+        while places:
+            passed += places
+            places = self._below(places, "*")
+        return self._members.intersection(passed)
+
+    def _below(self, folders: list[str], part: str) -> list[str]:
+        return [
+            posixpath.join(folder, name)
+            for folder in folders
+            if folder in self._children
+            for name in _matching(self._children[folder], part)
+        ]
 
 
 def _matching(names: Collection[str], part: str) -> Iterator[str]:

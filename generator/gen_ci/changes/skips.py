@@ -32,7 +32,7 @@ def _jobs_that_ignore_files(project: Project) -> set[str]:
     has_other_families = bool(matrix.layout) and len(families) > 1
 
     def can_ignore(job: Job) -> bool:
-        if job.stage.ignore:
+        if job.stage.ignore or job.ignore:
             return True
         ignores_files = job.stage.ignore is None and bool(matrix.ignore)
         return bool(job.key.core) and (ignores_files or has_other_families)
@@ -44,9 +44,26 @@ def is_affected(project: Project, job: Job, changed: Collection[str]) -> bool:
     """Whether a pull request that changed these files would have to run the job for its sake."""
     if not changed or job.id not in _jobs_that_ignore_files(project):
         return bool(changed)
-    from gen_ci.changes.impact import affected_jobs
+    return bool(_affecting(project, {job.id}, changed)[job.id])
 
-    return job.id in affected_jobs(project, list(changed))
+
+def skips_rest_on(project: Project, job: Job) -> set[str]:
+    """The jobs whose skips are right only if this job reads nothing that it ignores."""
+    skippable = _jobs_that_ignore_files(project)
+    if job.id in skippable:
+        return {job.id}  # whatever affects it also affects the jobs that get its artifacts
+    later = {job.id} if job.stage.artifacts else set()
+    for job_id, needs in project.needs.items():
+        if not later.isdisjoint(needs):
+            later.add(job_id)
+    return later & skippable
+
+
+def skipping(project: Project, job: Job, paths: Collection[str]) -> set[str]:
+    """The paths that the job must not read, since a change to one would cause a wrong skip."""
+    ids = skips_rest_on(project, job)
+    found = _affecting(project, ids, paths)
+    return {path for job_id in ids for path in paths if path not in found[job_id]}
 
 
 def skipped_jobs(project: Project, event: Event) -> dict[str, str]:
@@ -76,24 +93,36 @@ def skipped_jobs(project: Project, event: Event) -> dict[str, str]:
 
 
 def skipped_batches(project: Project, skipped: dict[str, str]) -> dict[str, str]:
-    """The same reasons by job of the workflow, whose jobs are always skipped together."""
-    return {name: skipped[ids[0]] for name, ids in project.batches.items() if ids[0] in skipped}
+    """The same reasons for the jobs of the workflow that have nothing left to run."""
+    return {
+        name: skipped[ids[0]]
+        for name, ids in project.batches.items()
+        if all(job_id in skipped for job_id in ids)
+    }
+
+
+def skipped_entries(project: Project, skipped: dict[str, str]) -> dict[str, list[dict[str, str]]]:
+    """For each batch that runs in part, the `exclude` of its `strategy.matrix`."""
+    entries = {
+        name: [{"job": job_id} for job_id in ids if job_id in skipped]
+        for name, ids in project.batches.items()
+    }
+    return {n: each for n, each in entries.items() if 0 < len(each) < len(project.batches[n])}
 
 
 def _unaffected(
     project: Project, changed: tuple[str, ...], skipped: dict[str, str]
 ) -> dict[str, str]:
-    from gen_ci.changes.impact import affected_jobs  # `--check` has no use for its imports
-
     candidates = _jobs_that_ignore_files(project) - skipped.keys()
-    if not candidates:
-        return {}
-    candidates -= affected_jobs(project, changed)
-    reasons: dict[str, str] = {}
-    needed: set[str] = set()
-    for batch in reversed(project.batches.values()):
-        if candidates.issuperset(batch) and needed.isdisjoint(batch):
-            reasons |= dict.fromkeys(batch, "no changed file can affect it")
-        elif batch[0] not in skipped:
-            needed.update(need for job_id in batch for need in project.needs[job_id])
-    return reasons
+    found = _affecting(project, candidates, changed)
+    unaffected = {job_id for job_id in candidates if not found[job_id]}
+    running = project.with_needs(project.needs.keys() - skipped.keys() - unaffected)
+    return dict.fromkeys(unaffected - running, "no changed file can affect it")
+
+
+def _affecting(project: Project, ids: set[str], changed: Collection[str]) -> dict[str, set[str]]:
+    if not (ids and changed):
+        return {job_id: set() for job_id in ids}
+    from gen_ci.changes.impact import affecting  # `--check` has no use for its imports
+
+    return affecting(project, ids, changed)

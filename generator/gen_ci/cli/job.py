@@ -6,21 +6,22 @@ from argparse import Namespace
 from pathlib import Path
 
 from gen_ci.changes.pull_request import changed_files
-from gen_ci.changes.skips import skipped_batches, skipped_jobs
+from gen_ci.changes.skips import skipped_batches, skipped_entries, skipped_jobs
 from gen_ci.cli.job_files import append_variables, hand_to_later_steps, publish
 from gen_ci.cli.output import annotate
 from gen_ci.errors import FailureError, InputError
+from gen_ci.executorch import hooks
 from gen_ci.findings import unknown
 from gen_ci.matrix.events import PULL_REQUEST_EVENTS
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project, load
 from gen_ci.results.table import Paragraph, Table
-from gen_ci.results.workflow_run import judge
+from gen_ci.results.workflow_run import judge, without_excluded
 
 
 def main(arguments: Namespace) -> int:
-    project = load(arguments.file)
+    project = load(arguments.file)._replace(hooks=hooks)
     if arguments.step == "python":
         _python(project, arguments.job)
     else:
@@ -45,9 +46,10 @@ def _python(project: Project, job_id: str) -> None:
 def _gate(project: Project) -> None:
     event = _event(project)
     skipped = skipped_jobs(project, event)
-    append_variables(
-        _from_job("GITHUB_OUTPUT"), {"skipped": json.dumps(skipped_batches(project, skipped))}
-    )
+    outputs = {"skipped": json.dumps(skipped_batches(project, skipped))}
+    if entries := skipped_entries(project, skipped):
+        outputs["excluded"] = json.dumps(entries, separators=(",", ":"))
+    append_variables(_from_job("GITHUB_OUTPUT"), outputs)
     rows = [
         (job, "is skipped" if job in skipped else "runs", skipped.get(job, ""))
         for job in project.needs
@@ -62,7 +64,9 @@ def _result(project: Project) -> None:
     from gen_ci.results.job_tables import MAX_CAUSES, causes, totals
     from gen_ci.results.uploaded import explained, shard_faults, uploaded_results
 
-    judged = judge(project, json.loads(_from_job("NEEDS")))
+    needs = json.loads(_from_job("NEEDS"))
+    judged = judge(project, needs)
+    project = without_excluded(project, needs)
     reports = uploaded_results(project, judged)
     judged = [*explained(project, judged, reports), *shard_faults(project, judged, reports)]
     rows = [(result.job, result.verdict, result.reason) for result in judged]

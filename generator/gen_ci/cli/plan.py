@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gen_ci.changes.skips import skipped_jobs
 from gen_ci.cli.output import show
 from gen_ci.errors import InputError
+from gen_ci.executorch import hooks
 from gen_ci.findings import unknown
 from gen_ci.pipeline.key import RESULT
 from gen_ci.pipeline.project import Project, load
@@ -44,7 +45,7 @@ class Row(NamedTuple):
 
 
 def main(arguments: Namespace) -> int:
-    project = load(arguments.file)
+    project = load(arguments.file)._replace(hooks=hooks)
     render(project)  # so that what generating refuses is refused here too
     planned, event = plan(project), _event(project, arguments)
     skipped = skipped_jobs(project, event) if event else {}

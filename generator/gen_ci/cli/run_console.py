@@ -75,6 +75,7 @@ class RunConsole(Console):
                 self._say(f"{file.name} failed", "failed")
                 self._explain(file)
         blocks, times = list(job_tables.job_tables(result)), job_tables.times(result)
+        blocks += [Paragraph(result.unchecked)] if result.unchecked else []
         for block in blocks:
             self._show(block.as_text())
         timing = [Paragraph(f"Time: {times}")] if times else []

@@ -18,7 +18,11 @@ def check_out(job: Job, commit: str, original: Path, folder: Path, prefix: str =
     """With the submodules that the job names. `original` is the checkout that has the objects."""
     top = folder / prefix
     borrow_repository(original / prefix, top, commit)
-    git(top, "read-tree", "-u", "--reset", commit)
+    # With `lfs`, one download with the job's token comes next, in place of one for each file.
+    skip = {"GIT_LFS_SKIP_SMUDGE": "1"} if job.stage.lfs and not prefix else {}
+    git(top, "read-tree", "-u", "--reset", commit, environment=os.environ | skip)
+    if job.stage.lfs and not prefix:
+        _fetch_lfs_files(top)
     for name, pinned in pins_of(top).items():
         if not wants_submodule(job, prefix + name, prefix):
             continue
@@ -26,6 +30,17 @@ def check_out(job: Job, commit: str, original: Path, folder: Path, prefix: str =
             check_out(job, pinned, original, folder, f"{prefix}{name}/")
         else:
             _fetch_submodule(job, folder, prefix, name)
+
+
+def _fetch_lfs_files(top: Path) -> None:
+    """Git LFS downloads only those that the repository whose objects `top` borrows lacks."""
+    server = setting("GITHUB_SERVER_URL") if in_actions() else None
+    try:
+        git(top, "lfs", "install", "--local", "--skip-repo")
+        git(top, "lfs", "pull", environment=_logged_in(server))
+    except SurroundingsError as error:
+        remedy = f"\n  if they are private, give the stage the secret {GIT_TOKEN}" if server else ""
+        raise SurroundingsError(f"cannot fetch the base's Git LFS files: {error}{remedy}") from None
 
 
 def _fetch_submodule(job: Job, folder: Path, prefix: str, name: str) -> None:

@@ -13,6 +13,12 @@ from gen_ci.resources import RUNNER
 MODEL_SUFFIXES = (".pte", ".bpte")
 
 
+def shared_families() -> Collection[str]:
+    from gen_ci.executorch.layout import PORTABLE_FAMILIES
+
+    return PORTABLE_FAMILIES
+
+
 def cmake_additions(models: Sequence[Path]) -> CMakeAdditions:
     from gen_ci.executorch.model import read_model
 

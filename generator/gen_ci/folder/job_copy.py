@@ -5,9 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from gen_ci.changes.skips import skipping
 from gen_ci.folder.homes import job_home
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.missing import explain_ignored, require_whole_checkout
+from gen_ci.folder.reads import accessed, forget_accesses
 from gen_ci.folder.repository import make_repositories
 from gen_ci.folder.snapshot import (
     Snapshot,
@@ -21,6 +23,7 @@ from gen_ci.folder.source_copy import copy_sources, date_now, remove_all_but, re
 from gen_ci.folder.sources import Sources, list_sources, require_submodules
 from gen_ci.folder.state import FolderState
 from gen_ci.folder.users_paths import with_users_paths
+from gen_ci.folder.watch import Watch
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.system.text import Some
@@ -47,7 +50,9 @@ class JobCopy(JobFolder):
     def _setup(self) -> str:
         """What a finished `setup` rests on. It may check out submodules that the job lacks."""
         job = self._job
-        return repr((job.setup, job.stage.python, job.stage.directory, self._sources.pins))
+        # Only a clean build reads all that it depends on, so only that can check a new `ignore`.
+        ignore = self._project.matrix.ignore, job.stage.ignore, job.ignore
+        return repr((job.setup, job.stage.python, job.stage.directory, self._sources.pins, ignore))
 
     def fill(self) -> None:
         root = self._project.root
@@ -71,8 +76,12 @@ class JobCopy(JobFolder):
         copy_sources(sources, due, root, self.path)
         _log.debug("%s: copied to %s: %s", self._job.id, self.path, Some(due))
         if why_clean:
-            date_now(originals, self.path)
+            # The files that it ignores keep their dates, so that git need not hash them again.
+            date_now(originals.keys() - skipping(self._project, self._job, originals), self.path)
         make_repositories(sources, root, self.path, due | changed)
+        watch = Watch(self._project, self._job, self.path, sources, is_copy=True)
+        touched_by_us = self._start(watch, due, is_clean=bool(why_clean))
+        self._watch = watch
 
         for name in due:
             if fingerprint_at(f"{root}/{name}") != fingerprint(sources.files[name]):
@@ -80,11 +89,32 @@ class JobCopy(JobFolder):
         self._state.originals, self._state.received = originals, []
         self._state.copies |= {
             name: fingerprint_at(f"{self.path}/{name}")
-            for name in (originals if why_clean else due)
+            for name in (originals if why_clean else due | touched_by_us)
         }
         self._state.write(self._state_file)
         self._link(self.link, self.home)
         self._link(self._job.build_folder, self.path / self._job.build_folder)
+
+    def _start(self, watch: Watch, copied: set[str], *, is_clean: bool) -> set[str]:
+        """Return the untouched copies whose fingerprints this has changed."""
+        job, names = self._job, self._sources.files
+        has_setup = is_clean and bool(job.setup)
+        if not (watch.can_see and (watch.is_needed or has_setup)):
+            return set()
+        if is_clean:  # no source may predate an artifact: at worst, git's reads count as setup's
+            watch.settle_git(names, every_read_matters=has_setup and not job.needs)
+        elif watch.must_not_read(copied):
+            watch.settle_git(copied)
+        used = accessed(self.path, names)
+        untouched = set() if is_clean else used.keys() - self._touched(used, self._state)
+        forget_accesses(self.path, used)
+        return untouched
+
+    def wrong_reads(self) -> list[str]:
+        if faults := super().wrong_reads():
+            # The next run starts clean, or its build tool might not read those files again.
+            self._state_file.unlink(missing_ok=True)
+        return faults
 
     def _why_clean(self, changed: set[str]) -> str | None:
         last = self._state
@@ -97,6 +127,8 @@ class JobCopy(JobFolder):
         # A `setup` is written for a fresh machine: `git clone` and `patch` fail the second time.
         if last.setup != self._setup:
             return "its `setup` has to run"
+        if read := changed.intersection(last.setup_read):
+            return f"its `setup` read {Some(read)}"
         if self._job.setup and (patched := self._touched(changed & last.originals.keys(), last)):
             return f"`setup` may have to patch {Some(patched)} again"
         return None
@@ -123,11 +155,14 @@ class JobCopy(JobFolder):
 
     def received(self, names: Iterable[str]) -> None:
         if files := [name for name in names if not name.endswith("/")]:
+            super().received(files)
             self._state.received += files
             self._state.write(self._state_file)
 
     def setup_ended(self, notes: dict[str, Any], *, lasts: bool) -> None:
         self._state.setup, self._state.setup_notes = self._setup if lasts else "", notes
+        if self._job.setup and self._watch and self._watch.can_see:
+            self._state.setup_read = sorted(self._watch.read().difference(self._received))
         self._state.write(self._state_file)
 
     def in_users_terms(self, text: str) -> str:

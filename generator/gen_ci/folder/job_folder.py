@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from gen_ci.folder.homes import job_home
-from gen_ci.folder.sources import require_submodules
+from gen_ci.folder.reads import accessed, forget_accesses
+from gen_ci.folder.sources import git_list, list_sources, require_submodules
+from gen_ci.folder.watch import Watch
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 
@@ -21,6 +23,8 @@ class JobFolder:
         self.home = home or job_home(project, job)
         # If `setup` has already run here, this is what it set for the rest of the job.
         self.setup_notes: dict[str, Any] | None = None
+        self._watch: Watch | None = None  # from when it is filled until its reads are judged
+        self._received: list[str] = []
 
     @property
     def python(self) -> Path:
@@ -32,11 +36,33 @@ class JobFolder:
         return self.home / ".scratch"
 
     def fill(self) -> None:
-        """Put the sources in place."""
+        """Put the sources in place, and start to watch which of them the job reads."""
         require_submodules(self.path, self._job)
+        sources = list_sources(self._project, self._job)
+        if self._job.stage.before or self._project.matrix.templates:  # raw steps may add files
+            tracked = set(git_list(self.path, "--recurse-submodules"))
+            sources.files = {name: each for name, each in sources.files.items() if name in tracked}
+        watch = Watch(self._project, self._job, self.path, sources, is_copy=False)
+        if watch.is_needed and watch.can_see:
+            try:
+                watch.settle_git(sources.files)
+                forget_accesses(self.path, accessed(self.path, sources.files))
+            except PermissionError:  # the checkout belongs to another user
+                watch.can_see = False
+        self._watch = watch
+
+    @property
+    def is_unchecked(self) -> bool:
+        return bool(self._watch and self._watch.is_needed and not self._watch.can_see)
+
+    def wrong_reads(self) -> list[str]:
+        """What the job has read and should not have, and how to mend that. It answers once."""
+        watch, self._watch = self._watch, None
+        return watch.faults(self._received) if watch else []
 
     def received(self, names: Iterable[str]) -> None:
         """Note the artifacts that were restored here."""
+        self._received += names
 
     def setup_ended(self, notes: dict[str, Any], *, lasts: bool) -> None:
         """Note that `setup` has succeeded, and whether its effects outlive the job."""

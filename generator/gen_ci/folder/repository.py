@@ -68,7 +68,7 @@ def borrow_repository(
     for name in ("objects/info", "refs", "info"):
         (folder / name).mkdir(parents=True, exist_ok=True)
 
-    files = {"HEAD": "ref: refs/heads/main\n", "config": ""}
+    files = {"HEAD": "ref: refs/heads/main\n", "config": "[core]\ntrustctime = false\n"}
     head = _describe(original, folder, files, history) if (original / ".git").exists() else None
     if commit:
         files["HEAD"] = f"{commit}\n"
@@ -81,6 +81,18 @@ def borrow_repository(
     with (folder / "info/exclude").open("a") as ignored:
         ignored.write(f"\n{WORK_FOLDER}\n")
     return commit or head
+
+
+def refresh_index(top: Path) -> None:
+    """Afterwards git reads no unchanged file, even once its access time has been reset."""
+    if not (top / ".git").exists():
+        return
+    git(top, "config", "core.trustctime", "false")  # setting an access time changes the ctime
+    refresh = "update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"
+    git(top, "-c", "core.fsmonitor=false", *refresh, "--force-write-index")
+    if (stamp := top / ".git" / _INDEX_STAMP).exists():
+        commit = stamp.read_text().partition(" ")[0]
+        stamp.write_text(f"{commit} {fingerprint_at(str(top / '.git/index'))}")
 
 
 def _fill_index(

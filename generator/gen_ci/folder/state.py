@@ -15,6 +15,7 @@ class FolderState:
     copies: dict[str, str] = field(default_factory=dict)  # the fingerprint of each copy
     received: list[str] = field(default_factory=list)  # the files of other jobs' artifacts
     setup: str = ""  # the `setup` that has run to its end here, if its effects last
+    setup_read: list[str] = field(default_factory=list)  # the sources that it read
     setup_notes: dict[str, Any] = field(default_factory=dict)  # see `Workspace.notes`
 
     @classmethod

@@ -17,6 +17,7 @@ from gen_ci.matrix.runner import RunnerOrLabels
 from gen_ci.matrix.values import (
     Bytes,
     EnvName,
+    IgnorePattern,
     Image,
     Line,
     Model,
@@ -29,6 +30,7 @@ from gen_ci.matrix.values import (
     Script,
     SettingName,
     TextOrVariable,
+    Words,
     matching,
     project_path,
 )
@@ -222,6 +224,8 @@ class Core(Model):
     """Variables to export, after the toolchain's."""
     cmake: dict[OptionName, str] = {}
     """CMake options, which override the stage's."""
+    ignore: Words[IgnorePattern] = []
+    """Patterns to add, for its jobs, to the stage's or the matrix's `ignore`."""
     runner: RunnerOrLabels | None = None
     """The runner of its jobs, unless their stage names one."""
     simulator: Simulator | None = None

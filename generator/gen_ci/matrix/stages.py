@@ -110,6 +110,8 @@ class Stage(Model):
         Submodules, PlainValidator(_submodules, json_schema_input_type=OneOrMore[str])
     ] = False
     """The paths of the submodules that it needs, or `true` for all, or `recursive`."""
+    lfs: bool = False
+    """Check out the files that Git LFS holds, in place of their pointers."""
     env: dict[EnvName, Expression] = {}
     """Environment variables. Values may hold `${{ }}` expressions, which only a job fills in."""
     secrets: OneOrMore[SettingName] = []

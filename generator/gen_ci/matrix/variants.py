@@ -4,7 +4,16 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
-from gen_ci.matrix.values import EnvName, EnvText, Model, OptionName, as_words, matching
+from gen_ci.matrix.values import (
+    EnvName,
+    EnvText,
+    IgnorePattern,
+    Model,
+    OptionName,
+    Words,
+    as_words,
+    matching,
+)
 
 
 class VariantValue(Model):
@@ -14,6 +23,8 @@ class VariantValue(Model):
     """CMake options, which override the stage's and the core's."""
     env: dict[EnvName, EnvText] = {}
     """Environment variables, which override the stage's."""
+    ignore: Words[IgnorePattern] = []
+    """Patterns to add, for its jobs, to the other `ignore` lists."""
     toolchain: str | None = None
     """Name of the toolchain, in place of the core's."""
 

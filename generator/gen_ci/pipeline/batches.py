@@ -1,6 +1,6 @@
 """Packs a large pipeline's jobs into fewer jobs of the workflow, each with a `strategy.matrix`.
 
-GitHub starts, skips and waits for such a job as a whole. So jobs share a batch only if they
+GitHub starts and waits for such a job as a whole. So jobs share a batch only if they
 need the same batches and are licensed alike, and a small pipeline has no batches at all.
 """
 
@@ -66,7 +66,7 @@ def _bytes(group: list[str], jobs: Mapping[str, Job]) -> int:
         return 2000
     own = job.stage.before, job.stage.after, job.stage.env, job.stage.submodules, job.container
     steps = 2000 + 1000 * job.keeps_cache + 600 * bool(job.cached_archives) + len(repr(own))
-    return steps + len(group) * (1 + min(len(job.needs), 8)) * (30 + len(job.id))
+    return steps + len(group) * (2 + min(len(job.needs), 8)) * (30 + len(job.id))
 
 
 def _what_the_workflow_says(job: Job) -> Hashable:
@@ -74,7 +74,8 @@ def _what_the_workflow_says(job: Job) -> Hashable:
     access = job.licensed, job.tools.uses_store, tuple(job.secrets), job.cached_archives
     # An expression can make a variable empty, but cannot leave it unset.
     variables = tuple(setting.name for setting in job.environment) if job.stage.before else ()
-    return job.key.stage, job.tools.name, access, repr(job.runner), job.concurrency_group, variables
+    machine = repr(job.runner), job.concurrency_group
+    return job.key.stage, job.tools.name, access, machine, variables, bool(job.ignore)
 
 
 def _stem(group: list[str], jobs: Mapping[str, Job]) -> str:

@@ -12,7 +12,6 @@ from gen_ci.matrix.tests import Test
 from gen_ci.matrix.values import Container
 from gen_ci.matrix.variants import VariantValue
 from gen_ci.pipeline.input_defaults import value_by_default
-from gen_ci.pipeline.inputs import Inputs
 from gen_ci.pipeline.key import JobKey
 from gen_ci.pipeline.tools import Setting, Tools, settings
 from gen_ci.pipeline.variants import Node, Origin
@@ -21,6 +20,11 @@ from gen_ci.pipeline.variants import Node, Origin
 WORK_FOLDER = "gen-ci-out"
 ARTIFACTS_FOLDER = f"{WORK_FOLDER}/artifacts"
 REPORTS_FOLDER = f"{WORK_FOLDER}/reports"
+
+
+class IgnoreList(NamedTuple):
+    place: KeyPath
+    patterns: tuple[str, ...]
 
 
 class Job(NamedTuple):
@@ -37,25 +41,28 @@ class Job(NamedTuple):
     family: str | None
     simulator: Simulator | None
     memory: Memory
-    inputs: tuple[Inputs, ...]  # the paths that its own settings name
+    ignore: tuple[IgnoreList, ...]  # what its core and its variant add, if they add anything
     variant: Mapping[str, str]  # its value on each axis
     runner: Runner | None
     defaults: Mapping[str, str]  # for variables that hold `${{ }}`: the value outside a workflow
 
     @classmethod
-    def resolve(
-        cls, matrix: Matrix, node: Node, tools: Tools, shared_inputs: tuple[Inputs, ...]
-    ) -> Self:
+    def resolve(cls, matrix: Matrix, node: Node, tools: Tools) -> Self:
         key = node.key
         stage, place = matrix.stages[key.stage], ("stages", key.stage)
         core = matrix.cores[key.core] if key.core else None
         options = settings(stage.cmake.options, *place, "cmake", "options") if stage.cmake else []
         options += tools.cmake
         environment = [*_identity(node), *settings(stage.env, *place, "env")]
+        ignore = (
+            [IgnoreList(("cores", str(key.core), "ignore"), tuple(core.ignore))] if core else []
+        )
         values = variant_values(matrix, node)
         for (owner, axis, name), value in values.items():
-            options += settings(value.cmake, "stages", owner, "variants", axis, name, "cmake")
-            environment += settings(value.env, "stages", owner, "variants", axis, name, "env")
+            of_value = "stages", owner, "variants", axis, name
+            options += settings(value.cmake, *of_value, "cmake")
+            environment += settings(value.env, *of_value, "env")
+            ignore.append(IgnoreList((*of_value, "ignore"), tuple(value.ignore)))
         tests = {
             name: test
             for name, test in stage.tests.items()
@@ -73,7 +80,7 @@ class Job(NamedTuple):
             family=core.family if core else None,
             simulator=core.simulator if core else None,
             memory=core.memory if core else {},
-            inputs=(*shared_inputs, Inputs.of_core_tests(tests.values())),
+            ignore=tuple(each for each in ignore if each.patterns),
             variant=node.variant,
             runner=stage.runner or (core and core.runner) or matrix.runner,
             defaults=_defaults(matrix, stage),

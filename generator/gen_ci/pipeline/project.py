@@ -39,6 +39,9 @@ class Coverage(NamedTuple):
 class Hooks(Protocol):
     """All that a job asks of the framework whose models it builds for and runs."""
 
+    def shared_families(self) -> Collection[str]:
+        """The families on whose kernels every other one falls back."""
+
     def cmake_additions(self, models: Sequence[Path]) -> CMakeAdditions:
         """What tailors a build to the files of `cmake.models`."""
 
@@ -65,7 +68,7 @@ class Project(NamedTuple):
     disabled_jobs: list[JobKey]  # those that disabled cores would have
     toolsets: list[Tools]  # each pair of core and toolchain, once
     batches: Batches  # the jobs of the workflow that run all those in `needs`, in the same order
-    hooks: Hooks | None = None  # `cli` hands them in to run jobs
+    hooks: Hooks | None = None  # `cli` hands them in to plan and run jobs
 
     @property
     def framework(self) -> Hooks:

@@ -127,6 +127,8 @@ class JobResult(Record):
     comparison: Comparison | None = None
     diagnostics: list[Diagnostic] = []
     """Faults that have a place in a file."""
+    unchecked: str = ""
+    """What could not be checked on this machine, and why."""
     folder: str | None = None
     """Where it worked, from the project's root."""
     artifacts: str | None = None

@@ -32,6 +32,17 @@ def judge(project: Project, needs: dict[str, Any]) -> list[JobResult]:
     return list(results.values())
 
 
+def without_excluded(project: Project, needs: dict[str, Any]) -> Project:
+    """Its batches hold only the entries that the gate let run, so that no other owes a report."""
+    excluded = json.loads(needs.get(GATE, {}).get("outputs", {}).get("excluded") or "{}")
+    left_out = {entry["job"] for entries in excluded.values() for entry in entries}
+    batches = {
+        name: tuple(job for job in ids if job not in left_out)
+        for name, ids in project.batches.items()
+    }
+    return project._replace(batches=batches)
+
+
 def _unforeseen_skip(project: Project, job: str, needed: list[JobResult]) -> JobResult:
     if stopped := [need for need in needed if need.verdict != "passed"]:
         need = max(stopped, key=lambda each: each.exit_code)

@@ -17,6 +17,7 @@ from gen_ci.errors import (
 )
 from gen_ci.folder.job_copy import JobCopy
 from gen_ci.folder.job_folder import JobFolder
+from gen_ci.folder.watch import UNCHECKED
 from gen_ci.pipeline.job import Job
 from gen_ci.results.files import write_reports
 from gen_ci.results.model import JobResult
@@ -82,6 +83,8 @@ class JobRun:
         project, job, result, folder = self._project, self._job, self._result, self._folder
         with timing(result, "folder"):
             folder.fill()
+        if folder.is_unchecked:
+            result.unchecked = UNCHECKED
         result.folder = f"{folder.link}/{folder.path.name}" if isinstance(folder, JobCopy) else "."
         environment, base = dict(os.environ), None
         if job.id in project.compared_jobs() and (
@@ -105,6 +108,7 @@ class JobRun:
             if not (faults := self._check(work)):
                 work.pack(job.stage.artifacts)
                 result.artifacts = job.artifact_file if job.stage.artifacts else None
+        faults += folder.wrong_reads()
 
         # A job that has failed is still told what it did to size and speed.
         if base and (job.stage.compare or not faults):
@@ -174,6 +178,7 @@ class JobRun:
             said.append(error.output)
         lines = [str(error)]
         with suppress(GenCiError, OSError):
+            lines += self._folder.wrong_reads()
             lines += self._folder.explain_missing("\n".join(said))
         for_people = self._workspace.for_people if self._workspace else printable
         result.fail(for_people("\n  ".join(lines)), error.exit_code)

@@ -20,6 +20,7 @@ class CheckoutOptions(NamedTuple):
     submodules: bool = False
     recursive: bool = False  # the submodules' own submodules too
     only: tuple[str, ...] = ()  # the paths of the submodules to take; empty for all
+    lfs: bool = False  # the files of Git LFS, in place of their pointers
     depth: int = 1  # how many commits of history
 
 
@@ -60,7 +61,7 @@ class PlannedJob(NamedTuple):
     reads_store: bool = False  # then it needs an ID token
     permissions: Mapping[str, str] = {}  # the stage's own
     concurrency: Concurrency | None = None
-    legs: tuple[dict[str, Any], ...] = ()  # for a batch: the values of each of its jobs
+    strategy: dict[str, Any] = {}
     env: Mapping[str, str] = {}  # variables for all of its steps
     container: Container | None = None
     checkout: CheckoutOptions = CheckoutOptions()

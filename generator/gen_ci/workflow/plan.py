@@ -92,7 +92,9 @@ class _JobPlanner:
         if name in self.matrix.jobs:
             return self._raw(name, self.matrix.jobs[name])
         jobs = [self._stage(self.project.jobs[job_id]) for job_id in ids]
-        return folded(name, jobs, self.project.command("run")) if len(jobs) > 1 else jobs[0]
+        if len(jobs) == 1:
+            return jobs[0]
+        return folded(name, jobs, self.project.command("run"), is_optional=ids[0] in self.optional)
 
     def _built_in(self, template: str, job_id: str, *arguments: str) -> PlannedJob:
         return PlannedJob(
@@ -123,7 +125,7 @@ class _JobPlanner:
             env=self._repository_variables(job) | self._own_variables(job),
             container=job.container,
             # The merge's first parent is the base, and tells which lines a pull request changed.
-            checkout=self._checkout(stage.submodules)._replace(depth=2),
+            checkout=self._checkout(stage.submodules)._replace(depth=2, lfs=stage.lfs),
             command=self.project.run_command(job),
             stage=job.key.stage,
             core=job.key.core,

@@ -46,6 +46,7 @@ jobs:
           vars.GEN_CI_LICENSED != '') }}
     outputs:
       skipped: ${{ steps.gate.outputs.skipped }}
+      excluded: ${{ steps.gate.outputs.excluded }}
       licensed: ${{ env.LICENSED }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -90,19 +91,20 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - job: build-m0-gcc-O2-f16
-          - job: build-m0-gcc-O2-f32
-          - job: build-m0-gcc-O2-q7
-          - job: build-m0-gcc-O2-q15
-          - job: build-m0-gcc-O2-q31
-          - job: build-m0-gcc-O2-int4
-          - job: build-m0-gcc-Os-f16
-          - job: build-m0-gcc-Os-f32
-          - job: build-m0-gcc-Os-q7
-          - job: build-m0-gcc-Os-q15
-          - job: build-m0-gcc-Os-q31
-          - job: build-m0-gcc-Os-int4
+        job:
+          - build-m0-gcc-O2-f16
+          - build-m0-gcc-O2-f32
+          - build-m0-gcc-O2-q7
+          - build-m0-gcc-O2-q15
+          - build-m0-gcc-O2-q31
+          - build-m0-gcc-O2-int4
+          - build-m0-gcc-Os-f16
+          - build-m0-gcc-Os-f32
+          - build-m0-gcc-Os-q7
+          - build-m0-gcc-Os-q15
+          - build-m0-gcc-Os-q31
+          - build-m0-gcc-Os-int4
+        exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['build-m0-gcc'] || fromJSON('[]') }}
     permissions:
       contents: read
       packages: read # as stages.build asks
@@ -162,19 +164,20 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - job: build-m4-gcc-O2-f16
-          - job: build-m4-gcc-O2-f32
-          - job: build-m4-gcc-O2-q7
-          - job: build-m4-gcc-O2-q15
-          - job: build-m4-gcc-O2-q31
-          - job: build-m4-gcc-O2-int4
-          - job: build-m4-gcc-Os-f16
-          - job: build-m4-gcc-Os-f32
-          - job: build-m4-gcc-Os-q7
-          - job: build-m4-gcc-Os-q15
-          - job: build-m4-gcc-Os-q31
-          - job: build-m4-gcc-Os-int4
+        job:
+          - build-m4-gcc-O2-f16
+          - build-m4-gcc-O2-f32
+          - build-m4-gcc-O2-q7
+          - build-m4-gcc-O2-q15
+          - build-m4-gcc-O2-q31
+          - build-m4-gcc-O2-int4
+          - build-m4-gcc-Os-f16
+          - build-m4-gcc-Os-f32
+          - build-m4-gcc-Os-q7
+          - build-m4-gcc-Os-q15
+          - build-m4-gcc-Os-q31
+          - build-m4-gcc-Os-int4
+        exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['build-m4-gcc'] || fromJSON('[]') }}
     permissions:
       contents: read
       packages: read # as stages.build asks
@@ -234,19 +237,20 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - job: build-m4-armclang-O2-f16
-          - job: build-m4-armclang-O2-f32
-          - job: build-m4-armclang-O2-q7
-          - job: build-m4-armclang-O2-q15
-          - job: build-m4-armclang-O2-q31
-          - job: build-m4-armclang-O2-int4
-          - job: build-m4-armclang-Os-f16
-          - job: build-m4-armclang-Os-f32
-          - job: build-m4-armclang-Os-q7
-          - job: build-m4-armclang-Os-q15
-          - job: build-m4-armclang-Os-q31
-          - job: build-m4-armclang-Os-int4
+        job:
+          - build-m4-armclang-O2-f16
+          - build-m4-armclang-O2-f32
+          - build-m4-armclang-O2-q7
+          - build-m4-armclang-O2-q15
+          - build-m4-armclang-O2-q31
+          - build-m4-armclang-O2-int4
+          - build-m4-armclang-Os-f16
+          - build-m4-armclang-Os-f32
+          - build-m4-armclang-Os-q7
+          - build-m4-armclang-Os-q15
+          - build-m4-armclang-Os-q31
+          - build-m4-armclang-Os-int4
+        exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['build-m4-armclang'] || fromJSON('[]') }}
     environment:
       name: licensed
       deployment: false
@@ -296,72 +300,86 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - job: test-m0-gcc-O2-f16
-            from: [build-m0-gcc-O2-f16]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: f16
-          - job: test-m0-gcc-O2-f32
-            from: [build-m0-gcc-O2-f32]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: f32
-          - job: test-m0-gcc-O2-q7
-            from: [build-m0-gcc-O2-q7]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q7
-          - job: test-m0-gcc-O2-q15
-            from: [build-m0-gcc-O2-q15]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q15
-          - job: test-m0-gcc-O2-q31
-            from: [build-m0-gcc-O2-q31]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q31
-          - job: test-m0-gcc-O2-int4
-            from: [build-m0-gcc-O2-int4]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: int4
-          - job: test-m0-gcc-Os-f16
-            from: [build-m0-gcc-Os-f16]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: f16
-          - job: test-m0-gcc-Os-f32
-            from: [build-m0-gcc-Os-f32]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: f32
-          - job: test-m0-gcc-Os-q7
-            from: [build-m0-gcc-Os-q7]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q7
-          - job: test-m0-gcc-Os-q15
-            from: [build-m0-gcc-Os-q15]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q15
-          - job: test-m0-gcc-Os-q31
-            from: [build-m0-gcc-Os-q31]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q31
-          - job: test-m0-gcc-Os-int4
-            from: [build-m0-gcc-Os-int4]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: int4
+        job:
+          - test-m0-gcc-O2-f16
+          - test-m0-gcc-O2-f32
+          - test-m0-gcc-O2-q7
+          - test-m0-gcc-O2-q15
+          - test-m0-gcc-O2-q31
+          - test-m0-gcc-O2-int4
+          - test-m0-gcc-Os-f16
+          - test-m0-gcc-Os-f32
+          - test-m0-gcc-Os-q7
+          - test-m0-gcc-Os-q15
+          - test-m0-gcc-Os-q31
+          - test-m0-gcc-Os-int4
+        exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['test-m0-gcc'] || fromJSON('[]') }}
+        of:
+          - test-m0-gcc-O2-f16:
+              from: [build-m0-gcc-O2-f16]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: f16
+            test-m0-gcc-O2-f32:
+              from: [build-m0-gcc-O2-f32]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: f32
+            test-m0-gcc-O2-q7:
+              from: [build-m0-gcc-O2-q7]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q7
+            test-m0-gcc-O2-q15:
+              from: [build-m0-gcc-O2-q15]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q15
+            test-m0-gcc-O2-q31:
+              from: [build-m0-gcc-O2-q31]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q31
+            test-m0-gcc-O2-int4:
+              from: [build-m0-gcc-O2-int4]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: int4
+            test-m0-gcc-Os-f16:
+              from: [build-m0-gcc-Os-f16]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: f16
+            test-m0-gcc-Os-f32:
+              from: [build-m0-gcc-Os-f32]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: f32
+            test-m0-gcc-Os-q7:
+              from: [build-m0-gcc-Os-q7]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q7
+            test-m0-gcc-Os-q15:
+              from: [build-m0-gcc-Os-q15]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q15
+            test-m0-gcc-Os-q31:
+              from: [build-m0-gcc-Os-q31]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q31
+            test-m0-gcc-Os-int4:
+              from: [build-m0-gcc-Os-int4]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: int4
     env:
       GEN_CI_JOB: ${{ matrix.job }}
       GEN_CI_VARIANT_CC: gcc
-      GEN_CI_VARIANT_OPT: ${{ matrix.env.GEN_CI_VARIANT_OPT }}
-      GEN_CI_VARIANT_TYPE: ${{ matrix.env.GEN_CI_VARIANT_TYPE }}
+      GEN_CI_VARIANT_OPT: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_OPT }}
+      GEN_CI_VARIANT_TYPE: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_TYPE }}
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04
@@ -384,7 +402,7 @@ jobs:
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ matrix.from[0] }}
+          name: ${{ matrix.of[matrix.job].from[0] }}
           path: gen-ci-out/artifacts
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -418,72 +436,86 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - job: test-m4-gcc-O2-f16
-            from: [build-m4-gcc-O2-f16]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: f16
-          - job: test-m4-gcc-O2-f32
-            from: [build-m4-gcc-O2-f32]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: f32
-          - job: test-m4-gcc-O2-q7
-            from: [build-m4-gcc-O2-q7]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q7
-          - job: test-m4-gcc-O2-q15
-            from: [build-m4-gcc-O2-q15]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q15
-          - job: test-m4-gcc-O2-q31
-            from: [build-m4-gcc-O2-q31]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q31
-          - job: test-m4-gcc-O2-int4
-            from: [build-m4-gcc-O2-int4]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: int4
-          - job: test-m4-gcc-Os-f16
-            from: [build-m4-gcc-Os-f16]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: f16
-          - job: test-m4-gcc-Os-f32
-            from: [build-m4-gcc-Os-f32]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: f32
-          - job: test-m4-gcc-Os-q7
-            from: [build-m4-gcc-Os-q7]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q7
-          - job: test-m4-gcc-Os-q15
-            from: [build-m4-gcc-Os-q15]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q15
-          - job: test-m4-gcc-Os-q31
-            from: [build-m4-gcc-Os-q31]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q31
-          - job: test-m4-gcc-Os-int4
-            from: [build-m4-gcc-Os-int4]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: int4
+        job:
+          - test-m4-gcc-O2-f16
+          - test-m4-gcc-O2-f32
+          - test-m4-gcc-O2-q7
+          - test-m4-gcc-O2-q15
+          - test-m4-gcc-O2-q31
+          - test-m4-gcc-O2-int4
+          - test-m4-gcc-Os-f16
+          - test-m4-gcc-Os-f32
+          - test-m4-gcc-Os-q7
+          - test-m4-gcc-Os-q15
+          - test-m4-gcc-Os-q31
+          - test-m4-gcc-Os-int4
+        exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['test-m4-gcc'] || fromJSON('[]') }}
+        of:
+          - test-m4-gcc-O2-f16:
+              from: [build-m4-gcc-O2-f16]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: f16
+            test-m4-gcc-O2-f32:
+              from: [build-m4-gcc-O2-f32]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: f32
+            test-m4-gcc-O2-q7:
+              from: [build-m4-gcc-O2-q7]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q7
+            test-m4-gcc-O2-q15:
+              from: [build-m4-gcc-O2-q15]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q15
+            test-m4-gcc-O2-q31:
+              from: [build-m4-gcc-O2-q31]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q31
+            test-m4-gcc-O2-int4:
+              from: [build-m4-gcc-O2-int4]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: int4
+            test-m4-gcc-Os-f16:
+              from: [build-m4-gcc-Os-f16]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: f16
+            test-m4-gcc-Os-f32:
+              from: [build-m4-gcc-Os-f32]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: f32
+            test-m4-gcc-Os-q7:
+              from: [build-m4-gcc-Os-q7]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q7
+            test-m4-gcc-Os-q15:
+              from: [build-m4-gcc-Os-q15]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q15
+            test-m4-gcc-Os-q31:
+              from: [build-m4-gcc-Os-q31]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q31
+            test-m4-gcc-Os-int4:
+              from: [build-m4-gcc-Os-int4]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: int4
     env:
       GEN_CI_JOB: ${{ matrix.job }}
       GEN_CI_VARIANT_CC: gcc
-      GEN_CI_VARIANT_OPT: ${{ matrix.env.GEN_CI_VARIANT_OPT }}
-      GEN_CI_VARIANT_TYPE: ${{ matrix.env.GEN_CI_VARIANT_TYPE }}
+      GEN_CI_VARIANT_OPT: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_OPT }}
+      GEN_CI_VARIANT_TYPE: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_TYPE }}
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04-arm
@@ -506,7 +538,7 @@ jobs:
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ matrix.from[0] }}
+          name: ${{ matrix.of[matrix.job].from[0] }}
           path: gen-ci-out/artifacts
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -540,75 +572,89 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        include:
-          - job: test-m4-armclang-O2-f16
-            from: [build-m4-armclang-O2-f16]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: f16
-          - job: test-m4-armclang-O2-f32
-            from: [build-m4-armclang-O2-f32]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: f32
-          - job: test-m4-armclang-O2-q7
-            from: [build-m4-armclang-O2-q7]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q7
-          - job: test-m4-armclang-O2-q15
-            from: [build-m4-armclang-O2-q15]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q15
-          - job: test-m4-armclang-O2-q31
-            from: [build-m4-armclang-O2-q31]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: q31
-          - job: test-m4-armclang-O2-int4
-            from: [build-m4-armclang-O2-int4]
-            env:
-              GEN_CI_VARIANT_OPT: O2
-              GEN_CI_VARIANT_TYPE: int4
-          - job: test-m4-armclang-Os-f16
-            from: [build-m4-armclang-Os-f16]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: f16
-          - job: test-m4-armclang-Os-f32
-            from: [build-m4-armclang-Os-f32]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: f32
-          - job: test-m4-armclang-Os-q7
-            from: [build-m4-armclang-Os-q7]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q7
-          - job: test-m4-armclang-Os-q15
-            from: [build-m4-armclang-Os-q15]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q15
-          - job: test-m4-armclang-Os-q31
-            from: [build-m4-armclang-Os-q31]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: q31
-          - job: test-m4-armclang-Os-int4
-            from: [build-m4-armclang-Os-int4]
-            env:
-              GEN_CI_VARIANT_OPT: Os
-              GEN_CI_VARIANT_TYPE: int4
+        job:
+          - test-m4-armclang-O2-f16
+          - test-m4-armclang-O2-f32
+          - test-m4-armclang-O2-q7
+          - test-m4-armclang-O2-q15
+          - test-m4-armclang-O2-q31
+          - test-m4-armclang-O2-int4
+          - test-m4-armclang-Os-f16
+          - test-m4-armclang-Os-f32
+          - test-m4-armclang-Os-q7
+          - test-m4-armclang-Os-q15
+          - test-m4-armclang-Os-q31
+          - test-m4-armclang-Os-int4
+        exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['test-m4-armclang'] || fromJSON('[]') }}
+        of:
+          - test-m4-armclang-O2-f16:
+              from: [build-m4-armclang-O2-f16]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: f16
+            test-m4-armclang-O2-f32:
+              from: [build-m4-armclang-O2-f32]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: f32
+            test-m4-armclang-O2-q7:
+              from: [build-m4-armclang-O2-q7]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q7
+            test-m4-armclang-O2-q15:
+              from: [build-m4-armclang-O2-q15]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q15
+            test-m4-armclang-O2-q31:
+              from: [build-m4-armclang-O2-q31]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: q31
+            test-m4-armclang-O2-int4:
+              from: [build-m4-armclang-O2-int4]
+              env:
+                GEN_CI_VARIANT_OPT: O2
+                GEN_CI_VARIANT_TYPE: int4
+            test-m4-armclang-Os-f16:
+              from: [build-m4-armclang-Os-f16]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: f16
+            test-m4-armclang-Os-f32:
+              from: [build-m4-armclang-Os-f32]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: f32
+            test-m4-armclang-Os-q7:
+              from: [build-m4-armclang-Os-q7]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q7
+            test-m4-armclang-Os-q15:
+              from: [build-m4-armclang-Os-q15]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q15
+            test-m4-armclang-Os-q31:
+              from: [build-m4-armclang-Os-q31]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: q31
+            test-m4-armclang-Os-int4:
+              from: [build-m4-armclang-Os-int4]
+              env:
+                GEN_CI_VARIANT_OPT: Os
+                GEN_CI_VARIANT_TYPE: int4
     environment:
       name: licensed
       deployment: false
     env:
       GEN_CI_JOB: ${{ matrix.job }}
       GEN_CI_VARIANT_CC: armclang
-      GEN_CI_VARIANT_OPT: ${{ matrix.env.GEN_CI_VARIANT_OPT }}
-      GEN_CI_VARIANT_TYPE: ${{ matrix.env.GEN_CI_VARIANT_TYPE }}
+      GEN_CI_VARIANT_OPT: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_OPT }}
+      GEN_CI_VARIANT_TYPE: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_TYPE }}
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04-arm
@@ -631,7 +677,7 @@ jobs:
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ matrix.from[0] }}
+          name: ${{ matrix.of[matrix.job].from[0] }}
           path: gen-ci-out/artifacts
       - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci

@@ -1,20 +1,12 @@
-"""A job runs when a pull request changes what it names or uses, whatever `ignore` says."""
+"""A job runs when a pull request changes what it names, whatever `ignore` says."""
 
 import pytest
 
 from gen_ci.changes.skips import optional_jobs, skipped_jobs
-from gen_ci.pipeline import inputs
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.trust import Event
 
 IGNORE = "ignore: [/ex/, /docs/, /.gitmodules]\n"
-FAMILIES = """\
-layout: {backend: be}
-ignore: [/ex/, "*.md"]
-cores: {h: {family: hifi}, v: {family: vision}, f: {family: fusion}}
-stages:
-  build: {cores: all, cmake: {}}
-"""
 
 
 def running(path, *changed):
@@ -22,16 +14,6 @@ def running(path, *changed):
     skipped = skipped_jobs(project, Event("pull_request", changed=changed))
     assert skipped.keys() <= optional_jobs(project)  # only these have an `if` in the workflow
     return project.needs.keys() - skipped.keys()
-
-
-def write(root, files):
-    """A text that starts with `-> ` makes a link."""
-    for name, text in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        if text.startswith("-> "):
-            (root / name).symlink_to(text[3:])
-        else:
-            (root / name).write_text(text)
 
 
 def assert_reads(path, changed):
@@ -136,7 +118,8 @@ def test_paths_of_the_jobs_that_it_needs(write_matrix):
 
 
 def test_paths_in_templates(write_matrix, tmp_path):
-    write(tmp_path, {"blocks/checkout.j2": "- uses: ./ex/action\n"})
+    (tmp_path / "blocks").mkdir()
+    (tmp_path / "blocks/checkout.j2").write_text("- uses: ./ex/action\n")
     stages = "templates: blocks\ncores: {c: {}}\nstages: {s: {cores: all, run: x}}"
     assert_reads(write_matrix(IGNORE + stages), "ex/action/action.yml")
 
@@ -144,80 +127,9 @@ def test_paths_in_templates(write_matrix, tmp_path):
 @pytest.mark.parametrize("submodules", ["[ex/sub]", "true", "recursive"])
 @pytest.mark.parametrize("changed", [".gitmodules", "ex/sub"])
 def test_submodules(write_matrix, tmp_path, submodules, changed):
-    write(tmp_path, {".gitmodules": '[submodule "sub"]\n\tpath = ex/sub\n'})
+    (tmp_path / ".gitmodules").write_text('[submodule "sub"]\n\tpath = ex/sub\n')
     stage = f"stages: {{s: {{cores: all, run: x, submodules: {submodules}}}}}"
     assert_reads(write_matrix(IGNORE + "cores: {c: {}}\n" + stage), changed)
-
-
-@pytest.mark.parametrize(
-    "links",
-    [
-        {"ex/app": "-> lib"},
-        {"ex/app/lib": "-> ../lib", "ex/app/loop": "-> loop"},
-        {"ex/app/a.c": "-> ../hop.c", "ex/hop.c": "-> lib/a.c"},
-        {"src/a.c": "-> ../ex/lib/a.c"},
-    ],
-)
-def test_links_to_a_changed_or_deleted_file(write_matrix, tmp_path, links):
-    write(tmp_path, links)
-    stages = "cores: {c: {}}\nstages: {s: {cores: all, cmake: {source: ex/app}}}"
-    assert_reads(write_matrix(IGNORE + stages), "ex/lib/a.c")
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"be/vision/a.c": "-> ../hifi/a.c"},
-        {"be/vision/kernels": "-> ../hifi"},
-        {"be/vision/a.c": "#include <hifi/k.h>"},
-        {"be/vision/a.c": '#include "k.h"'},
-        {"be/vision/CMakeLists.txt": "add_subdirectory(../hifi k)"},
-        {"be/vision/CMakeLists.txt": "set(BASE hifi)\nadd_subdirectory(../${BASE} k)"},
-        {"be/vision/CMakeLists.txt": "file(GLOB sources ../*/a.c)"},
-        {"be/vision/a.c": '#include "util.h"', "be/common/util.h": '#include "../hifi/k.h"'},
-        {"be/vision/a.c": '#include "../../ex/u.h"', "ex/u.h": '#include "be/hifi/k.h"'},
-        {"be/CMakeLists.txt": "if(VISION)\nadd_subdirectory(hifi)\nendif()"},
-    ],
-)
-def test_a_family_that_uses_another(write_matrix, tmp_path, files):
-    write(tmp_path, {"be/hifi/a.c": "", "be/hifi/k.h": ""})
-    path = write_matrix(FAMILIES)
-    assert running(path, "be/hifi/a.c") == {"build-h"}
-    write(tmp_path, files)
-    assert running(path, "be/hifi/a.c") == {"build-h", "build-v"}
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"be/vision/a.c": '#include "../hifi/k.h"', "be/fusion/a.c": '#include "../vision/v.h"'},
-        {"be/common/a.c": '#include "../hifi/k.h"'},
-        {"be/CMakeLists.txt": "add_library(all hifi/a.c)"},
-        {"be/CMakeLists.txt": "if(FAST)\nadd_library(all hifi/a.c)\nendif()"},
-        {"src/main.c": "#include <be/hifi/k.h>"},
-    ],
-)
-def test_a_family_that_all_use(write_matrix, tmp_path, files):
-    write(tmp_path, files)
-    assert len(running(write_matrix(FAMILIES), "be/hifi/k.h")) == 3
-
-
-def test_what_does_not_make_one_family_use_another(write_matrix, tmp_path):
-    choice = "if(H)\nset(DIR hifi)\nelseif(V)\nset(DIR vision)\nelse()\nset(DIR fusion)\nendif()"
-    files = {
-        "CMakeLists.txt": "if(USE_HIFI)\nif(X)\nadd_subdirectory(be/hifi)\nendif()\nendif()",
-        "be/CMakeLists.txt": choice,
-        "be/vision/CMakeLists.txt": "# Modelled on ../hifi",
-        "be/vision/README.md": "See ../hifi/README.md",
-        "be/vision/a.c": '#include "k.h"',
-        "be/vision/include/k.h": "",
-        "be/hifi/k.h": "",
-        "ex/demo.c": "#include <be/hifi/k.h>",
-    }
-    write(tmp_path, files)
-    assert running(write_matrix(FAMILIES), "be/hifi/k.h") == {"build-h"}
-    demo = write_matrix(FAMILIES + "  demo: {cores: [v], cmake: {source: ex}}")
-    assert running(demo, "be/hifi/k.h") == {"build-h", "demo-v"}
 
 
 def test_a_stage_with_its_own_ignore(write_matrix):
@@ -236,11 +148,15 @@ def test_a_stage_with_its_own_ignore(write_matrix):
     assert "test" in running(path, "src/a.c")  # it tests what host makes of that file
 
 
-def test_settings_are_searched_once_and_only_for_a_pull_request(write_matrix, monkeypatch):
-    searched = []
-    monkeypatch.setattr(inputs, "patterns_in", lambda text, _: searched.append(text) or set())
-    path = write_matrix(IGNORE + "cores: {a: {}, b: {}}\nstages: {s: {cores: all, run: make}}")
-    skipped_jobs(load(path), Event("push"))
-    assert searched == []
-    running(path, "docs/a", "docs/b")
-    assert searched == ["make"]
+def test_a_core_and_a_variant_add_to_the_list(write_matrix):
+    path = write_matrix("""
+        ignore: [/docs/, /boards/*]
+        cores: {a: {ignore: "!/boards/a/"}, b: {ignore: "!/boards/b/"}}
+        stages:
+          s: {cores: all, run: x, variants: {os: {bare: {ignore: /rtos/}, rtos: {}}}}
+          host: {run: x, variants: {of: {code: {ignore: /manual/}}}}
+    """)
+    assert running(path, "docs/a") == {"host-code"}
+    assert running(path, "boards/a/pins.c") == {"host-code", "s-a-bare", "s-a-rtos"}
+    assert running(path, "rtos/port.c") == {"host-code", "s-a-rtos", "s-b-rtos"}
+    assert "host-code" not in running(path, "manual/a")

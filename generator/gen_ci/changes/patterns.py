@@ -1,7 +1,7 @@
 """Finds the paths that a command or a setting may name.
 
 The text is not parsed as shell code. Every word that could be a path is taken for one, because a
-word too many only makes a job run, while a word too few skips a job that should have run.
+word too many only makes a job run.
 
 A pattern starts at the root, and may hold the wildcards of `fnmatch`. A leading `**/` stands for a
 folder that is not known.
@@ -9,7 +9,8 @@ folder that is not known.
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import cache
 
 ANYWHERE = "**/"
 
@@ -22,7 +23,8 @@ _FOLDER_CHANGE = r"""(?:\bcd|\bpushd|\s-C|--directory=?)\s*(?:--\s+)?([^\s;&|)]+
 _MODULE = r"(?:\s-m\s*|\b(?:import|from|pyargs)\s+)(\w[\w.]*)"
 
 
-def patterns_in(text: str, folders: Iterable[str] = ()) -> set[str]:
+@cache  # many jobs share each setting
+def patterns_in(text: str, folders: frozenset[str]) -> set[str]:
     """`folders` are those, beside the root, from which the text's relative paths may start."""
     text = re.sub(_ROOT, ".", text.replace("\\\n", ""))
     unquoted = re.sub("['\"]", "", text)

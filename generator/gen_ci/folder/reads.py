@@ -1,0 +1,82 @@
+"""Finds out which files a job reads, from their access times.
+
+Even under `relatime`, the kernel updates an access time that is older than the file's last change.
+So a file whose access time is set to 0 keeps it until a program reads it, maps it or runs it.
+"""
+
+import os
+import stat
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+
+from gen_ci.folder.sources import Sources
+
+_SECOND = 1_000_000_000
+_READ_BY_GIT = (".gitattributes", ".gitignore", ".gitmodules", ".lfsconfig", ".mailmap")
+
+
+def records_reads(folder: Path) -> bool:
+    """A mount with `noatime` does not, and neither do some shared and networked folders."""
+    probe = folder / f".gen-ci-probe-{os.getpid()}"
+    try:
+        probe.write_bytes(b"?")
+        os.utime(probe, ns=(0, time.time_ns()))
+        was_reset = not probe.stat().st_atime_ns
+        probe.read_bytes()
+        has_noticed = probe.stat().st_atime_ns != 0
+        probe.unlink()
+    except OSError:  # such as in a checkout that is read-only
+        return False
+    return was_reset and has_noticed
+
+
+def date_back(folder: Path, names: Iterable[str], chosen: Callable[[list[str]], set[str]]) -> None:
+    """Move the `chosen` files that date from this very second to the one before it.
+
+    git cannot tell whether such a file has changed, so each `git status` would read it.
+    """
+    second = time.time_ns() // _SECOND * _SECOND
+    recent = chosen([name for name, each in _statuses(folder, names) if each.st_mtime_ns >= second])
+    for name in recent:
+        os.utime(f"{folder}/{name}", ns=(second - 1, second - 1), follow_symlinks=False)
+
+
+def accessed(folder: Path, names: Iterable[str]) -> dict[str, os.stat_result]:
+    return {name: status for name, status in _statuses(folder, names) if status.st_atime_ns}
+
+
+def forget_accesses(folder: Path, files: dict[str, os.stat_result]) -> None:
+    for name, status in files.items():
+        os.utime(f"{folder}/{name}", ns=(0, status.st_mtime_ns), follow_symlinks=False)
+
+
+def were_read(folder: Path, sources: Sources) -> set[str]:
+    """A file that is gone counts, since it may have been read first, or under another name."""
+    present = dict(_statuses(folder, sources.files))
+    used = {name for name in sources.files if name not in present or present[name].st_atime_ns}
+    links = {name for name in used & present.keys() if stat.S_ISLNK(present[name].st_mode)}
+    files = {name for name in used - links if name.rpartition("/")[2] not in _READ_BY_GIT}
+    return files | {link for link in links if _leads_to_a_read(folder, link, sources, files)}
+
+
+def filled(folder: Path, submodules: Collection[str]) -> set[str]:
+    return {name for name in submodules if (folder / name / ".git").exists()}
+
+
+def _leads_to_a_read(folder: Path, link: str, sources: Sources, files: set[str]) -> bool:
+    """A program that lists a folder follows its links too, which is no read."""
+    target = os.path.relpath(os.path.realpath(folder / link), os.path.realpath(folder))
+    if target in sources.files:
+        return target in files
+    if target in sources.folders:
+        return any(file.startswith(f"{target}/") for file in files)
+    return (folder / link).exists()  # its target's reads are not known
+
+
+def _statuses(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+    for name in names:
+        try:
+            yield name, os.lstat(f"{folder}/{name}")
+        except OSError:  # a script has removed it, or has locked its folder
+            continue

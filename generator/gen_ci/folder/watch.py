@@ -1,0 +1,75 @@
+"""Checks what a job read against what the matrix says that it can do without."""
+
+from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from gen_ci.changes.skips import skipping, skips_rest_on
+from gen_ci.folder import reads
+from gen_ci.folder.lfs import lfs_files, pointers
+from gen_ci.folder.repository import refresh_index
+from gen_ci.folder.sources import Sources
+from gen_ci.pipeline.job import Job
+from gen_ci.pipeline.project import Project
+from gen_ci.system.text import Some
+
+UNCHECKED = (
+    "Its skips and Git LFS pointers went unchecked: the file system of its folder does not record "
+    "reads, as when it is mounted with `noatime`"
+)
+
+
+class Watch:
+    """Make one once the job's sources and repositories are in `folder`."""
+
+    def __init__(
+        self, project: Project, job: Job, folder: Path, sources: Sources, *, is_copy: bool
+    ) -> None:
+        self._project, self._job, self._folder, self._sources = project, job, folder, sources
+        self._is_copy = is_copy
+        self._lfs_files = lfs_files(folder, sources)
+        self._empty_submodules = sources.pins.keys() - reads.filled(folder, sources.pins)
+        self.is_needed = bool(self._lfs_files or skips_rest_on(project, job))
+        self.can_see = reads.records_reads(folder)
+
+    def settle_git(self, names: Iterable[str], *, every_read_matters: bool = False) -> None:
+        """Let git answer from its index, so that asking it about these files does not read them."""
+        chosen = set if every_read_matters else self.must_not_read
+        reads.date_back(self._folder, names, chosen)
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(refresh_index, map(self._folder.joinpath, self._sources.repositories)))
+
+    def read(self) -> set[str]:
+        """The sources that have been read, and the submodules that a script has checked out."""
+        submodules = reads.filled(self._folder, self._empty_submodules)
+        return reads.were_read(self._folder, self._sources) | submodules
+
+    def faults(self, received: Collection[str]) -> list[str]:
+        """`received` are the files that artifacts brought, which may have replaced sources."""
+        if not (self.is_needed and self.can_see):
+            return []
+        project, job, read = self._project, self._job, self.read().difference(received)
+        faults = self._lfs_faults(read & self._lfs_files)
+        if stray := skipping(project, job, read):
+            from gen_ci.changes.ignore import ignore_lists, remedy
+
+            whom = "it" if job.id in skips_rest_on(project, job) else "the jobs that need it"
+            faults.append(f"it read {Some(stray, 5)}, but a change there would skip {whom}")
+            faults += remedy(ignore_lists(project, job), stray)
+        return faults
+
+    def must_not_read(self, names: Collection[str]) -> set[str]:
+        return skipping(self._project, self._job, names) | self._lfs_files.intersection(names)
+
+    def _lfs_faults(self, read: set[str]) -> list[str]:
+        job, found = self._job, pointers(self._folder, read)
+        add = f"add `lfs: true` to stages.{job.key.stage}"
+        if found:
+            pull = "run `git lfs pull` in your checkout"
+            remedies = [add] * (not job.stage.lfs) + [pull] * self._is_copy
+            advice = ", and ".join(remedies) or "the checkout step did not fetch it"
+            return [f"it read a Git LFS pointer in place of {Some(found, 5)}: {advice}"]
+        may_fetch = job.stage.lfs or job.setup or job.stage.before or self._project.matrix.templates
+        if read and self._is_copy and not may_fetch:
+            return [f"it read {Some(read, 5)}, of which GitHub gives it a Git LFS pointer: {add}"]
+        return []
