@@ -1,15 +1,18 @@
 """Writes a kernel list of the generic kernels that the backend's own list leaves out.
 
 Such a kernel serves an operator that the backend declares in Python, and has that operator's name:
-`f.per_tensor_out` is `f_per_tensor_out`. A wrong match does not link.
+`f.per_tensor_out` is `f_per_tensor_out`. A wrong match does not link. The list also gets the
+entries of stand_ins.yaml.
 """
 
 import argparse
 import ast
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 
 def main() -> None:
@@ -19,20 +22,27 @@ def main() -> None:
     arguments = parser.parse_args()
     backend = arguments.backend
 
-    own = (backend / "aot/functions.yaml").read_text("utf-8")
-    listed = set(re.findall(r"(?m)^[^#\n]*\bcadence::([\w.]+)\(", own))
+    listed = {_operator(entry) for entry in _read(backend / "aot/functions.yaml")}
+    entries = [*_generic_entries(backend), *_read(Path(__file__).with_name("stand_ins.yaml"))]
+    unlisted = [entry for entry in entries if _operator(entry) not in listed]
+    arguments.output.write_text(yaml.safe_dump(unlisted), "utf-8")
+
+
+def _read(kernel_list: Path) -> Any:
+    return yaml.safe_load(kernel_list.read_bytes())
+
+
+def _operator(entry: dict[str, Any]) -> str:
+    return str(entry.get("op") or entry["func"]).partition("(")[0].removeprefix("aten::")
+
+
+def _generic_entries(backend: Path) -> Iterator[dict[str, Any]]:
     sources = (file.read_text("utf-8") for file in backend.glob("generic/operators/*.cpp"))
-    functions = {name for text in sources for name in re.findall(r"\b(\w+_out)\(", text)}
-    entries = []
+    functions = {name for text in sources for name in re.findall(r"\b(\w+_out)\s*\(", text)}
     for schema in _schemas(backend / "aot/ops_registrations.py"):
-        operator = schema.partition("(")[0]
-        function = operator.replace(".", "_")
-        if function in functions and operator not in listed:
-            entries.append(
-                f"- func: {json.dumps(f'cadence::{schema}')}\n"
-                f"  kernels: [{{arg_meta: null, kernel_name: 'impl::generic::{function}'}}]"
-            )
-    arguments.output.write_text("\n".join(entries) or "[]", "utf-8")
+        if (function := schema.partition("(")[0].replace(".", "_")) in functions:
+            kernel = {"arg_meta": None, "kernel_name": f"impl::generic::{function}"}
+            yield {"func": f"cadence::{schema}", "kernels": [kernel]}
 
 
 def _schemas(registrations: Path) -> Iterator[str]:

@@ -12,9 +12,15 @@ add_custom_command(
   OUTPUT "${unlisted}"
   COMMAND "${PYTHON_EXECUTABLE}" "${lister}" "${backend}" "${unlisted}"
   DEPENDS "${lister}" "${backend}/aot/functions.yaml" "${backend}/aot/ops_registrations.py"
-          ${operators}
+          "${CMAKE_CURRENT_LIST_DIR}/stand_ins.yaml" ${operators}
   VERBATIM)
+
+set(portable "${EXECUTORCH_ROOT}/kernels/portable/cpu")
+add_library(stand_in_kernels
+  src/nop_kernels.cpp "${portable}/op_flip.cpp" "${portable}/op_squeeze_copy.cpp")
+target_link_libraries(stand_in_kernels PRIVATE aten_ops_cadence)
 
 gen_selected_ops(LIB_NAME unlisted_ops_lib OPS_SCHEMA_YAML "${unlisted}")
 generate_bindings_for_kernels(LIB_NAME unlisted_ops_lib FUNCTIONS_YAML "${unlisted}")
-gen_operators_lib(LIB_NAME unlisted_ops_lib KERNEL_LIBS custom_ops DEPS aten_ops_cadence)
+gen_operators_lib(LIB_NAME unlisted_ops_lib KERNEL_LIBS custom_ops stand_in_kernels
+                  DEPS aten_ops_cadence)

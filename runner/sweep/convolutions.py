@@ -133,6 +133,7 @@ def _convolutions_1d(layout: str) -> Recipes:
     general = [Convolution(window, dtype, dtype) for window, dtype in pairs]
     general.append(Convolution(windows[1], torch.int8, torch.int8, groups=1))
     return {
+        f"cadence.quantized_conv1d_{layout}": recipe(general, per_tensor=False),
         f"cadence.quantized_conv1d_{layout}.per_tensor": recipe(general),
         f"cadence.quantized_depthwise_conv1d_{layout}.per_tensor": recipe(
             [_depthwise(window, dtype) for window, dtype in pairs]

@@ -1,6 +1,7 @@
 """Loads the backend's Python references, and works around what is wrong with them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import executorch.backends.cadence.aot.ops_registrations
@@ -19,6 +20,25 @@ if not hasattr(torch.ops.cadence, "quantized_max_pool2d"):
         lambda *arguments: torch.ops.cadence.quantized_max_pool2d_nchw(*arguments),
         "CompositeExplicitAutograd",
     )
+
+
+def _like_first(x: torch.Tensor, *_: Any) -> torch.Tensor:
+    return torch.empty_like(x)
+
+
+def _like_transposed_convolution(*arguments: Any) -> Any:
+    return torch.ops.cadence.transposed_convolution(*arguments[:8], *arguments[15:])
+
+
+# The backend declares these and has kernels for them, but does not say what shape they return.
+for _name, _shape in {
+    "quantized_add_Scalar": _like_first,
+    "quantized_mul": _like_first,
+    "quantized_mul_Scalar": _like_first,
+    "quantized_transposed_conv": _like_transposed_convolution,
+}.items():
+    with suppress(RuntimeError):  # it says so by now
+        torch.library.register_fake(f"cadence::{_name}", _shape, allow_override=False)
 
 # The quantiser writes a positive `out_multiplier` for a positive scale, and the kernels read it so:
 # they negate it and divide by `1 << 31`, which is negative in C++. References that copy this
