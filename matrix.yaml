@@ -124,6 +124,70 @@ x-runner-options: &runner-options # for gen-ci's runner, with the family's kerne
   PYTHON_EXECUTABLE: python3
   RUNNER_EXECUTORCH_SOURCE: $ENV{GEN_CI_ROOT}
   RUNNER_KERNELS: cadence_ops_lib
+x-reach: &reach # the gaps that the sweep is known to have; any other fails the job
+  generic:
+    skipped: &dsp-only
+      only other families list these operators: [
+        aten.add.Scalar*, aten.atan2*, aten.bitwise*, aten.clamp*, aten.eq.Tensor*, aten.fmod*,
+        aten.ge.*, aten.gt*, aten.le*, aten.lt*, aten.masked*, aten.maximum*, aten.minimum*,
+        aten.mm*, aten.ne.*, aten.pow*, aten.remainder*, aten.sqrt*, aten.sub.Scalar*, aten.tanh*,
+      ]
+    unreached:
+      its output format has no reference or documentation: cadence::roi_align_box_processor.out
+    also: cmake-out/unlisted.yaml
+    unlisted:
+      only the sweep registers these kernels: [
+        "*::_softmax_f32*", "*::avg_pool2d.*", "*::conv?d.*", "*::fully_connected.*", "*::idma_*",
+        "*::linalg_svd.*", "*::quantized_add.out", "*::quantized_mul.out", "*::quantized_*_Scalar.*",
+        "*::quantized_conv1d_n??.out", "*::quantized_embedding*", "*::quantized_max_pool2d_nchw.*",
+        "*::quantized_softmax.*", "*::roi_align*", "*::rope*", "*::sdpa*", "*transposed_*",
+        "*::where_Scalar.*",
+      ]
+      the passes emit these, and the sweep has stand-ins: ["*_nop.*", "*::flip.*", "*::squeeze_copy.*"]
+  hifi:
+    skipped:
+      <<: &generic-only
+        these need a kernel that no DSP family lists: [
+          cadence._softmax*, cadence.avg*, "cadence.conv?d*", cadence.fully*, cadence.idma*,
+          cadence.quantized_embedding*, cadence.quantized_mul*, cadence.quantized_softmax*,
+          "*transposed*", cadence.rope*, cadence.sdpa*, cadence.where*, float_average*, float_cat*,
+          float_choices*, float_convolution*, float_in_place*, float_lifetimes*, float_pads*,
+          float_permutes_around*, float_repeats*, float_slices*, float_splits*, float_svd*,
+          float_transfer*, float_vector*, int8_branches*, int8_depthwise*,
+        ]
+      hifi does not list these operators: [
+        aten.add.Scalar*, aten.any*, aten.clamp.bpte, aten.empty*, aten.eq.Scalar*, aten.expand*,
+        aten.logical*, aten.mul.Scalar*, aten.native_group*, aten.sqrt*, aten.sub.Scalar*, aten.sum*,
+        cadence.quantized_add.*, cadence.quantized_add_Scalar*, "cadence.quantized_conv1d_n??.bpte",
+        cadence.quantized_conv2d_depthwise*, cadence.quantized_max_pool2d.*, cadence.requantize*,
+        int8_moved*, int8_residual*,
+      ]
+    unreached:
+      the backend does not declare it in Python: cadence::quantized_relu_per_tensor.out
+  vision:
+    skipped:
+      <<: [*dsp-only, *generic-only]
+      vision does not list these operators: [
+        aten.exp.*, aten.native_layer*, aten.neg*, "*quantize_per_tensor_*", cadence.quantized_add*,
+        "*conv1d*", cadence.quantized_conv2d_depthwise*, "cadence.quantized_conv2d_n???.per*",
+        "cadence.quantized_conv2d_n???_*", cadence.quantized_fully_connected_*,
+        cadence.quantized_linear_*, cadence.quantized_matmul_*, cadence.quantized_max*,
+        cadence.quantized_relu_*, audio*, image*, float_constants*, float_means*, float_permutes*,
+        float_views*, int8_batch*, int8_fused*, int8_max*, int8_one*, int8_pointwise*,
+        int8_residual*, int8_typed*,
+      ]
+    unreached:
+      the backend does not declare them in Python: cadence::quantized_conv.*
+  fusion_g3:
+    skipped:
+      <<: *generic-only
+      fusion_g3 does not list these operators: [
+        aten.any*, aten.atan2*, aten.bitwise*, aten.empty*, aten.eq*, aten.expand*, aten.fmod*,
+        aten.ge*, aten.gt*, aten.le*, aten.logical*, aten.masked*, aten.max*, aten.minimum*, aten.mm*,
+        aten.native_group*, aten.ne*, aten.pow*, aten.remainder*, aten.select*, aten.sum*,
+        "*quantize_per_tensor_*", cadence.im2row*, cadence.quantized*, cadence.requantize*, attention*,
+        audio*, image*, perceptron*, float_constants*, float_means*, float_permutes*, float_views*, int*,
+      ]
 
 stages:
   # Open stages, which run for every pull request that can affect them.
@@ -191,12 +255,14 @@ stages:
       options:
         <<: *runner-options
         EXECUTORCH_OPTIMIZE_SIZE: ON
+        RUNNER_KERNELS: cadence_ops_lib;unlisted_ops_lib
         FLATC_EXECUTABLE: $ENV{VIRTUAL_ENV}/wheel/executorch/data/bin/flatc
-    artifacts: cmake-out/runner
+    artifacts: [cmake-out/runner, cmake-out/unlisted.yaml]
     compare: true
 
   open-test:
     needs: [export, open-build]
+    reach: *reach
     compare: true
     tests:
       operators:
@@ -208,6 +274,9 @@ stages:
         broken:
           <<: &wrong-reference
             "*-reference_sign.bpte": the Python reference gives out_multiplier the wrong sign
+            "*-reference_order.bpte": the Python reference joins the halves of the whole tensor
+            "*-reference_default.bpte": the Python reference has another default than the schema
+            "*-uneven_last.bpte": the export takes the output's size from the wrong dimensions
           cadence.quantized_relu-wide.bpte: the kernel holds input minus zero point in an int8
           cadence.quantized_conv2d_nchw.per_tensor-high_zero_point.bpte:
             the kernel aborts on a uint8 weight zero point above 127
@@ -255,6 +324,7 @@ stages:
 
   iss-test:
     needs: [export, sweep-build, xtensa-build]
+    reach: *reach
     tests:
       add:
         program: cmake-out/backends/cadence/cadence_executor_runner
