@@ -1,5 +1,6 @@
 """Errors in the words of tools that the tests cannot run, and damaged ones."""
 
+import json
 import subprocess
 from pathlib import Path
 from types import SimpleNamespace
@@ -134,3 +135,13 @@ def test_damaged_junit_is_read_in_bounded_time(tmp_path):
         b'<testcase file="a" line="inf"><error>a.c:1</error></testcase>',
     ]
     assert fuzz(faults_in_junit, tmp_path / "a.xml", content, inserts, 300) == {"read", "refused"}
+
+
+def test_a_failed_assertion_is_marked_on_its_line(gen_ci, write_matrix, tmp_path):
+    (tmp_path / "t.c").write_text("#include <assert.h>\nint main(void) {\n  assert(0);\n}\n")
+    write_matrix(
+        "stages:\n  b: {run: cc t.c -o t, tests: {t: {program: t, expect: {exit_code: 0}}}}\n"
+    )
+    assert gen_ci("run").returncode == 1
+    result = json.loads((tmp_path / "gen-ci-out/reports/b/result.json").read_text())
+    assert [(case["file"], case["line"]) for case in result["tests"][0]["cases"]] == [("t.c", 3)]

@@ -54,7 +54,10 @@ def copy_sources(sources: Sources, names: Iterable[str], root: Path, folder: Pat
             copy.symlink_to(_target(original, root))
         else:
             shutil.copyfile(original, copy)
-            copy.chmod(0o755 if mode & stat.S_IXUSR else 0o644)  # git keeps no more of a mode
+            as_in_git = 0o755 if mode & stat.S_IXUSR else 0o644
+            copy.chmod(
+                as_in_git if mode & stat.S_IROTH else as_in_git & 0o700
+            )  # a key stays private
 
 
 def date_now(names: Iterable[str], folder: Path) -> None:

@@ -15,7 +15,8 @@ from gen_ci.archives.containers import format_of, parts
 from gen_ci.archives.decompress import BLOCK, BadArchiveError, CutOffError, peek
 from gen_ci.errors import FailureError
 from gen_ci.guard.private_files import FileIndex
-from gen_ci.guard.secrets import LONGEST_PIECE, MASK, Secrets
+from gen_ci.guard.secrets import LONGEST_PIECE, MASK, Secrets, in_base64
+from gen_ci.guard.spellings import Lines
 from gen_ci.system.tree import remove, walk
 from gen_ci.toolchain.provide import Installation
 
@@ -37,15 +38,19 @@ class Guard:
     def __init__(self, secrets: Secrets, installation: Installation) -> None:
         self._mask = secrets.mask
         self._telling = secrets.telling()
+        self._telling |= {
+            form.encode(): description
+            for piece, description in self._telling.items()
+            for form in in_base64(piece)
+        }
         self._private = FileIndex(installation.private)
         self._public = FileIndex(installation.public)
         self._is_needed = bool(self._telling or installation.private)
         self._real_folder = cache(os.path.realpath)
         self._bytes_left = self._members_left = 0
-        if self._telling:
-            from gen_ci.guard.text_search import TextSearch
-
-            self._search = TextSearch(self._telling)
+        self._lines = Lines()
+        for piece in self._telling:
+            self._lines.add(os.fsdecode(piece))
 
     def check_entry(self, name: str, path: str, link: str = "") -> None:
         """All but the content of a file, a folder, or a link with that text."""
@@ -96,14 +101,11 @@ class Guard:
         """Mask the secrets in a JSON or XML report of gen-ci's own, which must stay."""
         if not (self._telling and file.is_file()):
             return
-        from gen_ci.guard.text_search import TextSearch
-
         content = file.read_bytes()
-        search = TextSearch({form for piece in self._telling for form in _escaped(piece)})
-        if found := search.found_in(content):
-            for form in sorted(found, key=len, reverse=True):
-                content = content.replace(form, MASK.encode())
-            file.write_bytes(content)
+        text = os.fsdecode(content)
+        for line in sorted(self._lines.candidates(content), key=lambda line: -len(line.raw)):
+            text = line.replaced(text, MASK, _as_gen_ci_writes(line.text))
+        file.write_bytes(os.fsencode(text))
 
     def _check_report(
         self, name: str, path: str, status: os.stat_result, followed: set[str]
@@ -126,17 +128,16 @@ class Guard:
         """`within` has the name of each layer around these bytes."""
         chunks = self._watched(chunks, size, within)
         start = peek(chunks)
-        if kind := format_of(start):
-            if len(within) == DEPTH_LIMIT:
-                raise _unchecked(f"it has more than the limit of {DEPTH_LIMIT} layers", within)
-            try:
-                # All that can be got out of a file that is cut off has been seen by then.
-                with suppress(CutOffError):
-                    for part in parts(kind, chain([start], chunks)):
-                        self._members_left -= 1
-                        self._inspect(part.content, part.size, (*within, part.name))
-            except BadArchiveError as error:
-                raise _unchecked(str(error), within) from None
+        try:
+            # All that can be got out of a file that is cut off has been seen by then.
+            with suppress(CutOffError):
+                for part in parts(format_of(start), chain([start], chunks)):
+                    if len(within) == DEPTH_LIMIT:
+                        raise BadArchiveError(f"it has more than the limit of {DEPTH_LIMIT} layers")
+                    self._members_left -= 1
+                    self._inspect(part.content, part.size, (*within, part.name))
+        except BadArchiveError as error:
+            raise _unchecked(str(error), within) from None
         for _ in chunks:
             pass
 
@@ -145,7 +146,7 @@ class Guard:
     ) -> Iterator[bytes]:
         """The same chunks, each after it was searched. At their end a copy is recognised."""
         digest = hashlib.sha256() if self._private.may_have(size) else None
-        seen, tail = 0, b""
+        seen, tail, reach = 0, b"", max(self._lines.longest, LONGEST_PIECE)
         if self._members_left < 0:
             raise _unchecked(f"it has more than the limit of {MEMBER_LIMIT:,} members", ())
         for chunk in chunks:
@@ -154,19 +155,25 @@ class Guard:
                 if self._bytes_left < 0:
                     raise _unchecked(f"it holds more than the limit of {SIZE_LIMIT >> 30} GiB", ())
             if tail:
-                self._check_text(tail + chunk[:LONGEST_PIECE], within)
+                self._check_text(tail + chunk[:reach], within)
             self._check_text(chunk, within)
             if digest:
                 digest.update(chunk)
-            seen, tail = seen + len(chunk), (tail + chunk[-LONGEST_PIECE:])[-LONGEST_PIECE:]
+            seen, tail = seen + len(chunk), (tail + chunk[-reach:])[-reach:]
             yield chunk
         original = digest and self._private.find(seen, digest.digest())
         if digest and original and not self._public.find(seen, digest.digest()):
             raise LeakError(f"would carry a copy of {original}{_place(within)}, {_PRIVATE}")
 
     def _check_text(self, text: bytes, within: tuple[str, ...]) -> None:
-        if self._telling and (found := self._search.found_in(text)):
-            raise LeakError(f"would carry {self._telling[found[0]]}{_place(within)}")
+        for line in self._lines.candidates(text):
+            if line.is_in(text):
+                raise LeakError(f"would carry {self._telling[line.raw]}{_place(within)}")
+
+
+def _as_gen_ci_writes(text: str) -> tuple[str, ...]:
+    in_xml = html.escape(text, quote=False)
+    return json.dumps(text, ensure_ascii=False)[1:-1], in_xml, in_xml.replace('"', "&quot;")
 
 
 def _place(within: tuple[str, ...]) -> str:
@@ -175,10 +182,3 @@ def _place(within: tuple[str, ...]) -> str:
 
 def _unchecked(reason: str, within: tuple[str, ...]) -> LeakError:
     return LeakError(f"cannot be checked for private files and secrets{_place(within)}: {reason}")
-
-
-def _escaped(piece: bytes) -> set[bytes]:
-    text = piece.decode(errors="ignore")
-    in_xml = html.escape(text, quote=False)
-    forms = json.dumps(text, ensure_ascii=False)[1:-1], in_xml, in_xml.replace('"', "&quot;")
-    return {piece, *(form.encode() for form in forms if form)}

@@ -1,12 +1,11 @@
 """The text of a job's secrets and licences: what to mask in logs, and what to look for in files."""
 
+import base64
 import os
 import re
 from threading import Lock
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from gen_ci.guard.text_search import TextSearch
+from gen_ci.guard.spellings import Lines
 
 MASK = "***"
 # Of a secret with several lines, very short ones such as `}` say nothing and occur everywhere.
@@ -22,9 +21,7 @@ class Secrets:
 
     def __init__(self) -> None:
         self._lock = Lock()
-        self._masked: dict[bytes, set[str]] = {}  # by the piece that stands for them
-        self._longest = 0
-        self._search: TextSearch | None = None
+        self._masked = Lines(_FEW_LINES)
         self._telling: dict[bytes, str] = {}
 
     def add(self, description: str, text: str, name: str = "") -> None:
@@ -36,12 +33,11 @@ class Secrets:
             telling = [f"{name}={lines[0]}"]  # as a dump of the environment has it
         with self._lock:
             for line in lines:
-                as_printed = os.fsencode(line).decode(errors="replace")
-                self._masked.setdefault(_piece(as_printed), set()).add(as_printed)
-                self._longest = max(self._longest, len(as_printed))
+                self._masked.add(os.fsencode(line).decode(errors="replace"))  # as it is printed
             for line in telling:
                 self._telling.setdefault(_piece(line), description)
-            self._search = None
+                for form in in_base64(os.fsencode(line)) if name else ():
+                    self._masked.add(form)
 
     def telling(self) -> dict[bytes, str]:
         """The pieces of text that give a secret away, each with the description of that secret."""
@@ -50,28 +46,28 @@ class Secrets:
 
     def mask(self, text: str, *, cut_before: bool = False, cut_after: bool = False) -> str:
         """Where `text` was cut out of a longer line, half a secret may sit at the cut."""
+        if not (reach := self._masked.longest):
+            return text
+        with self._lock:
+            lines = list(self._masked.candidates(text.encode(errors="replace")))
         # The longest goes first, since it may hold another.
-        for secret in sorted(self._candidates(text), key=len, reverse=True):
-            text = text.replace(secret, MASK)
-        if reach := self._longest:
-            if cut_before:
-                start, newline, rest = text.partition("\n")
-                text = MASK + start[reach:] + newline + rest
-            if cut_after:
-                rest, newline, end = text.rpartition("\n")
-                text = rest + newline + end[:-reach] + MASK
+        for line in sorted(lines, key=lambda line: len(line.text), reverse=True):
+            text = line.replaced(text, MASK)
+        if cut_before:
+            start, newline, rest = text.partition("\n")
+            text = MASK + start[reach:] + newline + rest
+        if cut_after:
+            rest, newline, end = text.rpartition("\n")
+            text = rest + newline + end[:-reach] + MASK
         return text
 
-    def _candidates(self, text: str) -> list[str]:
-        with self._lock:
-            if len(self._masked) <= _FEW_LINES:
-                pieces = list(self._masked)
-            else:
-                from gen_ci.guard.text_search import TextSearch
 
-                self._search = self._search or TextSearch(self._masked)
-                pieces = self._search.found_in(os.fsencode(text))
-            return [line for piece in pieces for line in self._masked[piece]]
+def in_base64(line: bytes) -> list[str]:
+    """The characters that the line alone decides, for each place at which it may start."""
+    if len(line) < SHORTEST_TELLING_SECRET:
+        return []
+    shifted = (line[skip:] for skip in range(3))
+    return [base64.b64encode(each).decode()[: len(each) * 4 // 3] for each in shifted]
 
 
 def _piece(line: str) -> bytes:

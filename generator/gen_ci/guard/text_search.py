@@ -9,16 +9,16 @@ class TextSearch:
     """It serves one thread at a time. No piece may hold a NUL byte."""
 
     def __init__(self, pieces: Iterable[bytes]) -> None:
-        self._pieces = list(pieces)
+        self.pieces = list(pieces)
         self._database = hyperscan.Database()
         self._database.compile(
-            expressions=self._pieces,
-            ids=list(range(len(self._pieces))),
+            expressions=self.pieces,
+            ids=list(range(len(self.pieces))),
             flags=hyperscan.HS_FLAG_SINGLEMATCH,
             literal=True,
         )
 
     def found_in(self, content: bytes) -> list[bytes]:
         found: list[bytes] = []
-        self._database.scan(content, lambda number, *_: found.append(self._pieces[number]))
+        self._database.scan(content, lambda number, *_: found.append(self.pieces[number]))
         return found

@@ -12,7 +12,13 @@ from gen_ci.results.model import JobResult
 from gen_ci.run.observer import Stoppable, WorkObserver
 from gen_ci.run.options import Run
 from gen_ci.steps import artifacts, ccache
-from gen_ci.steps.job_environment import guard_licences, prepare, require_secrets, secret_values
+from gen_ci.steps.job_environment import (
+    guard_licences,
+    guard_programs,
+    prepare,
+    require_secrets,
+    secret_values,
+)
 from gen_ci.steps.restore import restore
 from gen_ci.steps.shell import Shell
 from gen_ci.steps.workspace import Workspace
@@ -74,6 +80,7 @@ class Work(ExitStack):
         else:
             workspace.recall(workspace.folder.setup_notes or {})
         guard_licences(workspace)  # an activation may have written one
+        guard_programs(workspace)
 
     def build(self) -> None:
         workspace, job, stage, result = self.workspace, self._job, self._job.stage, self._result

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.folder.job_folder import JobFolder
+from gen_ci.guard.programs_on_path import installed_programs
 from gen_ci.guard.secrets import Secrets
 from gen_ci.matrix.cache import DOWNLOADS_FOLDER
 from gen_ci.pipeline.job import Job
@@ -37,6 +38,8 @@ def inherited_variables(project: Project, environment: Mapping[str, str]) -> dic
     """What every job gets of gen-ci's own environment."""
     # A laptop may hold every job's secrets at once. Each job sees its own, as in the workflow.
     hidden = {"GEN_CI_CORE", *(name for each in project.jobs.values() for name in each.secrets)}
+    if not in_actions():
+        hidden |= _secrets_in_expressions(project)
     inherited = without_repository(without_credentials(environment))
     return {name: value for name, value in inherited.items() if name not in hidden}
 
@@ -115,6 +118,34 @@ def guard_licences(workspace: Workspace) -> None:
         for file in (path, *path.glob("*.lic")) if os.access(path, os.R_OK) else ():
             if file.is_file() and os.access(file, os.R_OK):
                 workspace.secrets.add(f"the licence {file}", os.fsdecode(file.read_bytes()))
+
+
+def guard_programs(workspace: Workspace) -> None:
+    """Keep a licensed toolchain private that is on PATH, now that `setup` has installed it."""
+    toolchain, installation = workspace.job.tools.toolchain, workspace.installation
+    if toolchain.archive or toolchain.installed or not (toolchain.license or toolchain.secrets):
+        return
+    # What lies in the project is the user's own, unless the toolchain's `setup` put it on PATH.
+    roots = workspace.root, workspace.project.root
+    added = workspace.exports.path if toolchain.setup else []
+    named = (text for text in installation.variables.values() if os.path.isfile(text))  # noqa: PTH113
+    places = [
+        place
+        for text in (*workspace.variables["PATH"].split(os.pathsep), *named)
+        if text in added or not any(map((workspace.root / text).is_relative_to, roots))
+        if (place := workspace.root / text) not in roots
+    ]
+    open_folders = [workspace.folder.python, *installation.public]
+    installation.private += installed_programs(places, open_folders)
+
+
+def _secrets_in_expressions(project: Project) -> set[str]:
+    """The secrets that expressions name, and the variables that `env` fills from them."""
+    expressions = " ".join(re.findall(r"\$\{\{(.*?)\}\}", repr(project.document.data)))
+    named = re.findall(r"\bsecrets(?:\.|\[\W+)(\w+)", expressions)
+    settings = (each for job in project.jobs.values() for each in job.environment)
+    filled = (name for name, text, _ in settings if _reads_a_secret(text))
+    return {*named, *filled} - {"PATH", "HOME"}
 
 
 def _as_seen_by_toolchain(project: Project, job: Job, folder: JobFolder) -> Project:

@@ -41,7 +41,7 @@ class _UnfitError(Exception):
 
 class _Packer:
     def __init__(self, tar: IO[bytes], guard: Guard, link_text: LinkText) -> None:
-        self._write, self._guard, self._link_text = tar.write, guard, link_text
+        self._tar, self._write, self._guard, self._link_text = tar, tar.write, guard, link_text
         self._first_names: dict[tuple[int, int], str] = {}  # of files with several hard links
 
     def add(self, name: str, path: str) -> None:
@@ -49,6 +49,8 @@ class _Packer:
         mode, time, size = stat.S_IMODE(status.st_mode), status.st_mtime_ns, status.st_size
         link = self._link_text(name, path) if stat.S_ISLNK(status.st_mode) else ""
         self._guard.check_entry(name, path, link)
+        if not mode & stat.S_IROTH:  # such as a private key, which the tar must not lay open
+            os.fchmod(self._tar.fileno(), 0o600)
         if link:
             self._write(header(Member(name, SYMTYPE, mode, time, link=link)))
         elif stat.S_ISDIR(status.st_mode):

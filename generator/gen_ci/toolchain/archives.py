@@ -64,8 +64,15 @@ class Installer:
         )
 
     def ensure(self, folder: Path, fill: Callable[[cache.Draft], None], *, private: bool) -> Path:
+        def fill_in_private(draft: cache.Draft) -> None:
+            """Others may be able to read a cache that gen-ci did not create."""
+            draft.folder.chmod(0o700)
+            fill(draft)
+            draft.folder.chmod(0o700)  # an archive may give its top a mode
+
         if folder not in self.leases:
-            self.leases[folder] = cache.ensure(folder, fill, self._progress, alone=self._alone)
+            filler = fill_in_private if private else fill
+            self.leases[folder] = cache.ensure(folder, filler, self._progress, alone=self._alone)
         installed = self.leases[folder].folder
         (self.private if private else self.public).append(installed)
         return installed

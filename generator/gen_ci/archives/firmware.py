@@ -1,0 +1,139 @@
+"""The bytes that a firmware file holds in another form: as hex digits, in blocks, or compressed.
+
+Each reader passes over what it cannot make sense of, as a programmer or a debugger would.
+"""
+
+import re
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import IO
+
+from gen_ci.archives.decompress import BLOCK, BadArchiveError, decompressed
+
+_HEX = rb"[0-9A-Fa-f]"
+# Intel HEX, S-records, and the addresses of TI-TXT and Verilog. A comment may come before them.
+HEX_START = re.compile(
+    rb"(?:^|\r|\xef\xbb\xbf)(?::%b{10}|S\d%b{8}|@%b{1,16}\s)" % ((_HEX,) * 3), re.M
+)
+_RECORD = re.compile(
+    rb":%b{6}0[0D]((?:%b{2})+)%b{2}" % ((_HEX,) * 3)  # the type 0D is the micro:bit's
+    + rb"|S(?:[01]%b{6}|2%b{8}|3%b{10})((?:%b{2})+)%b{2}" % ((_HEX,) * 5)
+    + rb"|(?<![^\r\n])((?:%b{2}[ \t]*)++)(?=[\r\n])" % _HEX
+)
+_LONGEST_RECORD = 1024
+_UF2_BLOCK, _UF2_HEADER = 512, 32
+
+_STREAM_STARTS = (b"\x1f\x8b\x08", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")  # gzip, xz and zstd
+_STEP = 1 << 12
+
+_ALLOCATED, _COMPRESSED = 0x2, 0x800  # flags of a section
+_ZLIB = 1  # the first word of a compressed section
+# For 32 and 64 bits: where the section table is; a section's flags, offset and size; and the size
+# of the header of a compressed section.
+_ELF_LAYOUTS = {1: ("32xI10xHH", "8xI4xII16x", 12), 2: ("40xQ10xHH", "8xQ8xQQ24x", 24)}
+_OLD_HEADER = 12  # of a .zdebug section: "ZLIB", and its size
+
+
+def from_hex(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """The data of the records, in the order of the file."""
+
+    def data(text: bytes) -> bytes:
+        return bytes.fromhex(b"".join(map(b"".join, _RECORD.findall(text))).decode())
+
+    rest = b""
+    for chunk in chunks:
+        text = rest + chunk
+        end = max(text.rfind(b"\n"), text.rfind(b"\r")) + 1
+        yield data(text[:end])
+        rest = text[end:][-_LONGEST_RECORD:]
+    yield data(rest + b"\n")
+
+
+def from_uf2(stream: IO[bytes]) -> Iterator[bytes]:
+    def payload(block: bytes) -> bytes:
+        return block[_UF2_HEADER:][: int.from_bytes(block[16:20], "little")]
+
+    while blocks := stream.read(BLOCK):
+        starts = range(0, len(blocks), _UF2_BLOCK)
+        yield b"".join(payload(blocks[at : at + _UF2_BLOCK]) for at in starts)
+
+
+def compressed_sections(elf: IO[bytes]) -> Iterator[Iterator[bytes]]:
+    """Such as the debug information of `-gz`. One in zstd's format is among `embedded_streams`."""
+    size_of_file = elf.seek(0, 2)
+
+    def read(offset: int, size: int) -> bytes:
+        elf.seek(min(offset, size_of_file))
+        return elf.read(min(size, size_of_file))
+
+    def chunks(start: int, end: int) -> Iterator[bytes]:
+        end = min(end, size_of_file)
+        return (read(at, min(BLOCK, end - at)) for at in range(start, end, BLOCK))
+
+    header = read(0, 64).ljust(64, b"\0")
+    if header[4] not in _ELF_LAYOUTS:
+        return
+    order, (table, entry, skip) = "<" if header[5] == 1 else ">", _ELF_LAYOUTS[header[4]]
+    section = struct.Struct(order + entry)
+    start, _, count = struct.unpack_from(order + table, header)
+    if start and not count:  # there are too many for that field, so the first section has it
+        count = section.unpack(read(start, section.size).ljust(section.size, b"\0"))[2]
+    entries = read(start, count * section.size)
+    for flags, offset, size in section.iter_unpack(
+        entries[: len(entries) - len(entries) % section.size]
+    ):
+        first = b"" if flags & _ALLOCATED else read(offset, min(size, _OLD_HEADER))
+        if flags & _COMPRESSED and first.startswith(struct.pack(f"{order}I", _ZLIB)):
+            yield _inflated(chunks(offset + skip, offset + size))
+        elif first.startswith(b"ZLIB\0"):
+            yield _inflated(chunks(offset + _OLD_HEADER, offset + size))
+
+
+def from_first_stream(chunks: Iterator[bytes]) -> Iterator[bytes] | None:
+    """The rest of the chunks from where compressed data may start, which in most files is never."""
+    tail = b""
+    for chunk in chunks:
+        seam = tail + chunk[:8]
+        if any(start in chunk or start in seam for start in _STREAM_STARTS):
+            return chain([tail, chunk], chunks)
+        tail = (tail + chunk[-8:])[-8:]
+    return None
+
+
+def embedded_streams(file: IO[bytes]) -> Iterator[Iterator[bytes]]:
+    """Compressed data anywhere in a file, such as a kernel behind its header, or a web page."""
+    done = 0  # no stream starts inside one that was read to its end
+
+    def steps(position: int) -> Iterator[bytes]:
+        while file.seek(position) == position and (chunk := file.read(_STEP)):
+            position += len(chunk)
+            yield chunk
+
+    def content(start: int) -> Iterator[bytes]:
+        nonlocal done
+        chunks = steps(start)
+        with suppress(BadArchiveError):  # any file may hold those first bytes by chance
+            yield from decompressed(next(chunks), chunks)
+            done = file.tell() - 2 * _STEP
+
+    for offset in range(0, file.seek(0, 2), BLOCK):
+        file.seek(offset)
+        block = file.read(BLOCK + 8)
+        found = (each for start in _STREAM_STARTS for each in re.finditer(re.escape(start), block))
+        for at in sorted(each.start() for each in found):
+            if at < BLOCK and offset + at >= done:
+                yield content(offset + at)
+
+
+def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    stream = zlib.decompressobj()
+    try:
+        for chunk in chunks:
+            yield stream.decompress(chunk, BLOCK)
+            while not stream.eof and (block := stream.decompress(stream.unconsumed_tail, BLOCK)):
+                yield block
+    except zlib.error as error:
+        raise BadArchiveError(f"it is damaged ({error})") from None
