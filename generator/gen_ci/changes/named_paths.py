@@ -22,12 +22,12 @@ _FOLDER_KEYS = "source", "directory", "working-directory"
 
 
 def named_by_the_pipeline(project: Project) -> set[str]:
-    """Its own definition, and what its templates name."""
+    """Its own definition, what its templates name, and what changes the files of a checkout."""
     matrix = project.matrix
     paths = project.matrix_file, matrix.workflow_file, matrix.tool, matrix.templates
     templates = (project.root / matrix.templates).rglob("*.j2") if matrix.templates else ()
     texts = (file.read_text("utf-8", errors="replace") for file in templates)
-    return {*filter(None, paths), *_patterns(*texts)}
+    return {*filter(None, paths), *_patterns(*texts), "**/.gitattributes"}
 
 
 def named_by_stage(stage: Stage) -> set[str]:
@@ -37,7 +37,7 @@ def named_by_stage(stage: Stage) -> set[str]:
         *_raw_settings([*stage.before, *stage.after]),
         stage.cmake and stage.cmake.preset and f"{stage.cmake.source}/CMakePresets.json",
         stage.submodules and SUBMODULES_FILE,
-        stage.lfs and ".gitattributes .lfsconfig",
+        stage.lfs and ".lfsconfig",
     )
 
 
