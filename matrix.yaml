@@ -18,10 +18,14 @@ layout:
   backend: backends/cadence
   examples: examples/cadence
 
-ignore: &unread [ # a pull request that changes only these needs no core's job
-  /backends/*/, "!/backends/cadence/",
-  /examples/*/, "!/examples/portable/", "!/examples/models/*.py", "!/examples/models/toy_model/",
-  /.github/, /docs/, /website/, /zephyr/, /extension/android/, /extension/apple/, "*.md",
+ignore: &unread [ # all but what the cores' jobs read; one that reads more fails, and says what to add
+  /*, "!/CMakeLists.txt", "!/Test.cmake", "!/version.txt", "!/install_utils.py", "!/configurations/",
+  "!/backends/cadence/", "!/codegen/", "!/runtime/", "!/schema/", "!/third-party/", "!/tools/cmake/",
+  "!/extension/data_loader/", "!/extension/evalue_util/", "!/extension/flat_tensor/",
+  "!/extension/runner_util/", "!/kernels/portable/", "!/kernels/prim_ops/",
+  test/, "!/kernels/test/TestUtil.h", "!/test/utils/DeathTest.h",
+  /backends/cadence/aot/**/*.py, /tools/cmake/preset/, "!/tools/cmake/preset/default.cmake",
+  "*.md", BUCK, TARGETS, "*.bzl", "!build_variables.bzl",
 ]
 
 x-debian: &debian # has the open toolchain's packages and a host compiler, whatever the runner has
@@ -226,10 +230,12 @@ stages:
   export:
     python: 3.12
     ignore: [ # it reads no C++, so the base of a kernel's change needs no second export
-      /backends/*/, "!/backends/cadence/", "!/backends/transforms/",
-      /examples/*/, "!/examples/portable/", "!/examples/models/*.py", "!/examples/models/toy_model/",
-      /.github/, /docs/, /website/, /zephyr/, /extension/android/, /extension/apple/, "*.md",
-      "*.c", "*.cpp", "*.h",
+      /*, "!/*/__init__.py", "!/install_utils.py", "!/exir/", "!/devtools/",
+      "!/backends/cadence/aot/", "!/backends/transforms/", "!/examples/models/*.py",
+      "!/examples/models/toy_model/", "!/extension/export_util/", "!/extension/flat_tensor/",
+      "!/extension/pytree/", "!/extension/llm/custom_ops/op_fallback.py",
+      "!/backends/cadence/__init__.py", "!/extension/**/__init__.py", test/, tests/,
+      "*.md", "*.c", "*.cpp", "*.h", CMakeLists.txt, BUCK, TARGETS, "*.bzl",
     ]
     env: {PYTHONPATH: ..} # imports the checkout as `executorch`
     setup: [*torch, *export]
@@ -248,7 +254,7 @@ stages:
     ]
     setup: # building flatc would take as long as the kernels; its version must be the submodule's
       - *torch
-      - pip install --no-deps --upgrade --target "$VIRTUAL_ENV/wheel" executorch==1.5.1
+      - pip install --no-deps --upgrade --target "$VIRTUAL_ENV/prebuilt" executorch==1.5.1
     cmake:
       source: $ENV{GEN_CI_RUNNER}
       toolchain_file: $ENV{GEN_CI_RUNNER}/boards/qemu-xtensa/toolchain.cmake
@@ -256,7 +262,7 @@ stages:
         <<: *runner-options
         EXECUTORCH_OPTIMIZE_SIZE: ON
         RUNNER_KERNELS: cadence_ops_lib;unlisted_ops_lib
-        FLATC_EXECUTABLE: $ENV{VIRTUAL_ENV}/wheel/executorch/data/bin/flatc
+        FLATC_EXECUTABLE: $ENV{VIRTUAL_ENV}/prebuilt/executorch/data/bin/flatc
     artifacts: [cmake-out/runner, cmake-out/unlisted.yaml]
     compare: true
 

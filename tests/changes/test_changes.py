@@ -88,6 +88,8 @@ def test_the_diff_has_both_names_of_a_rename_and_deletions(tmp_path):
         ("backends/arm/CMakeLists.txt", True),
         ("backends/cadence/README.md", True),
         ("examples/models/llama/model.py", True),
+        ("kernels/portable/test/op_add_test.cpp", True),
+        ("backends/transforms/remove_clone_ops.py", False),
         ("backends/cadence/cadence.cmake", False),
         ("backends/cadence/common/xt_macros.h", False),
         ("examples/models/model_factory.py", False),
@@ -97,4 +99,5 @@ def test_the_diff_has_both_names_of_a_rename_and_deletions(tmp_path):
 )
 def test_the_cadence_ignore_list(changed, is_ignored):
     event = Event("pull_request", changed=(changed,))
-    assert bool(skipped_jobs(load(REPOSITORY / "matrix.yaml"), event)) == is_ignored
+    skipped = skipped_jobs(load(REPOSITORY / "matrix.yaml"), event)
+    assert ("open-test-lx106" in skipped) == ("iss-test-hifi4" in skipped) == is_ignored
