@@ -1,4 +1,4 @@
-"""What lies directly inside an archive, a compressed file or firmware, whatever its name."""
+"""What lies directly inside an archive or a compressed file, whatever its name."""
 
 import io
 import lzma
@@ -11,10 +11,9 @@ from contextlib import contextmanager
 from functools import partial
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from gen_ci.archives import firmware, tar_format
+from gen_ci.archives import tar_format
 from gen_ci.archives.decompress import (
     BLOCK,
-    START,
     BadArchiveError,
     decompressed,
     is_compressed,
@@ -29,8 +28,6 @@ _MAGICS = {
     "zip": rb"(?:#![^\n]*\n|PK00|PK\x07\x08)?PK\x03\x04",
     "ar": rb"!<arch>\n",
     "cpio": rb"07070[12][0-9A-Fa-f]{104}",
-    "elf": rb"\x7fELF",
-    "uf2": rb"UF2\nWQ\x5d\x9e",
     "7z": rb"7z\xbc\xaf\x27\x1c",
     "cab": rb"MSCF\0\0\0\0",
     "compress": rb"\x1f\x9d\x90[\x20-\x7e]",
@@ -56,17 +53,12 @@ def format_of(start: bytes) -> str | None:
     if found := _ANY_MAGIC.match(start):
         assert found.lastindex
         return list(_MAGICS)[found.lastindex - 1]
-    if is_compressed(start):
-        return "compressed"
-    return "hex" if firmware.HEX_START.search(start, 0, START) else None
+    return "compressed" if is_compressed(start) else None
 
 
-def parts(kind: str | None, chunks: Iterator[bytes]) -> Iterator[Part]:
+def parts(kind: str, chunks: Iterator[bytes]) -> Iterator[Part]:
     """`chunks` is the whole file, and the first of them is what `format_of` saw."""
-    if not kind:
-        return _plain(chunks)
     readers = {"ar": _ar, "compressed": _compressed, "cpio": _cpio, "tar": _tar, "zip": _zip}
-    readers |= {"elf": _elf, "hex": _hex, "uf2": _uf2}
     if kind not in readers:
         raise BadArchiveError(f"it is in the {kind} format, which gen-ci does not read")
     return readers[kind](chunks)
@@ -74,31 +66,6 @@ def parts(kind: str | None, chunks: Iterator[bytes]) -> Iterator[Part]:
 
 def _compressed(chunks: Iterator[bytes]) -> Iterator[Part]:
     yield Part("", None, decompressed(next(chunks), chunks))
-
-
-def _elf(chunks: Iterator[bytes]) -> Iterator[Part]:
-    with _as_file(chunks) as file:
-        for content in firmware.compressed_sections(file):
-            yield Part("a compressed section", None, content)
-        yield from _embedded(file)
-
-
-def _plain(chunks: Iterator[bytes]) -> Iterator[Part]:
-    if rest := firmware.from_first_stream(chunks):
-        with _as_file(rest) as file:
-            yield from _embedded(file)
-
-
-def _embedded(file: IO[bytes]) -> Iterator[Part]:
-    return (Part("compressed data", None, each) for each in firmware.embedded_streams(file))
-
-
-def _hex(chunks: Iterator[bytes]) -> Iterator[Part]:
-    yield Part("", None, firmware.from_hex(chunks))
-
-
-def _uf2(chunks: Iterator[bytes]) -> Iterator[Part]:
-    yield Part("", None, firmware.from_uf2(_as_stream(chunks)))
 
 
 def _tar(chunks: Iterator[bytes]) -> Iterator[Part]:
@@ -114,7 +81,7 @@ def _zip(chunks: Iterator[bytes]) -> Iterator[Part]:
         except ZIP_ERRORS as error:
             raise BadArchiveError(f"it cannot be read ({error})") from None
 
-    with _as_file(chunks) as file:
+    with as_file(chunks) as file:  # its index is at its end
         try:
             archive = zipfile.ZipFile(file)
         except ZIP_ERRORS as error:
@@ -160,11 +127,11 @@ def _part(name: bytes, size: int, stream: IO[bytes]) -> Iterator[Part]:
 
 
 @contextmanager
-def _as_file(chunks: Iterator[bytes]) -> Iterator[IO[bytes]]:
-    """For a format that cannot be read from its start to its end."""
+def as_file(chunks: Iterator[bytes]) -> Iterator[IO[bytes]]:
     with tempfile.SpooledTemporaryFile(_LARGEST_IN_MEMORY) as file:
         for chunk in chunks:
             file.write(chunk)
+        file.seek(0)
         yield file
 
 

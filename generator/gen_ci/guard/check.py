@@ -48,6 +48,10 @@ class Guard:
         self._is_needed = bool(self._telling or installation.private)
         self._real_folder = cache(os.path.realpath)
         self._bytes_left = self._members_left = 0
+        if self._is_needed:
+            from gen_ci.guard.firmware import Firmware
+
+            self._firmware = Firmware()
         self._lines = Lines()
         for piece in self._telling:
             self._lines.add(os.fsdecode(piece))
@@ -128,10 +132,11 @@ class Guard:
         """`within` has the name of each layer around these bytes."""
         chunks = self._watched(chunks, size, within)
         start = peek(chunks)
+        kind, whole = format_of(start), chain([start], chunks)
         try:
             # All that can be got out of a file that is cut off has been seen by then.
             with suppress(CutOffError):
-                for part in parts(format_of(start), chain([start], chunks)):
+                for part in parts(kind, whole) if kind else self._firmware.parts(start, whole):
                     if len(within) == DEPTH_LIMIT:
                         raise BadArchiveError(f"it has more than the limit of {DEPTH_LIMIT} layers")
                     self._members_left -= 1

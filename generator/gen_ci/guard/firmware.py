@@ -11,11 +11,13 @@ from contextlib import suppress
 from itertools import chain
 from typing import IO
 
-from gen_ci.archives.decompress import BLOCK, BadArchiveError, decompressed
+from gen_ci.archives.containers import Part, as_file
+from gen_ci.archives.decompress import BLOCK, START, BadArchiveError, decompressed
+from gen_ci.guard.text_search import TextSearch
 
 _HEX = rb"[0-9A-Fa-f]"
 # Intel HEX, S-records, and the addresses of TI-TXT and Verilog. A comment may come before them.
-HEX_START = re.compile(
+_HEX_START = re.compile(
     rb"(?:^|\r|\xef\xbb\xbf)(?::%b{10}|S\d%b{8}|@%b{1,16}\s)" % ((_HEX,) * 3), re.M
 )
 _RECORD = re.compile(
@@ -24,9 +26,11 @@ _RECORD = re.compile(
     + rb"|(?<![^\r\n])((?:%b{2}[ \t]*)++)(?=[\r\n])" % _HEX
 )
 _LONGEST_RECORD = 1024
+_UF2_START = b"UF2\nWQ\x5d\x9e"
 _UF2_BLOCK, _UF2_HEADER = 512, 32
 
-_STREAM_STARTS = (b"\x1f\x8b\x08", b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd")  # gzip, xz and zstd
+_STREAM_STARTS = (b"\x1f\x8b\x08", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")  # gzip, xz and zstd
+_SEAM = 4  # bytes of such a start that may lie in the next chunk
 _STEP = 1 << 12
 
 _ALLOCATED, _COMPRESSED = 0x2, 0x800  # flags of a section
@@ -37,7 +41,74 @@ _ELF_LAYOUTS = {1: ("32xI10xHH", "8xI4xII16x", 12), 2: ("40xQ10xHH", "8xQ8xQQ24x
 _OLD_HEADER = 12  # of a .zdebug section: "ZLIB", and its size
 
 
-def from_hex(chunks: Iterator[bytes]) -> Iterator[bytes]:
+class Firmware:
+    """It serves one thread."""
+
+    def __init__(self) -> None:
+        self._search = TextSearch(_STREAM_STARTS)
+
+    def parts(self, start: bytes, chunks: Iterator[bytes]) -> Iterator[Part]:
+        """`chunks` is the whole of a file that is no archive, and `start` is the first of them."""
+        if start.startswith(b"\x7fELF"):
+            with as_file(chunks) as file:
+                for content in _compressed_sections(file):
+                    yield Part("a compressed section", None, content)
+                yield from self._streams(file)
+        elif start.startswith(_UF2_START):
+            with as_file(chunks) as file:
+                yield Part("", None, _from_uf2(file))
+        elif _HEX_START.search(start, 0, START) and b"\0" not in start[:START].strip(b"\0"):
+            yield Part("", None, _from_hex(chunks))
+        elif rest := self._from_first_stream(chunks):
+            with as_file(rest) as file:
+                yield from self._streams(file)
+
+    def _from_first_stream(self, chunks: Iterator[bytes]) -> Iterator[bytes] | None:
+        """Most files hold none, and need not be kept."""
+        tail = b""
+        for chunk in chunks:
+            if self._starts(chunk) or (tail and self._starts(tail + chunk[:_SEAM])):
+                return chain([tail, chunk], chunks)
+            tail = (tail + chunk[-_SEAM:])[-_SEAM:]
+        return None
+
+    def _streams(self, file: IO[bytes]) -> Iterator[Part]:
+        """Compressed data anywhere in it, such as a kernel behind its header, or a web page."""
+        done = 0  # no stream starts inside one that was read to its end
+
+        def steps(position: int) -> Iterator[bytes]:
+            while file.seek(position) == position and (chunk := file.read(_STEP)):
+                position += len(chunk)
+                yield chunk
+
+        def content(start: int) -> Iterator[bytes]:
+            nonlocal done
+            chunks = steps(start)
+            with suppress(BadArchiveError):
+                yield from decompressed(next(chunks), chunks)
+                done = file.tell() - 2 * _STEP
+
+        for offset in range(0, file.seek(0, 2), BLOCK):
+            file.seek(offset)
+            for at in self._starts(file.read(BLOCK + _SEAM)):
+                if at < BLOCK and offset + at >= done:
+                    yield Part("compressed data", None, content(offset + at))
+
+    def _starts(self, block: bytes) -> list[int]:
+        signs = map(re.escape, self._search.found_in(block))
+        starts = sorted(found.start() for sign in signs for found in re.finditer(sign, block))
+        return [at for at in starts if _may_be_a_stream(block[at : at + START])]
+
+
+def _may_be_a_stream(start: bytes) -> bool:
+    """Any large file holds the first bytes of one by chance."""
+    try:
+        return len(start) < START or next(decompressed(start, iter(())), None) is not None
+    except BadArchiveError:
+        return False
+
+
+def _from_hex(chunks: Iterator[bytes]) -> Iterator[bytes]:
     """The data of the records, in the order of the file."""
 
     def data(text: bytes) -> bytes:
@@ -52,7 +123,7 @@ def from_hex(chunks: Iterator[bytes]) -> Iterator[bytes]:
     yield data(rest + b"\n")
 
 
-def from_uf2(stream: IO[bytes]) -> Iterator[bytes]:
+def _from_uf2(stream: IO[bytes]) -> Iterator[bytes]:
     def payload(block: bytes) -> bytes:
         return block[_UF2_HEADER:][: int.from_bytes(block[16:20], "little")]
 
@@ -61,8 +132,8 @@ def from_uf2(stream: IO[bytes]) -> Iterator[bytes]:
         yield b"".join(payload(blocks[at : at + _UF2_BLOCK]) for at in starts)
 
 
-def compressed_sections(elf: IO[bytes]) -> Iterator[Iterator[bytes]]:
-    """Such as the debug information of `-gz`. One in zstd's format is among `embedded_streams`."""
+def _compressed_sections(elf: IO[bytes]) -> Iterator[Iterator[bytes]]:
+    """Such as the debug information of `-gz`. One in zstd's format is found as any stream is."""
     size_of_file = elf.seek(0, 2)
 
     def read(offset: int, size: int) -> bytes:
@@ -90,42 +161,6 @@ def compressed_sections(elf: IO[bytes]) -> Iterator[Iterator[bytes]]:
             yield _inflated(chunks(offset + skip, offset + size))
         elif first.startswith(b"ZLIB\0"):
             yield _inflated(chunks(offset + _OLD_HEADER, offset + size))
-
-
-def from_first_stream(chunks: Iterator[bytes]) -> Iterator[bytes] | None:
-    """The rest of the chunks from where compressed data may start, which in most files is never."""
-    tail = b""
-    for chunk in chunks:
-        seam = tail + chunk[:8]
-        if any(start in chunk or start in seam for start in _STREAM_STARTS):
-            return chain([tail, chunk], chunks)
-        tail = (tail + chunk[-8:])[-8:]
-    return None
-
-
-def embedded_streams(file: IO[bytes]) -> Iterator[Iterator[bytes]]:
-    """Compressed data anywhere in a file, such as a kernel behind its header, or a web page."""
-    done = 0  # no stream starts inside one that was read to its end
-
-    def steps(position: int) -> Iterator[bytes]:
-        while file.seek(position) == position and (chunk := file.read(_STEP)):
-            position += len(chunk)
-            yield chunk
-
-    def content(start: int) -> Iterator[bytes]:
-        nonlocal done
-        chunks = steps(start)
-        with suppress(BadArchiveError):  # any file may hold those first bytes by chance
-            yield from decompressed(next(chunks), chunks)
-            done = file.tell() - 2 * _STEP
-
-    for offset in range(0, file.seek(0, 2), BLOCK):
-        file.seek(offset)
-        block = file.read(BLOCK + 8)
-        found = (each for start in _STREAM_STARTS for each in re.finditer(re.escape(start), block))
-        for at in sorted(each.start() for each in found):
-            if at < BLOCK and offset + at >= done:
-                yield content(offset + at)
 
 
 def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
