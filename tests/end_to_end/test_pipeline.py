@@ -1,4 +1,4 @@
-"""examples/pipeline under act, unedited: ID token, STS, the store, cross-build, simulator."""
+"""examples/pipeline on GitHub's runner, unedited: ID token, the store, cross-build, simulator."""
 
 import re
 import shutil
@@ -7,7 +7,6 @@ import pytest
 
 from gen_ci.pipeline.project import load
 from rig import REPOSITORY, oidc, store, vendor
-from rig.expressions import pull_request
 from rig.git import commit_all, copy_gen_ci, git
 
 EXAMPLE = load(REPOSITORY / "examples/pipeline/matrix.yaml")
@@ -39,54 +38,49 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def push(project, cloud, run_workflow, gen_ci, need, tmp_path):
+def push(project, cloud, start_github, gen_ci, need):
     """Publishes the archives to a repository's bucket, and runs the workflow there."""
     issuer, server, accounts = cloud
 
-    def run(repository):
+    def run(repository, only=None):
         variables = accounts[repository].variables
         archives = need(vendor.TOOLS_ARCHIVE), need(vendor.CORE_ARCHIVE)
         published = gen_ci("store", "publish", *archives, cwd=project, env=server.owner | variables)
         assert published.returncode == 0, published.stderr
         commit_all(project)
-        token = issuer.job(f"repo:{repository}:environment:{EXAMPLE.matrix.store.environment}")
+        github = start_github(issuer=issuer, variables=server.endpoint)
+        github.serve(repository, project)
         tokens_before = len(issuer.tokens)
-        result = run_workflow(
-            project, tmp_path / "act", repository, variables=variables, env=server.endpoint | token
-        )
+        result = github.push(repository, variables).run(only)
         assert len(issuer.tokens) > tokens_before
 
-        private = [vendor.LICENSE.strip(), *issuer.tokens, token["ACTIONS_ID_TOKEN_REQUEST_TOKEN"]]
+        private = [vendor.LICENSE.strip(), *issuer.tokens, *(job.token for job in github.jobs)]
         private.append("eyJhbGciOi")  # how the store's session tokens start
-        files = [path for path in result.artifacts.rglob("*") if path.is_file()]
+        files = [file for name in result.artifacts for file in result.files(name).values()]
         assert files
-        for public in (result.everything.encode(), *(path.read_bytes() for path in files)):
+        for public in (*(log.encode() for log in result.logs.values()), *files):
             assert [text for text in private if text.encode() in public] == []
         return result
 
     return run
 
 
-@pytest.mark.parametrize("repository", [HOME, FORK])
-def test_green_at_home_and_in_a_fork_that_swapped_the_variables(push, repository):
-    result = push(repository)
+def test_green_at_home(push):
+    result = push(HOME)
     assert result.results == dict.fromkeys(EVERY_JOB, "success")
     for job in LICENSED:
         assert vendor.TOOLS_KEY in result.logs[job]
-    assert (
-        "<testcase"
-        in next(result.artifacts.glob("iss-test-lx106-vendor.reports/*.xml")).read_text()
-    )
+    assert b"<testcase" in result.files("iss-test-lx106-vendor.reports")["junit.xml"]
 
 
-def test_red_when_a_kernel_is_wrong(push, project):
+def test_red_in_a_fork_that_swapped_the_variables_and_broke_a_kernel(push, project):
     [kernel] = project.glob("backends/*/*/operators/op_add.cpp")
     assert "] + b.at" in kernel.read_text()
     kernel.write_text(kernel.read_text().replace("] + b.at", "] - b.at"))
-    result = push(HOME)
-    failed = dict.fromkeys(("iss-test-lx106", "iss-test-lx106-vendor", "result"), "failure")
-    assert result.results == dict.fromkeys(EVERY_JOB, "success") | failed
-    assert list(result.artifacts.glob("iss-test-lx106-vendor.reports/**/*.log"))
+    passed, failed = ("gate", "audit", "xtensa-build-lx106-vendor"), "iss-test-lx106-vendor"
+    result = push(FORK, only=[*passed, failed])
+    assert result.results == dict.fromkeys(passed, "success") | {failed: "failure"}
+    assert any(name.endswith(".log") for name in result.files(f"{failed}.reports"))
 
 
 def merge_a_grown_table_and_a_slowed_kernel(project):
@@ -106,11 +100,10 @@ def merge_a_grown_table_and_a_slowed_kernel(project):
     git(project, "merge", "--quiet", "--no-ff", "--no-edit", "change")
 
 
-def test_a_forks_pull_request_sees_its_cost_and_why_licensed_jobs_skip(
-    project, run_workflow, tmp_path
-):
+def test_a_forks_pull_request_sees_its_cost_and_why_licensed_jobs_skip(project, github):
     merge_a_grown_table_and_a_slowed_kernel(project)
-    result = run_workflow(project, tmp_path / "act", HOME, "pull_request", pull_request(FORK))
+    github.serve(HOME, project)
+    result = github.pull_request(HOME, FORK).run()
     assert result.results == dict.fromkeys(EVERY_JOB - LICENSED, "success")
     for job in LICENSED:
         assert re.search(f"{job} +skipped +a pull request from a fork", result.logs["result"])

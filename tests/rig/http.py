@@ -10,6 +10,15 @@ _METHODS = ("GET", "POST", "PUT", "DELETE")
 
 
 class Request(BaseHTTPRequestHandler):
+    def body(self):
+        if self.headers["Transfer-Encoding"] != "chunked":
+            return self.rfile.read(int(self.headers["Content-Length"] or 0))
+        chunks = []
+        while size := int(self.rfile.readline(), 16):
+            chunks.append(self.rfile.read(size + 2)[:-2])
+        self.rfile.readline()
+        return b"".join(chunks)
+
     def answer(self, status, body=b"", headers=None):
         self.send_response(status)
         for name, value in ({"Content-Length": len(body)} | (headers or {})).items():

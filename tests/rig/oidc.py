@@ -24,9 +24,9 @@ class Issuer:
         self._key = rsa.generate_private_key(public_exponent=65537, key_size=2048)
         self._jobs = {}
 
-    def job(self, subject, *, audience=None, lifetime=300):
+    def job(self, subject, *, audience=None, lifetime=300, bearer=None):
         """The variables of a job with `id-token: write`. `audience` overrides what it asks for."""
-        bearer = secrets.token_hex(16)
+        bearer = bearer or secrets.token_hex(16)
         self._jobs[f"Bearer {bearer}"] = subject, audience, lifetime
         return {
             "ACTIONS_ID_TOKEN_REQUEST_URL": f"{self.url}/token?api-version=2.0",
