@@ -4,6 +4,8 @@ output: workflows_out/build-cadence-runner.yml
 repository: pytorch/executorch
 tool: ./third-party/gen-ci
 runner: {variable: CADENCE_CI_RUNNER, default: ubuntu-24.04}
+container: # has a host compiler and the open toolchain's packages; PyTorch's runners need one
+  buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
 
 triggers:
   branches: [main, release/*]
@@ -28,20 +30,14 @@ ignore: &unread [ # all but what the cores' jobs read; one that reads more fails
   "*.md", BUCK, TARGETS, "*.bzl", "!build_variables.bzl",
 ]
 
-x-debian: &debian # has the open toolchain's packages and a host compiler, whatever the runner has
-  buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
-
 toolchains:
   open: # Debian's Xtensa compiler and QEMU, which need no licence
-    container: *debian
     setup: bash "$GEN_CI_RUNNER/boards/qemu-xtensa/install.sh"
   RI-2022.9:
     kind: xtensa
-    container: *debian
     archive: {key: XtensaTools_RI_2022_9_linux.tgz}
   RJ-2025.5:
     kind: xtensa
-    container: *debian
     archive: {key: XtensaTools_RJ_2025_5_linux.tgz}
 
 cores:
@@ -88,7 +84,6 @@ x-schemas: &schemas | # installing ExecuTorch would put them there
   cp schema/program.fbs schema/scalar_type.fbs exir/_serialize
   cp devtools/bundled_program/schema/*.fbs devtools/bundled_program/serialize
 x-host: &host
-  container: *debian
   python: 3.12
   timeout: 90
   ignore: [/.github/, /docs/, /website/, /zephyr/, "*.md"]
@@ -221,7 +216,6 @@ stages:
 
   dsp-headers: # each family's operators, against the headers of its pinned nnlib
     python: 3.12
-    container: *debian
     ignore: *unread
     submodules: [backends/cadence/utils/FACTO]
     setup: PIP_NO_DEPS=1 backends/cadence/install_requirements.sh

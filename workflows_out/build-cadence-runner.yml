@@ -33,6 +33,8 @@ jobs:
     name: gate
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 10
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     env:
       LICENSED: |-
         ${{ (contains(fromJSON('["push", "schedule", "workflow_dispatch", "merge_group"]'), github.event_name) ||
@@ -55,16 +57,27 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
       - id: gate
         run: gen-ci job gate
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
 
   drift:
     name: drift
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 10
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -75,15 +88,26 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci --check
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
 
   audit:
     name: audit
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 10
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -94,17 +118,26 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci audit
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
 
   cpu-build:
     name: cpu-build
     needs: [gate]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['cpu-build'] }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 105
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -138,6 +171,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/xnnpack/third-party/cpuinfo' ':(exclude,literal)backends/xnnpack/third-party/pthreadpool' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -150,7 +185,7 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:cpu-build:${{ github.ref }}:
             build-cadence-runner.yml:cpu-build:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run cpu-build
+      - run: exec gen-ci run cpu-build
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -158,19 +193,31 @@ jobs:
           path: gen-ci-out/artifacts/cpu-build.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: cpu-build.reports
           path: gen-ci-out/reports/cpu-build
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:cpu-build:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   cpu-test-aot:
     name: cpu-test-aot
@@ -180,7 +227,7 @@ jobs:
       PYTHONPATH: ..:backends/cadence/utils/FACTO
       PYTEST_ADDOPTS: '--reruns 2 --reruns-delay 1'
     runs-on: ${{ vars.CADENCE_CI_TEST_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 105
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -202,6 +249,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -218,21 +267,32 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:cpu-test-aot:${{ github.ref }}:
             build-cadence-runner.yml:cpu-test-aot:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run cpu-test-aot
+      - run: exec gen-ci run cpu-test-aot
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: cpu-test-aot.reports
           path: gen-ci-out/reports/cpu-test-aot
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:cpu-test-aot:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   cpu-test-operators:
     name: cpu-test-operators
@@ -242,7 +302,7 @@ jobs:
       PYTHONPATH: ..:backends/cadence/utils/FACTO
       PYTEST_ADDOPTS: '--reruns 2 --reruns-delay 1'
     runs-on: ${{ vars.CADENCE_CI_TEST_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 105
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -264,6 +324,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -280,28 +342,39 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:cpu-test-operators:${{ github.ref }}:
             build-cadence-runner.yml:cpu-test-operators:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run cpu-test-operators
+      - run: exec gen-ci run cpu-test-operators
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: cpu-test-operators.reports
           path: gen-ci-out/reports/cpu-test-operators
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:cpu-test-operators:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   dsp-headers:
     name: dsp-headers
     needs: [gate]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['dsp-headers'] }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -323,6 +396,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -335,21 +410,32 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:dsp-headers:${{ github.ref }}:
             build-cadence-runner.yml:dsp-headers:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run dsp-headers
+      - run: exec gen-ci run dsp-headers
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: dsp-headers.reports
           path: gen-ci-out/reports/dsp-headers
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:dsp-headers:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   export:
     name: export
@@ -358,7 +444,9 @@ jobs:
     env:
       PYTHONPATH: ..
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -370,6 +458,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -382,7 +472,7 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:export:${{ github.ref }}:
             build-cadence-runner.yml:export:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run export
+      - run: exec gen-ci run export
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -390,26 +480,38 @@ jobs:
           path: gen-ci-out/artifacts/export.*tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: export.reports
           path: gen-ci-out/reports/export
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:export:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   open-build-lx106:
     name: open-build-lx106
     needs: [gate]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['open-build-lx106'] }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -439,6 +541,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -451,34 +555,48 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:open-build-lx106:${{ github.ref }}:
             build-cadence-runner.yml:open-build-lx106:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run open-build --core lx106
+      - run: exec gen-ci run open-build --core lx106
         id: gen-ci
+        env:
+          GEN_CI_GIT_TOKEN: ${{ github.token }} # for the base's submodules
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: open-build-lx106
           path: gen-ci-out/artifacts/open-build-lx106.*tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: open-build-lx106.reports
           path: gen-ci-out/reports/open-build-lx106
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:open-build-lx106:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   open-test-lx106:
     name: open-test-lx106
     needs: [gate, export, open-build-lx106]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['open-test-lx106'] }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -493,6 +611,7 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -504,14 +623,25 @@ jobs:
         with:
           name: open-build-lx106
           path: gen-ci-out/artifacts
-      - run: gen-ci run open-test --core lx106
+      - run: exec gen-ci run open-test --core lx106
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: open-test-lx106.reports
           path: gen-ci-out/reports/open-test-lx106
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   xtensa-build-hifi4:
     name: xtensa-build-hifi4
@@ -528,7 +658,7 @@ jobs:
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 105
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -562,6 +692,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -574,7 +706,7 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:xtensa-build-hifi4:${{ github.ref }}:
             build-cadence-runner.yml:xtensa-build-hifi4:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run xtensa-build --core hifi4
+      - run: exec gen-ci run xtensa-build --core hifi4
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -582,19 +714,31 @@ jobs:
           path: gen-ci-out/artifacts/xtensa-build-hifi4.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: xtensa-build-hifi4.reports
           path: gen-ci-out/reports/xtensa-build-hifi4
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:xtensa-build-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   xtensa-build-vision:
     name: xtensa-build-vision
@@ -611,7 +755,7 @@ jobs:
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 105
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -645,6 +789,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -657,7 +803,7 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:xtensa-build-vision:${{ github.ref }}:
             build-cadence-runner.yml:xtensa-build-vision:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run xtensa-build --core vision
+      - run: exec gen-ci run xtensa-build --core vision
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -665,19 +811,31 @@ jobs:
           path: gen-ci-out/artifacts/xtensa-build-vision.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: xtensa-build-vision.reports
           path: gen-ci-out/reports/xtensa-build-vision
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:xtensa-build-vision:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   sweep-build-hifi4:
     name: sweep-build-hifi4
@@ -694,7 +852,7 @@ jobs:
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 105
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -728,6 +886,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -740,7 +900,7 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:sweep-build-hifi4:${{ github.ref }}:
             build-cadence-runner.yml:sweep-build-hifi4:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run sweep-build --core hifi4
+      - run: exec gen-ci run sweep-build --core hifi4
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -748,19 +908,31 @@ jobs:
           path: gen-ci-out/artifacts/sweep-build-hifi4.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: sweep-build-hifi4.reports
           path: gen-ci-out/reports/sweep-build-hifi4
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:sweep-build-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   sweep-build-vision:
     name: sweep-build-vision
@@ -777,7 +949,7 @@ jobs:
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 105
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -811,6 +983,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -823,7 +997,7 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:sweep-build-vision:${{ github.ref }}:
             build-cadence-runner.yml:sweep-build-vision:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run sweep-build --core vision
+      - run: exec gen-ci run sweep-build --core vision
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -831,19 +1005,31 @@ jobs:
           path: gen-ci-out/artifacts/sweep-build-vision.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: sweep-build-vision.reports
           path: gen-ci-out/reports/sweep-build-vision
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:sweep-build-vision:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   iss-test-hifi4:
     name: iss-test-hifi4
@@ -860,7 +1046,7 @@ jobs:
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -875,6 +1061,7 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -890,15 +1077,26 @@ jobs:
         with:
           name: xtensa-build-hifi4
           path: gen-ci-out/artifacts
-      - run: gen-ci run iss-test --core hifi4
+      - run: exec gen-ci run iss-test --core hifi4
         id: gen-ci
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: iss-test-hifi4.reports
           path: gen-ci-out/reports/iss-test-hifi4
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   iss-test-vision:
     name: iss-test-vision
@@ -915,7 +1113,7 @@ jobs:
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -930,6 +1128,7 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -945,15 +1144,26 @@ jobs:
         with:
           name: xtensa-build-vision
           path: gen-ci-out/artifacts
-      - run: gen-ci run iss-test --core vision
+      - run: exec gen-ci run iss-test --core vision
         id: gen-ci
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: iss-test-vision.reports
           path: gen-ci-out/reports/iss-test-vision
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   op-tests-hifi4:
     name: op-tests-hifi4
@@ -970,7 +1180,7 @@ jobs:
       CADENCE_CI_AWS_REGION: ${{ vars.CADENCE_CI_AWS_REGION }}
       CADENCE_CI_S3_BUCKET: ${{ vars.CADENCE_CI_S3_BUCKET }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
-    timeout-minutes: 90
+    timeout-minutes: 105
     container:
       image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
@@ -1004,6 +1214,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1016,21 +1228,32 @@ jobs:
           restore-keys: |
             build-cadence-runner.yml:op-tests-hifi4:${{ github.ref }}:
             build-cadence-runner.yml:op-tests-hifi4:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run op-tests --core hifi4
+      - run: exec gen-ci run op-tests --core hifi4
         id: gen-ci
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: op-tests-hifi4.reports
           path: gen-ci-out/reports/op-tests-hifi4
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: build-cadence-runner.yml:op-tests-hifi4:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   # The one check to require: it also fails on a skip that has no reason.
   result:
@@ -1056,6 +1279,8 @@ jobs:
     if: ${{ always() }}
     runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
     timeout-minutes: 10
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -1066,6 +1291,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1077,3 +1304,10 @@ jobs:
       - run: gen-ci job result
         env:
           NEEDS: ${{ toJSON(needs) }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"

@@ -86,7 +86,7 @@ def test_pre_commit(make_stale, gen_ci_repository, need, tmp_path, tmp_path_fact
     assert "Passed" in succeed(*command, cwd=tmp_path, PRE_COMMIT_HOME=home).stdout
     make_stale()
     result = run(*command, cwd=tmp_path, PRE_COMMIT_HOME=home)
-    assert (result.returncode, "+    timeout-minutes: 5" in result.stdout) == (1, True)
+    assert (result.returncode, "+    timeout-minutes: 20" in result.stdout) == (1, True)
 
 
 def test_lintrunner(make_stale, gen_ci, need, tmp_path, tmp_path_factory):

@@ -25,9 +25,9 @@ def test_the_stages_env_wins_and_the_toolchains_can_use_it(run):
 
 
 def test_later_steps_get_the_toolchain_and_still_the_stages_value(run, marks):
-    in_job = {"GITHUB_ACTIONS": "true", "GITHUB_ENV": marks / "env", "OPT": "-O3"}
+    in_job = {"GITHUB_ACTIONS": "true", "RUNNER_TEMP": marks, "OPT": "-O3"}
     assert run(OPT, "s", env=in_job).returncode == 0
-    assert (marks / "env").read_text().splitlines()[1::3] == ["-O3", "-Wall -g"]
+    assert (marks / "gen-ci-later/env").read_text().splitlines()[1::3] == ["-O3", "-Wall -g"]
 
 
 @pytest.mark.parametrize("version", [PYTHON, f"{PYTHON}.x"])

@@ -111,6 +111,7 @@ def test_git_works_in_it_as_in_a_checkout(run, submodules, write, tmp_path):
         stages:
           s:
             submodules: true
+            history: true
             run:
               - test "$(basename "$PWD")" = {tmp_path.name}
               - test "$(git describe --tags) $(git branch --show-current)" = "v1 main"
@@ -122,6 +123,21 @@ def test_git_works_in_it_as_in_a_checkout(run, submodules, write, tmp_path):
               - git submodule update two
     """)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize(("history", "seen"), [("false", ["1", "1"]), ("true", ["3 v1", "2 v1"])])
+def test_only_history_gives_a_job_and_its_base_commits_and_tags(
+    run, write_matrix, write, tmp_path, marks, history, seen
+):
+    script = "echo $(git rev-list --count HEAD) $(git tag) >> $MARKS/seen; cc a.c -o app"
+    matrix = f"stages: {{s: {{history: {history}, compare: true, artifacts: app, run: {script}}}}}"
+    write_matrix(matrix)
+    for number in range(3):
+        write("a.c", f"int main(void) {{ return {number}; }}")
+        commit_all(tmp_path)
+    git(tmp_path, "tag", "v1")
+    assert run(matrix, "--against", "HEAD~").returncode == 0
+    assert (marks / "seen").read_text().splitlines() == seen
 
 
 @pytest.mark.parametrize(

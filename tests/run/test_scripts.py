@@ -32,11 +32,12 @@ def test_what_a_script_exports_reaches_all_that_follows(run, write, env):
 
 
 def test_exports_reach_later_steps_even_of_a_job_that_fails(run, marks):
-    files = {"GITHUB_ENV": marks / "env", "GITHUB_PATH": marks / "path"}
+    files = {"GITHUB_ENV": marks / "env", "RUNNER_TEMP": marks}
     script = 'echo A=1 >> "$GITHUB_ENV"; printf "/a\\n/b\\n" >> "$GITHUB_PATH"; false'
     assert run(stage(run=script), env=IN_ACTIONS | files).returncode == 1
-    assert re.fullmatch(r"A<<(\S+)\n1\n\1\n", (marks / "env").read_text())
-    assert (marks / "path").read_text() == "/a\n/b\n"
+    assert re.fullmatch(r"A<<(\S+)\n1\n\1\n", (marks / "gen-ci-later/env").read_text())
+    assert not (marks / "env").exists()  # or every action would get it
+    assert (marks / "gen-ci-later/path").read_text() == "/a\n/b\n"
 
 
 @pytest.mark.parametrize("line", ["no sign", "A<<END"])

@@ -28,7 +28,7 @@ def jobs(write_matrix):
 
 
 def work(job):
-    (step,) = (step for step in job["steps"] if step.get("run", "").startswith("gen-ci run "))
+    (step,) = (step for step in job["steps"] if step.get("run", "").startswith("exec gen-ci run "))
     return step
 
 

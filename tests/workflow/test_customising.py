@@ -143,7 +143,10 @@ def test_templates_override_one_block_each(override):
         steps="- run: before\n<< super() >>\n",
     )
     assert result["a"]["runs-on"] == ["self-hosted", "a"]
-    assert [step.get("run") for step in result["a"]["steps"][3:5]] == ["before", "gen-ci run a"]
+    assert [step.get("run") for step in result["a"]["steps"][3:5]] == [
+        "before",
+        "exec gen-ci run a",
+    ]
     assert result["a"]["steps"][:2] == result["drift"]["steps"][:2]
     assert result["result"]["runs-on"] == "ubuntu-24.04"
 

@@ -23,7 +23,7 @@ def test_a_stale_file_gives_a_patch_and_the_command(output, write_matrix, gen_ci
     write_matrix("stages: {a: {run: make, timeout: 5}}")
     result = gen_ci("--check")
     assert (result.returncode, output.read_bytes()) == (1, before)
-    assert "-    timeout-minutes: 60\n+    timeout-minutes: 5\n" in result.stdout
+    assert "-    timeout-minutes: 75\n+    timeout-minutes: 20\n" in result.stdout
     assert result.stderr.endswith("differs from what matrix.yaml generates; run `gen-ci`\n")
     subprocess.run(["git", "apply"], input=result.stdout, text=True, cwd=tmp_path, check=True)
     assert gen_ci("--check").returncode == 0

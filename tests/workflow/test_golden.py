@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 
 from gen_ci.matrix.raw import WorkflowJob
 from gen_ci.pipeline.project import load
+from gen_ci.system.environment import GIT_TOKEN
 from gen_ci.workflow.plan import plan
 from gen_ci.workflow.verify import broken_rules
 from rig import REPOSITORY
@@ -61,8 +62,9 @@ def test_the_text_says_what_the_plan_decided(matrix):
         )
         assert ("id-token" in (job.permissions or {})) == planned.reads_store
         if planned.work:
-            (step,) = (step for step in job.steps if step.run == planned.command)
-            assert tuple(step.env or ()) == planned.work.secrets
+            (step,) = (step for step in job.steps if step.run == f"exec {planned.command}")
+            token = (GIT_TOKEN,) * planned.work.fetches_submodules
+            assert tuple(step.env or ()) == (*token, *planned.work.secrets)
             assert (job.env or {}) == planned.env
 
 

@@ -79,7 +79,7 @@ def test_an_id_token_makes_a_stage_licensed(workflow, key, extra):
         f"{key}\nrepository: a/b\nstages: {{a: {{run: x, permissions: {{id-token: write}}}}}}"
     )["jobs"]["a"]
     assert job["environment"] == {"name": "licensed", **extra}
-    assert "steps.gen-ci.outputs.guarded == 'true'" in job["steps"][-1]["if"]
+    assert "steps.gen-ci.outputs.guarded == 'true'" in job["steps"][-2]["if"]
 
 
 def test_a_fork_skips_a_toolchain_that_only_a_variable_finds(write_matrix):

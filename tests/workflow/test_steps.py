@@ -25,15 +25,18 @@ def steps(write_matrix):
 @pytest.mark.parametrize(
     ("stage", "commands"),
     [
-        ("python: 3.12", ["gen-ci run a"]),
-        ("before: [{run: mine}]", ["mine", "gen-ci run a"]),
-        ("python: 3.12, after: [{run: mine}]", ["gen-ci run a", "mine"]),
-        ("python: 3.12, before: [{run: mine}]", ["gen-ci job python a", "mine", "gen-ci run a"]),
+        ("python: 3.12", ["exec gen-ci run a"]),
+        ("before: [{run: mine}]", ["mine", "exec gen-ci run a"]),
+        ("python: 3.12, after: [{run: mine}]", ["exec gen-ci run a", "mine"]),
+        (
+            "python: 3.12, before: [{run: mine}]",
+            ["gen-ci job python a", "mine", "exec gen-ci run a"],
+        ),
     ],
 )
 def test_python_is_made_early_only_for_raw_steps(steps, stage, commands):
     work = steps(stage)[3:]
-    assert [step["run"] for step in work if "run" in step] == commands
+    assert [step["run"] for step in work if "run" in step and "name" not in step] == commands
     assert "setup-python" not in str(work)
 
 

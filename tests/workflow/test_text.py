@@ -80,4 +80,4 @@ def test_a_matrix_reaches_the_workflow_as_text(tmp_path_factory, matrix):
         job = workflow["jobs"][f"{name}-010" if stage["cores"] else name]
         assert (job["runs-on"], job["container"]["image"]) == (stage["runner"], stage["container"])
         assert job.get("env", {}) == stage["env"]
-        assert job["steps"][-1] == stage["after"][0]
+        assert job["steps"][-3] == stage["after"][0]

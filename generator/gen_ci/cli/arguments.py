@@ -109,6 +109,7 @@ def parser() -> ArgumentParser:
     steps = job.add_subparsers(dest="step", metavar="STEP", required=True)
     _command(steps, "gate", "decide which jobs run")
     _command(steps, "result", "judge the whole run")
+    _command(steps, "end", "stop a cancelled run, and remove its private files")
     _command(steps, "python", "make a job's Python for its `before` steps").add_argument("job")
     return top
 

@@ -21,6 +21,11 @@ from gen_ci.results.workflow_run import judge, without_excluded
 
 
 def main(arguments: Namespace) -> int:
+    if arguments.step == "end":  # with no matrix, since a base commit may be in the checkout
+        from gen_ci.run.ending import end_job
+
+        end_job()
+        return 0
     project = load(arguments.file)._replace(hooks=hooks)
     if arguments.step == "python":
         _python(project, arguments.job)

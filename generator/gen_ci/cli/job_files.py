@@ -36,11 +36,15 @@ def hand_to_later_steps(variables: Mapping[str, str], path: Sequence[str]) -> No
     if file := os.environ.get("GITHUB_ENV"):
         append_variables(file, variables)
     if file := os.environ.get("GITHUB_PATH"):
-        with Path(file).open("ab") as stream:  # the runner puts each line in front of the last
-            stream.writelines(os.fsencode(f"{folder}\n") for folder in reversed(path))
+        append_path(Path(file), path)
 
 
-def append_variables(file: str, variables: Mapping[str, str]) -> None:
+def append_path(file: Path, path: Sequence[str]) -> None:
+    with file.open("ab") as stream:  # the runner puts each line in front of the last
+        stream.writelines(os.fsencode(f"{folder}\n") for folder in reversed(path))
+
+
+def append_variables(file: str | Path, variables: Mapping[str, str]) -> None:
     """Append to the file of GITHUB_ENV or GITHUB_OUTPUT. No value can end its own entry."""
     end = f"end-{os.urandom(16).hex()}"
     with Path(file).open("a", encoding="utf-8") as stream:

@@ -5,6 +5,7 @@ import signal
 from argparse import Namespace
 
 from gen_ci.cli.job_files import append_variables
+from gen_ci.cli.later_steps import hiding_a_new_zstd
 from gen_ci.cli.output import say
 from gen_ci.cli.run_console import RunConsole
 from gen_ci.executorch import hooks
@@ -27,7 +28,7 @@ def main(arguments: Namespace) -> int:
     selection = select(project, arguments.patterns, arguments.core, only)
     incremental = arguments.incremental or arguments.no_setup or only.is_rerun
     options = Options(only, incremental, not arguments.no_setup, arguments.against, arguments.jobs)
-    with RunConsole(project=project) as console:
+    with hiding_a_new_zstd(), RunConsole(project=project) as console:
         results = run_pipeline(project, selection, options, console.for_job)
         console.run_ended(results)
     if file := os.environ.get("GITHUB_OUTPUT"):  # the workflow uploads nothing that lacks its word

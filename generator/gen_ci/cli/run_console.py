@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Self
 
-from gen_ci.cli.job_files import hand_to_later_steps, summarise
+from gen_ci.cli.job_files import summarise
+from gen_ci.cli.later_steps import leave_for_own_steps
 from gen_ci.cli.output import annotation, in_repository, inert
 from gen_ci.cli.progress import Console, has_terminal
 from gen_ci.cli.screen import Lines, Screen, Turn
@@ -59,7 +60,7 @@ class RunConsole(Console):
         self._screen.write(self._turn, Lines(line))
 
     def tools_ready(self, variables: Mapping[str, str], path: Sequence[str]) -> None:
-        hand_to_later_steps(variables, path)
+        leave_for_own_steps(variables, path)
 
     def test_ended(self, test: TestResult, done: int, total: int) -> None:
         self._failures += test.verdict == "failed"

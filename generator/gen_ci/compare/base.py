@@ -59,7 +59,7 @@ def fixed_by_the_workflow(head: Job, base: Job) -> list[str]:
     def settings(job: Job) -> dict[str, object]:
         expressions = {name: text for name, text, _ in job.environment if "${{" in text}
         keys = {"runner": job.runner, "container": job.container, "before": job.stage.before}
-        return keys | {"env": expressions}
+        return keys | {"env": expressions, "history": job.stage.history}
 
     ours, theirs = settings(head), settings(base)
     # The same raw steps may make other files from another commit.

@@ -17,7 +17,7 @@ from gen_ci.system.git import commit_of, git
 def check_out(job: Job, commit: str, original: Path, folder: Path, prefix: str = "") -> None:
     """With the submodules that the job names. `original` is the checkout that has the objects."""
     top = folder / prefix
-    borrow_repository(original / prefix, top, commit)
+    borrow_repository(original / prefix, top, commit, history=job.stage.history)
     # With `lfs`, one download with the job's token comes next, in place of one for each file.
     skip = {"GIT_LFS_SKIP_SMUDGE": "1"} if job.stage.lfs and not prefix else {}
     git(top, "read-tree", "-u", "--reset", commit, environment=os.environ | skip)

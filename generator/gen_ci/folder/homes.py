@@ -93,9 +93,12 @@ def _remove_abandoned(home: Path) -> None:
 
 @contextmanager
 def _locked(folder: Path, root: Path) -> Iterator[None]:
-    with (folder / ".lock").open("w") as lock:
+    with (folder / ".lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise SurroundingsError(f"another `gen-ci run` is at work in {root}") from None
+        lock.truncate(0)
+        lock.write(str(os.getpid()))  # for `gen-ci job end`
+        lock.flush()
         yield

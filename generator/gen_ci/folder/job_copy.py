@@ -78,7 +78,7 @@ class JobCopy(JobFolder):
         if why_clean:
             # The files that it ignores keep their dates, so that git need not hash them again.
             date_now(originals.keys() - skipping(self._project, self._job, originals), self.path)
-        make_repositories(sources, root, self.path, due | changed)
+        make_repositories(sources, root, self.path, due | changed, history=self._job.stage.history)
         watch = Watch(self._project, self._job, self.path, sources, is_copy=True)
         touched_by_us = self._start(watch, due, is_clean=bool(why_clean))
         self._watch = watch

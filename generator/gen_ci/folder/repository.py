@@ -25,7 +25,7 @@ _SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
 
 
 def make_repositories(
-    sources: Sources, root: Path, folder: Path, written: set[str], *, history: bool = True
+    sources: Sources, root: Path, folder: Path, written: set[str], *, history: bool
 ) -> None:
     """One for the root and one for each submodule. `written` names the files that have changed."""
 
@@ -55,7 +55,7 @@ def make_repositories(
 
 
 def borrow_repository(
-    original: Path, copy: Path, commit: str | None = None, *, history: bool = True
+    original: Path, copy: Path, commit: str | None = None, *, history: bool
 ) -> str | None:
     """Make `copy` a repository at `commit`, or else where `original` is. Return its commit."""
     folder = copy / ".git"

@@ -9,6 +9,7 @@ from gen_ci.matrix.values import Line, Model, Paths, as_switch
 # The workflow restores and saves these folders of the root, and `gen-ci run` fills them.
 CACHE_FOLDER = "gen-ci-out/cache"
 DOWNLOADS_FOLDER = "gen-ci-out/downloads"  # public archives, by their digests
+LATER_STEPS_FOLDER = "gen-ci-later"  # in RUNNER_TEMP: what `gen-ci run` leaves for `after` steps
 
 
 class Cache(Model):

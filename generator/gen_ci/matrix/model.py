@@ -12,8 +12,10 @@ from gen_ci.matrix.stages import Stage
 from gen_ci.matrix.triggers import Triggers
 from gen_ci.matrix.values import (
     Commit,
+    Container,
     CoreName,
     IgnorePattern,
+    Image,
     JobName,
     Line,
     Model,
@@ -52,6 +54,15 @@ def _tool(text: str) -> str:
     return project_path(text)
 
 
+def _public(container: Container) -> Container:
+    if container.username or container.password_secret:
+        raise ValueError(
+            "it must be public, since a fork's pull request gets no secret for `result`; "
+            "name a private image in a stage or a toolchain"
+        )
+    return container
+
+
 class Layout(Model):
     """Where the sources are. With it, `gen-ci audit` is a job that licensed jobs wait for."""
 
@@ -76,6 +87,8 @@ class Matrix(Model):
     """The home repository. Needed with `store`, and whenever a job is licensed."""
     runner: RunnerOrLabels | None = None
     """The runner of every job, gen-ci's own too. Default: `ubuntu-24.04`."""
+    container: Annotated[Image, AfterValidator(_public)] | None = None
+    """The image of every job that names none, gen-ci's own too. It must be public."""
     triggers: Triggers = Field(default_factory=Triggers.model_construct)
     """When the workflow starts."""
     store: Store | None = None

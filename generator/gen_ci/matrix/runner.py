@@ -7,13 +7,13 @@ from pydantic import AfterValidator, model_validator
 
 from gen_ci.matrix.values import Line, Model, SettingName, Words, shorthand
 
-_NOT_LINUX = re.compile(r"(?<![a-z])(windows|macos|osx)(?![a-z])", re.IGNORECASE)
+NOT_LINUX = re.compile(r"(?<![a-z])(windows|macos|osx)(?![a-z])", re.IGNORECASE)
 
 
 def _label(text: str) -> str:
     if "," in text:
         raise ValueError(f"a label holds no comma; write several as a list: [{text}]")
-    if _NOT_LINUX.search(text):
+    if NOT_LINUX.search(text):
         raise ValueError(f"gen-ci runs only on Linux, not on {text!r}; a raw job may use it")
     return text
 

@@ -39,6 +39,7 @@ from gen_ci.matrix.values import (
 from gen_ci.matrix.variants import Axis, AxisName
 
 DEFAULT_TIMEOUT_MINUTES = 60
+DEFAULT_RETENTION_DAYS = 30  # as long as GitHub lets a failed job be run again
 MAX_SHARDS = 256
 BUILD_FOLDER = "cmake-out"  # in a CMake stage's paths, this stands for the job's own build folder
 
@@ -103,7 +104,7 @@ class Stage(Model):
     """What its jobs' token may do, beside reading the repository. `id-token: write` makes them
     licensed."""
     container: Image | None = None
-    """The image to run in. Default: the toolchain's."""
+    """The image to run in. Default: the toolchain's, or else the matrix's."""
     python: Annotated[str, matching(r"[\w.*+-]+", "a Python version")] | None = None
     """The Python version of the virtual environment that its commands get."""
     submodules: Annotated[
@@ -112,6 +113,8 @@ class Stage(Model):
     """The paths of the submodules that it needs, or `true` for all, or `recursive`."""
     lfs: bool = False
     """Check out the files that Git LFS holds, in place of their pointers."""
+    history: bool = False
+    """Give its jobs all commits and tags. Without it they have one commit, on a laptop too."""
     env: dict[EnvName, Expression] = {}
     """Environment variables. Values may hold `${{ }}` expressions, which only a job fills in."""
     secrets: OneOrMore[SettingName] = []
@@ -140,6 +143,8 @@ class Stage(Model):
     """What the workflow keeps for the next run."""
     artifacts: Paths[ProjectPath] = []
     """Files and folders to hand on, with their modes and links."""
+    retention: Annotated[PositiveInt, Field(le=400)] = DEFAULT_RETENTION_DAYS
+    """The days for which GitHub keeps its artifacts and reports."""
     after: list[RawStep] = []
     """Raw workflow steps at the end of each job."""
 

@@ -65,7 +65,7 @@ def _bytes(group: list[str], jobs: Mapping[str, Job]) -> int:
     if not (job := jobs.get(group[0])):
         return 2000
     own = job.stage.before, job.stage.after, job.stage.env, job.stage.submodules, job.container
-    steps = 2000 + 1000 * job.keeps_cache + 600 * bool(job.cached_archives) + len(repr(own))
+    steps = 2900 + 1000 * job.keeps_cache + 600 * bool(job.cached_archives) + len(repr(own))
     return steps + len(group) * (2 + min(len(job.needs), 8)) * (30 + len(job.id))
 
 

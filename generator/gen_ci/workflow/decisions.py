@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from gen_ci.matrix.model import GitSource
 from gen_ci.matrix.raw import Step, Value, WorkflowJob
 from gen_ci.matrix.runner import Concurrency
+from gen_ci.matrix.stages import DEFAULT_RETENTION_DAYS
 from gen_ci.matrix.values import Container
 from gen_ci.workflow.pins.actions import Pin
 
@@ -21,7 +22,8 @@ class CheckoutOptions(NamedTuple):
     recursive: bool = False  # the submodules' own submodules too
     only: tuple[str, ...] = ()  # the paths of the submodules to take; empty for all
     lfs: bool = False  # the files of Git LFS, in place of their pointers
-    depth: int = 1  # how many commits of history
+    depth: int = 1  # how many commits of history; 0 for all, with the tags
+    is_ours: bool = True  # false if a project's template replaces the step
 
 
 class Download(NamedTuple):
@@ -44,6 +46,12 @@ class StageSteps(NamedTuple):
     artifact_file: str | None  # a path or a glob; None if the stage hands nothing on
     reports_folder: str
     after: tuple[Step, ...]
+    retention_days: int = DEFAULT_RETENTION_DAYS
+    needs_reports: bool = False  # whether `result` fails without them
+    fetches_submodules: bool = False  # those of a base commit, for which it gets the job's token
+    has_own_steps: bool = (
+        False  # whether the project's steps follow, from `after` or from a template
+    )
 
 
 class PlannedJob(NamedTuple):

@@ -9,7 +9,7 @@ from gen_ci.changes.skips import optional_jobs
 from gen_ci.matrix.model import git_source
 from gen_ci.matrix.raw import Value, WorkflowJob
 from gen_ci.matrix.reader import Problem
-from gen_ci.matrix.runner import Runner
+from gen_ci.matrix.runner import NOT_LINUX, Runner
 from gen_ci.matrix.stages import DEFAULT_TIMEOUT_MINUTES, Submodules
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.input_defaults import quoted, with_defaults
@@ -17,6 +17,7 @@ from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import AUDIT, DRIFT, GATE, RESULT
 from gen_ci.pipeline.project import Project
 from gen_ci.store import renewal
+from gen_ci.system.environment import GIT_TOKEN
 from gen_ci.workflow.decisions import CheckoutOptions, Download, Plan, PlannedJob, StageSteps
 from gen_ci.workflow.events import events, superseded_runs
 from gen_ci.workflow.pins import actions, bumps
@@ -24,6 +25,9 @@ from gen_ci.workflow.strategy import folded
 
 DEFAULT_RUNNER = "ubuntu-24.04"
 BUILT_IN_JOB_MINUTES = 10
+# GitHub's clock also runs during the checkout and the uploads. Its limit cancels a job, which then
+# saves no reports and no cache, so gen-ci's must come first.
+SPARE_MINUTES = 15
 MAX_DOWNLOAD_STEPS = 8  # with more artifacts, one step takes many
 MAX_NAMES_IN_A_PATTERN = 256  # which keeps it below the length that the action accepts
 
@@ -103,6 +107,7 @@ class _JobPlanner:
             name=job_id,
             runner=_runner(self.matrix.runner),
             timeout_minutes=BUILT_IN_JOB_MINUTES,
+            container=self.matrix.container,
             command=self.project.command(*arguments),
         )
 
@@ -113,7 +118,7 @@ class _JobPlanner:
             id=job.id,
             name=job.id,
             runner=_runner(job.runner),
-            timeout_minutes=stage.timeout,
+            timeout_minutes=stage.timeout * (2 if stage.before else 1) + SPARE_MINUTES,
             needs=self._needs(job.id),
             condition=self._condition(job.id),
             licensed=job.id in self.licensed,
@@ -123,9 +128,13 @@ class _JobPlanner:
             concurrency=stage.concurrency
             and stage.concurrency.model_copy(update={"group": job.concurrency_group}),
             env=self._repository_variables(job) | self._own_variables(job),
-            container=job.container,
+            container=job.container or self.matrix.container,
             # The merge's first parent is the base, and tells which lines a pull request changed.
-            checkout=self._checkout(stage.submodules)._replace(depth=2, lfs=stage.lfs),
+            checkout=self._checkout(stage.submodules)._replace(
+                depth=0 if stage.history else 2,
+                lfs=stage.lfs,
+                is_ours=not self._has_template("checkout"),
+            ),
             command=self.project.run_command(job),
             stage=job.key.stage,
             core=job.key.core,
@@ -135,6 +144,8 @@ class _JobPlanner:
     def _raw(self, job_id: str, raw: WorkflowJob) -> PlannedJob:
         runner = _runner(self.matrix.runner)
         rest = raw._replace(name=None, needs=(), condition=None)
+        may_be_elsewhere = NOT_LINUX.search(str((raw.runs_on, raw.strategy)))
+        has_default = raw.steps and raw.container is None and not may_be_elsewhere
         if raw.steps:  # A job that calls a workflow may have neither key.
             defaults = {"runs-on": runner, "timeout-minutes": DEFAULT_TIMEOUT_MINUTES}
             rest = WorkflowJob.from_mapping(defaults | rest.as_mapping())
@@ -147,8 +158,13 @@ class _JobPlanner:
             needs=self._needs(job_id),
             condition=self._condition(job_id, _bare_condition(raw)),
             licensed=job_id in self.licensed,
+            container=self.matrix.container if has_default else None,
             raw=rest,
         )
+
+    def _has_template(self, block: str) -> bool:
+        folder = self.matrix.templates
+        return folder is not None and (self.project.root / folder / f"{block}.j2").exists()
 
     def _needs(self, job_id: str) -> tuple[str, ...]:
         gate = [GATE] if job_id in self.licensed or job_id in self.optional else []
@@ -204,7 +220,13 @@ class _JobPlanner:
             secrets=tuple(job.secrets),
             artifact_file=self._artifact_files(job) if stage.artifacts else None,
             reports_folder=job.reports_folder,
+            needs_reports=bool(job.shard),
+            retention_days=stage.retention,
+            fetches_submodules=job.id in self.compared
+            and bool(stage.submodules)
+            and GIT_TOKEN not in (*job.secrets, *stage.env),
             after=tuple(stage.after),
+            has_own_steps=bool(stage.after) or self._has_template("steps"),
         )
 
     def _artifact_files(self, job: Job) -> str:

@@ -19,9 +19,9 @@ def folded(
     """`run_command` is `gen-ci run` for this matrix. Each job keeps its name on GitHub."""
     first = jobs[0]
     # If a comparison needs only some of the jobs, the steps of one of those serve them all.
-    deepest = max(jobs, key=lambda job: job.checkout.depth)
+    compared = max(jobs, key=lambda job: "*" in _artifact_file(job))
     assert first.work
-    assert deepest.work
+    assert compared.work
     varying = [name for name in first.env if len({job.env[name] for job in jobs}) > 1]
     legs = {job.id: _leg(job, varying) for job in jobs}
     strategy: dict[str, Any] = {"include": [{"job": job, **leg} for job, leg in legs.items()]}
@@ -41,8 +41,9 @@ def folded(
             download._replace(name=f"${{{{ {own}.from[{index}] }}}}")
             for index, download in enumerate(first.work.downloads)
         ),
-        artifact_file=deepest.work.artifact_file
-        and _in_name(deepest.work.artifact_file, deepest.id),
+        artifact_file=compared.work.artifact_file
+        and _in_name(compared.work.artifact_file, compared.id),
+        fetches_submodules=any(job.work and job.work.fetches_submodules for job in jobs),
         reports_folder=_in_name(first.work.reports_folder, first.id),
     )
     return first._replace(
@@ -50,11 +51,14 @@ def folded(
         name=_JOB,
         strategy=strategy,
         env={JOB_VARIABLE: _JOB, **env},
-        checkout=deepest.checkout,
         command=f'{run_command} "${JOB_VARIABLE}"',
         core=first.core if all(job.core == first.core for job in jobs) else None,
         work=work,
     )
+
+
+def _artifact_file(job: PlannedJob) -> str:
+    return (job.work and job.work.artifact_file) or ""
 
 
 def _in_name(path: str, job_id: str) -> str:

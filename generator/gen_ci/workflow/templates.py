@@ -7,9 +7,10 @@ from typing import Any
 
 import jinja2
 
-from gen_ci.matrix.cache import CACHE_FOLDER, DOWNLOADS_FOLDER
+from gen_ci.matrix.cache import CACHE_FOLDER, DOWNLOADS_FOLDER, LATER_STEPS_FOLDER
 from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.pipeline.job import ARTIFACTS_FOLDER, REPORTS_FOLDER
+from gen_ci.system.environment import GIT_TOKEN
 from gen_ci.workflow import emit
 from gen_ci.workflow.decisions import HAS_CACHE, IS_GUARDED, Plan
 from gen_ci.workflow.pins import actions
@@ -47,8 +48,10 @@ def environment(
         "ARTIFACTS_FOLDER": ARTIFACTS_FOLDER,
         "CACHE_FOLDER": CACHE_FOLDER,
         "DOWNLOADS_FOLDER": DOWNLOADS_FOLDER,
+        "GIT_TOKEN": GIT_TOKEN,
         "HAS_CACHE": HAS_CACHE,
         "IS_GUARDED": IS_GUARDED,
+        "LATER_STEPS_FOLDER": LATER_STEPS_FOLDER,
         "REPORTS_FOLDER": REPORTS_FOLDER,
     }
     return made
@@ -65,7 +68,7 @@ def _raw_job(job: WorkflowJob, job_id: str, pins: Mapping[str, Pin]) -> str:
             scope: emit.Commented(level, f"as jobs.{job_id} asks") if level == "write" else level
             for scope, level in job.permissions.items()
         }
-    if job.steps:
+    if keys.pop("steps", None):  # last, so that the template can add one
         keys["steps"] = [_pinned(step, pins) for step in job.steps]
     return emit.block(keys)
 

@@ -46,6 +46,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh './tools/gen ci'/scripts/install-in-job
@@ -66,6 +67,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh './tools/gen ci'/scripts/install-in-job
@@ -79,7 +81,7 @@ jobs:
       BRANCH: ${{ github.head_ref }}
       NOTE: 'a: b # c'
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 135
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -110,27 +112,38 @@ jobs:
           restore-keys: |
             customised.yml:build:${{ github.ref }}:
             customised.yml:build:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci -f customised.yaml run build
+      - run: exec gen-ci -f customised.yaml run build
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: build.reports
           path: gen-ci-out/reports/build
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
           key: customised.yml:build:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Set the job's variables
+        if: always()
+        run: |
+          cd "$RUNNER_TEMP/gen-ci-later" 2>/dev/null || exit 0
+          rm -f zstd
+          test ! -f env || { cat env >>"$GITHUB_ENV"; cat path >>"$GITHUB_PATH"; }
       - if: failure()
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: logs
           path: logs
           retention-days: 3
+      - name: Unset the job's variables
+        if: always()
+        run: cat "$RUNNER_TEMP/gen-ci-later/undo" >>"$GITHUB_ENV" 2>/dev/null || true
 
   notes:
     name: notes
@@ -170,6 +183,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh './tools/gen ci'/scripts/install-in-job

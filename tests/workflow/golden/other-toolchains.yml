@@ -47,6 +47,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -69,6 +70,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -84,7 +86,7 @@ jobs:
       name: licensed
       deployment: false
     runs-on: ${{ vars.BUILD_RUNNER || 'ubuntu-22.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
     container:
       image: example.org/acme/dsp@sha256:2222222222222222222222222222222222222222222222222222222222222222
       credentials:
@@ -103,12 +105,13 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
-      - run: gen-ci -f other-toolchains.yaml run build --core dsp
+      - run: exec gen-ci -f other-toolchains.yaml run build --core dsp
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -116,20 +119,32 @@ jobs:
           path: gen-ci-out/artifacts/build-dsp.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: build-dsp.reports
           path: gen-ci-out/reports/build-dsp
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
 
   build-m3-gcc:
     name: build-m3-gcc
     needs: [gate]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['build-m3-gcc'] }}
     runs-on: ${{ vars.BUILD_RUNNER || 'ubuntu-22.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -142,6 +157,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -162,7 +178,7 @@ jobs:
           restore-keys: |
             other-toolchains.yml:build-m3-gcc:${{ github.ref }}:
             other-toolchains.yml:build-m3-gcc:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci -f other-toolchains.yaml run build --core m3-gcc
+      - run: exec gen-ci -f other-toolchains.yaml run build --core m3-gcc
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -170,13 +186,16 @@ jobs:
           path: gen-ci-out/artifacts/build-m3-gcc.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: build-m3-gcc.reports
           path: gen-ci-out/reports/build-m3-gcc
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: steps.gen-ci-toolchain.outputs.cache-hit != 'true'
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -200,7 +219,7 @@ jobs:
     env:
       VENDOR_HOME: ${{ vars.VENDOR_HOME }}
     runs-on: ${{ vars.BUILD_RUNNER || 'ubuntu-22.04' }}
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -213,12 +232,13 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           git -C "$RUNNER_TEMP/gen-ci-source" checkout --quiet FETCH_HEAD
           sh "$RUNNER_TEMP/gen-ci-source"/scripts/install-in-job
-      - run: gen-ci -f other-toolchains.yaml run build --core m3-vendor
+      - run: exec gen-ci -f other-toolchains.yaml run build --core m3-vendor
         id: gen-ci
         env:
           VENDOR_ACTIVATION_CODE: ${{ secrets.VENDOR_ACTIVATION_CODE }}
@@ -228,20 +248,29 @@ jobs:
           path: gen-ci-out/artifacts/build-m3-vendor.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: build-m3-vendor.reports
           path: gen-ci-out/reports/build-m3-vendor
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   soak-m3-gcc:
     name: soak-m3-gcc
     needs: [gate, build-m3-gcc]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['soak-m3-gcc'] }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 240
+    timeout-minutes: 255
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -260,6 +289,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -275,14 +306,16 @@ jobs:
         with:
           path: gen-ci-out/downloads
           key: gen-ci-toolchain-79bd7d7fd684b399857c582b1b7172dd
-      - run: gen-ci -f other-toolchains.yaml run soak --core m3-gcc
+      - run: exec gen-ci -f other-toolchains.yaml run soak --core m3-gcc
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: soak-m3-gcc.reports
           path: gen-ci-out/reports/soak-m3-gcc
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: steps.gen-ci-toolchain.outputs.cache-hit != 'true'
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -300,7 +333,7 @@ jobs:
     env:
       VENDOR_HOME: ${{ vars.VENDOR_HOME }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 240
+    timeout-minutes: 255
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -319,6 +352,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -328,17 +363,25 @@ jobs:
         with:
           name: build-m3-vendor
           path: gen-ci-out/artifacts
-      - run: gen-ci -f other-toolchains.yaml run soak --core m3-vendor
+      - run: exec gen-ci -f other-toolchains.yaml run soak --core m3-vendor
         id: gen-ci
         env:
           VENDOR_ACTIVATION_CODE: ${{ secrets.VENDOR_ACTIVATION_CODE }}
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: soak-m3-vendor.reports
           path: gen-ci-out/reports/soak-m3-vendor
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   # The one check to require: it also fails on a skip that has no reason.
   result:
@@ -364,6 +407,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }

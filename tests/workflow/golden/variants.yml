@@ -59,6 +59,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -79,6 +80,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -111,7 +113,7 @@ jobs:
     env:
       GEN_CI_JOB: ${{ matrix.job }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -123,6 +125,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -135,7 +138,7 @@ jobs:
           restore-keys: |
             variants.yml:${{ matrix.job }}:${{ github.ref }}:
             variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
+      - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -143,13 +146,16 @@ jobs:
           path: gen-ci-out/artifacts/${{ matrix.job }}.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: ${{ matrix.job }}.reports
           path: gen-ci-out/reports/${{ matrix.job }}
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -184,7 +190,7 @@ jobs:
     env:
       GEN_CI_JOB: ${{ matrix.job }}
     runs-on: ubuntu-24.04-arm
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -196,6 +202,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -208,7 +215,7 @@ jobs:
           restore-keys: |
             variants.yml:${{ matrix.job }}:${{ github.ref }}:
             variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
+      - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -216,13 +223,16 @@ jobs:
           path: gen-ci-out/artifacts/${{ matrix.job }}.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: ${{ matrix.job }}.reports
           path: gen-ci-out/reports/${{ matrix.job }}
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -260,7 +270,7 @@ jobs:
     env:
       GEN_CI_JOB: ${{ matrix.job }}
     runs-on: ubuntu-24.04-arm
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -272,10 +282,11 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
-      - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
+      - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
         env:
           ARM_ACTIVATION_CODE: ${{ secrets.ARM_ACTIVATION_CODE }}
@@ -285,13 +296,22 @@ jobs:
           path: gen-ci-out/artifacts/${{ matrix.job }}.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: ${{ matrix.job }}.reports
           path: gen-ci-out/reports/${{ matrix.job }}
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   test-m0-gcc:
     name: ${{ matrix.job }}
@@ -383,7 +403,7 @@ jobs:
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 135
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -395,6 +415,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -413,15 +434,17 @@ jobs:
           restore-keys: |
             variants.yml:${{ matrix.job }}:${{ github.ref }}:
             variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
+      - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: ${{ matrix.job }}.reports
           path: gen-ci-out/reports/${{ matrix.job }}
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -519,7 +542,7 @@ jobs:
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04-arm
-    timeout-minutes: 60
+    timeout-minutes: 135
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -531,6 +554,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -549,15 +573,17 @@ jobs:
           restore-keys: |
             variants.yml:${{ matrix.job }}:${{ github.ref }}:
             variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
+      - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: ${{ matrix.job }}.reports
           path: gen-ci-out/reports/${{ matrix.job }}
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -658,7 +684,7 @@ jobs:
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04-arm
-    timeout-minutes: 60
+    timeout-minutes: 135
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -670,6 +696,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -679,17 +706,25 @@ jobs:
         with:
           name: ${{ matrix.of[matrix.job].from[0] }}
           path: gen-ci-out/artifacts
-      - run: gen-ci -f variants.yaml run "$GEN_CI_JOB"
+      - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
         env:
           ARM_ACTIVATION_CODE: ${{ secrets.ARM_ACTIVATION_CODE }}
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: ${{ matrix.job }}.reports
           path: gen-ci-out/reports/${{ matrix.job }}
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   # The one check to require: it also fails on a skip that has no reason.
   result:
@@ -716,6 +751,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job

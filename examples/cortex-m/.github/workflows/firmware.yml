@@ -32,6 +32,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -40,7 +41,7 @@ jobs:
   build-m4:
     name: build-m4
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -52,6 +53,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -64,7 +66,7 @@ jobs:
           restore-keys: |
             firmware.yml:build-m4:${{ github.ref }}:
             firmware.yml:build-m4:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run build --core m4
+      - run: exec gen-ci run build --core m4
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -72,13 +74,16 @@ jobs:
           path: gen-ci-out/artifacts/build-m4.*tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: build-m4.reports
           path: gen-ci-out/reports/build-m4
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -90,7 +95,7 @@ jobs:
     name: test-m4
     needs: [build-m4]
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -102,6 +107,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -109,14 +115,16 @@ jobs:
         with:
           name: build-m4
           path: gen-ci-out/artifacts
-      - run: gen-ci run test --core m4
+      - run: exec gen-ci run test --core m4
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: test-m4.reports
           path: gen-ci-out/reports/test-m4
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
 
   # The one check to require: it also fails on a skip that has no reason.
   result:
@@ -135,6 +143,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job

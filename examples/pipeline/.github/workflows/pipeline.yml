@@ -48,6 +48,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -68,6 +69,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -87,6 +89,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -95,7 +98,7 @@ jobs:
   cpu-build:
     name: cpu-build
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -107,6 +110,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -119,7 +123,7 @@ jobs:
           restore-keys: |
             pipeline.yml:cpu-build:${{ github.ref }}:
             pipeline.yml:cpu-build:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run cpu-build
+      - run: exec gen-ci run cpu-build
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -127,13 +131,16 @@ jobs:
           path: gen-ci-out/artifacts/cpu-build.tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: cpu-build.reports
           path: gen-ci-out/reports/cpu-build
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -145,7 +152,7 @@ jobs:
     name: cpu-test
     needs: [cpu-build]
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -157,6 +164,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -164,19 +172,21 @@ jobs:
         with:
           name: cpu-build
           path: gen-ci-out/artifacts
-      - run: gen-ci run cpu-test
+      - run: exec gen-ci run cpu-test
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: cpu-test.reports
           path: gen-ci-out/reports/cpu-test
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
 
   xtensa-build-lx106:
     name: xtensa-build-lx106
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -188,6 +198,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -200,7 +211,7 @@ jobs:
           restore-keys: |
             pipeline.yml:xtensa-build-lx106:${{ github.ref }}:
             pipeline.yml:xtensa-build-lx106:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run xtensa-build --core lx106
+      - run: exec gen-ci run xtensa-build --core lx106
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -208,13 +219,16 @@ jobs:
           path: gen-ci-out/artifacts/xtensa-build-lx106.*tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: xtensa-build-lx106.reports
           path: gen-ci-out/reports/xtensa-build-lx106
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -237,7 +251,7 @@ jobs:
       STORE_REGION: ${{ vars.STORE_REGION }}
       STORE_BUCKET: ${{ vars.STORE_BUCKET }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -249,10 +263,11 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
-      - run: gen-ci run xtensa-build --core lx106-vendor
+      - run: exec gen-ci run xtensa-build --core lx106-vendor
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -260,19 +275,28 @@ jobs:
           path: gen-ci-out/artifacts/xtensa-build-lx106-vendor.*tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: xtensa-build-lx106-vendor.reports
           path: gen-ci-out/reports/xtensa-build-lx106-vendor
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   iss-test-lx106:
     name: iss-test-lx106
     needs: [xtensa-build-lx106]
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -284,6 +308,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -291,14 +316,16 @@ jobs:
         with:
           name: xtensa-build-lx106
           path: gen-ci-out/artifacts
-      - run: gen-ci run iss-test --core lx106
+      - run: exec gen-ci run iss-test --core lx106
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: iss-test-lx106.reports
           path: gen-ci-out/reports/iss-test-lx106
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
 
   iss-test-lx106-vendor:
     name: iss-test-lx106-vendor
@@ -315,7 +342,7 @@ jobs:
       STORE_REGION: ${{ vars.STORE_REGION }}
       STORE_BUCKET: ${{ vars.STORE_BUCKET }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -327,6 +354,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -334,15 +362,23 @@ jobs:
         with:
           name: xtensa-build-lx106-vendor
           path: gen-ci-out/artifacts
-      - run: gen-ci run iss-test --core lx106-vendor
+      - run: exec gen-ci run iss-test --core lx106-vendor
         id: gen-ci
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: iss-test-lx106-vendor.reports
           path: gen-ci-out/reports/iss-test-lx106-vendor
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   # The one check to require: it also fails on a skip that has no reason.
   result:
@@ -370,6 +406,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job

@@ -51,6 +51,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -71,6 +72,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -90,6 +92,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -100,7 +103,7 @@ jobs:
     env:
       PYTHONPATH: ..
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -112,6 +115,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -124,7 +128,7 @@ jobs:
           restore-keys: |
             rt600.yml:model:${{ github.ref }}:
             rt600.yml:model:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run model
+      - run: exec gen-ci run model
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
@@ -132,13 +136,16 @@ jobs:
           path: gen-ci-out/artifacts/model.*tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: model.reports
           path: gen-ci-out/reports/model
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -161,7 +168,7 @@ jobs:
       RT600_CI_AWS_REGION: ${{ vars.RT600_CI_AWS_REGION }}
       RT600_CI_S3_BUCKET: ${{ vars.RT600_CI_S3_BUCKET }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 105
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -190,6 +197,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -197,21 +206,32 @@ jobs:
         with:
           name: model
           path: gen-ci-out/artifacts
-      - run: gen-ci run build --core rt600
+      - run: exec gen-ci run build --core rt600
         id: gen-ci
+        env:
+          GEN_CI_GIT_TOKEN: ${{ github.token }} # for the base's submodules
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600
           path: gen-ci-out/artifacts/build-rt600.*tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: build-rt600.reports
           path: gen-ci-out/reports/build-rt600
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   build-rt600-iss:
     name: build-rt600-iss
@@ -228,7 +248,7 @@ jobs:
       RT600_CI_AWS_REGION: ${{ vars.RT600_CI_AWS_REGION }}
       RT600_CI_S3_BUCKET: ${{ vars.RT600_CI_S3_BUCKET }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 105
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -257,6 +277,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -264,21 +286,32 @@ jobs:
         with:
           name: model
           path: gen-ci-out/artifacts
-      - run: gen-ci run build --core rt600-iss
+      - run: exec gen-ci run build --core rt600-iss
         id: gen-ci
+        env:
+          GEN_CI_GIT_TOKEN: ${{ github.token }} # for the base's submodules
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
           name: build-rt600-iss
           path: gen-ci-out/artifacts/build-rt600-iss.*tar
           if-no-files-found: error
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: build-rt600-iss.reports
           path: gen-ci-out/reports/build-rt600-iss
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   iss-test-rt600-iss:
     name: iss-test-rt600-iss
@@ -295,7 +328,7 @@ jobs:
       RT600_CI_AWS_REGION: ${{ vars.RT600_CI_AWS_REGION }}
       RT600_CI_S3_BUCKET: ${{ vars.RT600_CI_S3_BUCKET }}
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -307,6 +340,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -314,15 +348,23 @@ jobs:
         with:
           name: build-rt600-iss
           path: gen-ci-out/artifacts
-      - run: gen-ci run iss-test --core rt600-iss
+      - run: exec gen-ci run iss-test --core rt600-iss
         id: gen-ci
       - if: ${{ !cancelled() && steps.gen-ci.outputs.guarded == 'true' }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: iss-test-rt600-iss.reports
           path: gen-ci-out/reports/iss-test-rt600-iss
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end
 
   # The one check to require: it also fails on a skip that has no reason.
   result:
@@ -341,6 +383,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job

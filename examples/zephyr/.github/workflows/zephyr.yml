@@ -32,6 +32,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -40,7 +41,7 @@ jobs:
   hello-executorch-cortex-m55:
     name: hello-executorch-cortex-m55
     runs-on: ubuntu-24.04
-    timeout-minutes: 120
+    timeout-minutes: 135
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -65,15 +66,17 @@ jobs:
           restore-keys: |
             zephyr.yml:hello-executorch-cortex-m55:${{ github.ref }}:
             zephyr.yml:hello-executorch-cortex-m55:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
-      - run: gen-ci run hello-executorch --core cortex-m55
+      - run: exec gen-ci run hello-executorch --core cortex-m55
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: hello-executorch-cortex-m55.reports
           path: gen-ci-out/reports/hello-executorch-cortex-m55
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
@@ -98,6 +101,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job

@@ -1,0 +1,55 @@
+"""What the workflow says for machines that need a container, keep their disks, or cancel a job."""
+
+import pytest
+import yaml
+
+from gen_ci.errors import InvalidFileError
+from gen_ci.pipeline.project import load
+from gen_ci.workflow.render import render
+
+
+@pytest.fixture
+def jobs(write_matrix):
+    return lambda matrix: yaml.safe_load(render(load(write_matrix(matrix))))["jobs"]
+
+
+def test_the_matrixs_container_is_for_every_linux_job_that_names_none(jobs):
+    written = jobs("""
+        container: top
+        toolchains: {t: {container: tools}}
+        cores: {c: {toolchain: t}}
+        stages:
+          plain: {run: x, ignore: "*.md"}
+          build: {run: x, cores: c}
+          own: {run: x, cores: c, container: own}
+        jobs:
+          raw: {steps: [{run: x}], env: {A: b}}
+          raw-own: {steps: [{run: x}], container: {image: own}}
+          mac: {steps: [{run: x}], runs-on: macos-15}
+    """)
+    assert "container" not in written.pop("mac")
+    assert {name: job["container"]["image"] for name, job in written.items()} == dict.fromkeys(
+        ("gate", "drift", "plain", "raw", "result"), "top"
+    ) | {"build-c": "tools", "own-c": "own", "raw-own": "own"}
+    assert {job["steps"][-1]["name"] for job in written.values()} == {"Clean up"}
+
+
+def test_the_matrixs_container_must_be_public(jobs):
+    with pytest.raises(InvalidFileError, match="container: it must be public"):
+        jobs("container: {image: a, username: b, password_secret: C}\nstages: {a: {run: x}}")
+
+
+def test_githubs_time_limit_comes_after_gen_cis(jobs):
+    written = jobs("stages: {a: {run: x, timeout: 30}, b: {run: x, timeout: 30, before: [run: y]}}")
+    assert [written[name]["timeout-minutes"] for name in "ab"] == [45, 75]
+
+
+def test_only_a_shard_fails_if_its_reports_cannot_be_uploaded(jobs):
+    """`result` counts a shard's tests, and "Re-run failed jobs" must then run the shard again."""
+    written = jobs("""
+        stages:
+          a: {run: x, cache: false}
+          b: {run: x, cache: false, shards: 2, junit: {files: a.xml}}
+    """)
+    uploads = [job["steps"][-1] for name, job in written.items() if name[0] in "ab"]
+    assert ["continue-on-error" in step for step in uploads] == [True, False, False]
