@@ -77,7 +77,12 @@ def attempt(tmp_path, monkeypatch):
             start=program.start,
             job=SimpleNamespace(simulator=simulator),
         )
-        publisher = SimpleNamespace(text=str, case=lambda case: case, log=lambda *_: "excerpt")
+        publisher = SimpleNamespace(
+            text=str,
+            case=lambda case: case,
+            mark_assertion=lambda *_: None,
+            log=lambda *_: "excerpt",
+        )
 
         def is_cancelled():
             return program.seconds == cancel_at

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from gen_ci.matrix.reader import Problem
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
-from gen_ci.testing.frameworks.reader import matches
+from gen_ci.testing.globs import matches
 
 MAX_NAMES = 3  # of those that a glob should not match
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gen_ci.errors import FailureError, InputError
 from gen_ci.findings import unknown
 from gen_ci.results.model import JobResult
-from gen_ci.testing.frameworks.reader import matches
+from gen_ci.testing.globs import matches
 
 
 class FailedTestsError(FailureError):

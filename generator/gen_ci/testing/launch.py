@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.files import sha256_of
 from gen_ci.system.text import printable
-from gen_ci.testing.frameworks.reader import is_glob, matches
+from gen_ci.testing.globs import Globs, is_glob
 from gen_ci.testing.simulator import fill
 
 
@@ -26,21 +26,13 @@ class Instance(NamedTuple):
 
     key: str  # under `tests`
     test: Test
+    marks: dict[str, str]  # why it is known to fail, by the name of a case or for the whole
     match: str | None = None  # its path, spelled as the matrix would
     label: str | None = None  # its file name, or its path if another match has that name too
 
     @property
     def name(self) -> str:
         return printable(f"{self.key}/{self.label}") if self.label else self.key
-
-    @property
-    def marks(self) -> dict[str, str]:
-        """The reasons for which it is known to fail, by the name of a case or for the whole."""
-        return {
-            part: reason
-            for mark, reason in self.test.broken.items()
-            if (part := _marked(self.label, mark) if self.label else mark)
-        }
 
     def fill(self, text: str) -> str:
         if not (self.match and "{" in text):
@@ -67,7 +59,7 @@ class Launch(NamedTuple):
 def find_tests(workspace: Workspace) -> list[Instance]:
     found: list[Instance] = []
     for key, test in workspace.job.tests.items():
-        found += _matches(workspace, key, test) if test.each else [Instance(key, test)]
+        found += _matches(workspace, key, test) if test.each else [Instance(key, test, test.broken)]
     return found
 
 
@@ -90,7 +82,7 @@ def launch_of(workspace: Workspace, instance: Instance) -> Launch:
         if any("{uart}" in word for word in template):
             uart = f"{WORK_FOLDER}/uart/{job.id}/{file_name(instance.name)}.log"
         command = fill(template, program, args, uart or "")
-    marks = instance.marks
+    marks = dict(instance.marks)
     return Launch(
         name=instance.name,
         test=test,
@@ -136,11 +128,16 @@ def _matches(workspace: Workspace, key: str, test: Test) -> list[Instance]:
     labels = {
         path: name if namesakes[name] == 1 else path.lstrip("./") for path, name in names.items()
     }
-    for mark in test.broken:
+    marks: dict[str, dict[str, str]] = {label: {} for label in labels.values()}
+    unused = dict(test.broken)
+    for label, mark, part in _marked(marks.keys(), test.broken):
+        marks[label][part] = test.broken[mark]
+        unused.pop(mark, None)
+    for mark in unused:
         file = mark.partition("/")[0]
-        if not is_glob(file) and not any(_marked(label, mark) for label in labels.values()):
+        if not is_glob(file):
             raise workspace.error((*place, "broken", mark), unknown("file", file, labels.values()))
-    return [Instance(key, test, path, label) for path, label in labels.items()]
+    return [Instance(key, test, marks[label], path, label) for path, label in labels.items()]
 
 
 def _without_side_files(workspace: Workspace, names: list[str]) -> list[str]:
@@ -160,12 +157,18 @@ def _without_side_files(workspace: Workspace, names: list[str]) -> list[str]:
     return [name for name in names if name in programs or owners.isdisjoint(stems(name))]
 
 
-def _marked(label: str, mark: str) -> str | None:
-    """What a mark of the form FILE or FILE/CASE names of one match, if anything."""
-    parts, depth = mark.split("/"), label.count("/") + 1
-    if not matches(label, "/".join(parts[:depth])):
-        return None
-    return "/".join(parts[depth:]) or WHOLE_TEST
+def _marked(labels: Collection[str], marks: Collection[str]) -> Iterator[tuple[str, str, str]]:
+    """Each label with each mark of the form FILE or FILE/CASE for it, and what that names of it."""
+    for slashes in {label.count("/") for label in labels}:
+        by_file: dict[str, list[tuple[str, str]]] = {}
+        for mark in marks:
+            parts = mark.split("/")
+            file, case = "/".join(parts[: slashes + 1]), "/".join(parts[slashes + 1 :])
+            by_file.setdefault(file, []).append((mark, case or WHOLE_TEST))
+        files = Globs(by_file, labels)
+        for label in (each for each in labels if each.count("/") == slashes):
+            for file in files.matching(label):
+                yield from ((label, mark, part) for mark, part in by_file[file])
 
 
 def _resolve(workspace: Workspace, instance: Instance, text: str, *keys: str) -> str:

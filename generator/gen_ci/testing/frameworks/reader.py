@@ -2,10 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Iterator, Mapping
 
 from gen_ci.results.model import Case
+from gen_ci.testing.globs import Globs, is_glob
 
 MAX_CASES = 1_000_000
 MESSAGE_LINES = 20
@@ -45,9 +45,10 @@ class Reader(ABC):
 
     def finish(self) -> None:
         """Hold the cases against the marks, now that the output has ended."""
-        marks = _Marks(self._broken, {case.name for case in self.cases})
+        marks = Globs(self._broken, {case.name for case in self.cases})
         for case in self.cases:
-            mark = marks.find(case.name)
+            mark = case.name if case.name in self._broken else None
+            mark = mark or next(iter(marks.matching(case.name)), None)
             self._counted += case.verdict == "passed" or (case.verdict == "failed" and bool(mark))
             if not mark:
                 continue
@@ -102,39 +103,10 @@ class Reader(ABC):
         self.derailed = f"{self.framework} {RESTARTED}"
 
 
-class _Marks:
-    """Finds a case's mark without trying each: a glob is filed under its longest plain text."""
-
-    def __init__(self, marks: Collection[str], cases: Collection[str]) -> None:
-        self._marks = marks
-        self._globs: dict[str, list[tuple[int, str]]] = {}
-        for order, mark in enumerate(marks):
-            if is_glob(mark) or ("[" in mark and mark not in cases):
-                plain = max(re.split(r"[*?]|\[.*\]", mark), key=len)
-                self._globs.setdefault(plain, []).append((order, mark))
-        self._lengths = set(map(len, self._globs))
-
-    def find(self, case: str) -> str | None:
-        if case in self._marks:
-            return case
-        pieces = {case[at : at + n] for n in self._lengths for at in range(len(case) - n + 1)}
-        globs = sorted(each for piece in pieces for each in self._globs.get(piece, ()))
-        return next((mark for _, mark in globs if matches(case, mark)), None)
-
-
 def failure_in(source: str, cases: list[str]) -> str:
     rest = len(cases) - NAMES_IN_A_FAULT
     more = f" and {rest:,} more" if rest > 0 else ""
     return f"{source} reports a failure in {', '.join(cases[:NAMES_IN_A_FAULT])}{more}"
-
-
-def is_glob(name: str) -> bool:
-    return "*" in name or "?" in name
-
-
-def matches(name: str, pattern: str) -> bool:
-    """A name may hold brackets, and then stands for itself too."""
-    return name == pattern or fnmatchcase(name, pattern)
 
 
 def last_word(text: str) -> str | None:
