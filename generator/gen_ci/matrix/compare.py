@@ -39,7 +39,10 @@ class Compare(Model):
     size: Annotated[str, AfterValidator(_size_limit)] | None = None
     """The most that an image, or its use of one region, may grow: `512`, `1KiB` or `0.5%`."""
     cycles: Annotated[str, AfterValidator(_cycles_limit)] | None = None
-    """The most that the count of a case or of an operator may grow: `1000` or `2%`."""
+    """The most that the count of a case, of an operator or of a profiled test may grow: `1000`
+    or `2%`."""
+    stack: Annotated[str, AfterValidator(_size_limit)] | None = None
+    """The most that a profiled test's observed peak stack may grow: `64` or `5%`."""
 
 
 CompareOrSwitch = Annotated[Compare | None, BeforeValidator(as_switch)]

@@ -137,6 +137,8 @@ class Stage(Model):
     """By family: the models that may be skipped, and the kernels that need no test."""
     junit: JUnitFiles | None = None
     """JUnit files that `run` writes."""
+    profile: bool = False
+    """On QEMU, find each test's instructions by function, peak stack, lines and crash."""
     compare: CompareOrSwitch = None
     """Report what a pull request does to the size of its images and the speed of its tests."""
     cache: CacheOrSwitch = Field(default_factory=Cache.model_construct)
@@ -154,4 +156,8 @@ class Stage(Model):
             raise ValueError("a stage needs `run`, `cmake` or `tests`")
         if self.shards > 1 and not (self.tests or self.junit):
             raise ValueError("`shards` needs `tests` or `junit`")
+        if self.profile and not self.tests:
+            raise ValueError("`profile` needs `tests`")
+        if self.compare and self.compare.stack and not self.profile:
+            raise ValueError("`compare.stack` needs `profile: true`")
         return self

@@ -122,7 +122,8 @@ class BaseJob(ExitStack):
         for key in fixed_by_the_workflow(self._job, job) if in_actions() else ():
             reason = "the base ran with this commit's"
             found.not_comparable.append(NotComparable(name=f"`{key}`", reason=reason))
-        stage = job.stage.model_copy(update={"compare": self._job.stage.compare})
+        ours = self._job.stage
+        stage = job.stage.model_copy(update={"compare": ours.compare, "profile": ours.profile})
         return self._run_job(project, job._replace(stage=stage), head, children, log)
 
     def _run_job(

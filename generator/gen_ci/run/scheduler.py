@@ -31,7 +31,7 @@ def run_pipeline(
     at_once = options.at_once or PROCESSORS
     jobs = [project.jobs[job] for job in selection.jobs if job in project.jobs]
     is_compared = not project.compared_jobs().isdisjoint(selection.jobs)
-    if options.against is not None and not is_compared:
+    if options.against is not None and not (is_compared or any(job.stage.profile for job in jobs)):
         raise InputError("--against compares nothing here: give a stage `compare: true`")
     base = None if options.against is None else merge_base(project, options.against)
     with sole_run(project), watchdog(project.root / WORK_FOLDER / "children.lock") as guard:
