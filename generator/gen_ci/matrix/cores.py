@@ -17,6 +17,7 @@ from gen_ci.matrix.runner import RunnerOrLabels
 from gen_ci.matrix.values import (
     Bytes,
     EnvName,
+    Filled,
     IgnorePattern,
     Image,
     Line,
@@ -230,6 +231,10 @@ class Core(Model):
     """The runner of its jobs, unless their stage names one."""
     simulator: Simulator | None = None
     """How its tests run."""
+    broken: dict[Name, dict[Filled, Reason]] = {}
+    """By the name of a test, marks that are added to that test's `broken` on this core."""
+    note: Reason | None = None
+    """What a reader of its tests' reports should know, such as what they cannot show."""
     memory: Annotated[Memory, PlainValidator(_memory, json_schema_input_type=Memory)] = {}
     """Its memory regions, or the path of GNU ld's map that lists them. Every image built for the
     core must fit them."""

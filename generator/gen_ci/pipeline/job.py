@@ -63,8 +63,9 @@ class Job(NamedTuple):
             options += settings(value.cmake, *of_value, "cmake")
             environment += settings(value.env, *of_value, "env")
             ignore.append(IgnoreList((*of_value, "ignore"), tuple(value.ignore)))
+        marks = core.broken if core else {}
         tests = {
-            name: test
+            name: test.model_copy(update={"broken": test.broken | marks.get(name, {})})
             for name, test in stage.tests.items()
             if test.cores is None or key.core in test.cores
         }

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from gen_ci.findings import unknown
 from gen_ci.matrix.events import fault_in_filters
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.raw import Step
@@ -41,6 +42,10 @@ def problems(
         yield from _stage(matrix, stage, ("stages", name))
     for job in jobs.values():
         yield from _tests(job)
+    tests = [name for stage in matrix.stages.values() for name in stage.tests]
+    for name, core in matrix.cores.items():
+        for test in (each for each in core.broken if each not in tests):
+            yield Problem(("cores", name, "broken", test), unknown("test", test, tests))
 
 
 def _triggers(triggers: Triggers) -> Iterator[Problem]:

@@ -19,6 +19,8 @@ def job_tables(result: JobResult) -> Iterator[Block]:
     if result.tests_and_junit:
         yield from _test_tables(result)
         yield Paragraph(totals([result]))
+    if result.note:
+        yield Paragraph(result.note)
     if (reach := result.reach) and (result.shard or not result.left_out):
         rest = f" Not reached: {', '.join(reach.unreached)}" if reach.unreached else ""
         reached = reach.total - len(reach.unreached)

@@ -121,6 +121,8 @@ class JobResult(Record):
     still_failing: list[str] = []
     """Tests that this run left out, and that failed when they last ran."""
     reach: Reach | None = None
+    note: str = ""
+    """What its core says that a reader of the tests should know."""
     junit: list[TestResult] = []
     """The JUnit files that its scripts wrote."""
     images: list[ImageResult] = []

@@ -21,6 +21,7 @@ is_known() {
     -f?(asynchronous-)unwind-tables | -fomit-frame-pointer | -fstack-clash-protection) ;;
     -f@(fast-math|single-precision-constant|unroll-loops|merge-constants|merge-all-constants)) ;;
     -f@(fp-contract|tls-model|cf-protection|template-depth|message-length|max-errors)=*) ;;
+    -ftrivial-auto-var-init=*) ;;
     -falign-* | -finline* | -fdiagnostics-@(color*|show-option) | -fcolor-diagnostics) ;;
     *) return 1 ;;
   esac

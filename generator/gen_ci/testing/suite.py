@@ -43,6 +43,8 @@ def run_tests(
     """Record the tests in `result`, and raise unless they pass. `earlier` is the last run's."""
     job, found = workspace.job, find_tests(workspace)
     result.test_names, result.shard = sorted(each.name for each in found), only.shard
+    if job.key.core:
+        result.note = printable(workspace.project.matrix.cores[job.key.core].note or "")
     chosen = set(only.choose(result.test_names, earlier))
     skips, gaps = _record_reach(workspace, found, result)
     ended = {
