@@ -52,7 +52,7 @@ def test_secrets_and_the_licence_are_masked_everywhere(run, write, tmp_path):
     env = {"TOKEN": "token-7f3a9c", "FILLED": "other-5d1e", "GITHUB_STEP_SUMMARY": summary}
     result = run(matrix, env=env)
     reports = [file.read_text() for file in (tmp_path / "gen-ci-out/reports/s").iterdir()]
-    assert len(reports) == 3
+    assert len(reports) == 4
     for text in (result.stdout, result.stderr, *reports):
         assert "***" in text
     everything = "".join([result.stdout, result.stderr, summary.read_text(), *reports])
