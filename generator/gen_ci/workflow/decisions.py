@@ -76,6 +76,7 @@ class PlannedJob(NamedTuple):
     command: str = ""  # the gen-ci command that it exists to run; empty for a raw job
     stage: str | None = None
     core: str | None = None
+    uploads_coverage: bool = False  # only for the last job, which adds up the others'
     work: StageSteps | None = None  # only for a stage's job
     raw: WorkflowJob | None = None  # only for a raw job: its keys that are not decided above
 

@@ -89,6 +89,7 @@ class _JobPlanner:
             name=f"{self.matrix.name} result",
             needs=tuple(job.id for job in jobs),
             condition="always()",
+            uploads_coverage=any(job.stage.profile for job in self.project.jobs.values()),
         )
         return (*jobs, result)
 
