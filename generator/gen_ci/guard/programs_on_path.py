@@ -19,6 +19,7 @@ def installed_programs(places: Iterable[Path], open_folders: Sequence[Path]) -> 
     programs = {
         program
         for place in places
+        if not any(map(place.resolve().is_relative_to, open_folders))
         for program in _programs(place)
         if program.is_relative_to(_LOCAL) or not any(map(program.is_relative_to, _SYSTEM))
         if not any(map(program.is_relative_to, open_folders))
