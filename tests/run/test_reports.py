@@ -54,7 +54,7 @@ def test_secrets_and_the_licence_are_masked_everywhere(run, write, tmp_path):
     reports = [file.read_text() for file in (tmp_path / "gen-ci-out/reports/s").iterdir()]
     assert len(reports) == 4
     for text in (result.stdout, result.stderr, *reports):
-        assert "***" in text
+        assert "***" in text.replace("&#42;", "*")  # as the summary escapes it
     everything = "".join([result.stdout, result.stderr, summary.read_text(), *reports])
     assert not re.search("7f3a9c|5d1e|0123456789AB|SERVER", everything)
 
