@@ -96,6 +96,13 @@ def test_a_hit_of_ccache_reads_the_headers(project, gen_ci, need):
         assert added(gen_ci("run")) == ["!/docs/table.csv"]
 
 
+@EVERYWHERE
+def test_an_empty_header(project, gen_ci, env):
+    files = {"a.c": '#include "docs/a.h"', "docs/a.h": "", "docs/unused.h": ""}
+    project(SCRIPT, files | {"build.sh": "git status; cc -c a.c"})
+    assert added(gen_ci("run", "build", env=env)) == ["!/docs/a.h"]
+
+
 def test_a_job_with_no_core_answers_for_the_jobs_that_get_its_artifacts(project, gen_ci):
     stages = (
         "{make: {run: sh make.sh, artifacts: out}, use: {needs: make, cores: all, run: cat out}}"
@@ -138,6 +145,7 @@ def test_a_submodule_that_a_script_checks_out(project, gen_ci, tmp_path, tmp_pat
 def test_what_a_raw_step_downloads_is_no_source(project, gen_ci, tmp_path):
     project(BUILD % "run: sh build.sh, before: [{run: fetch}]", {"build.sh": "cat docs/sdk.h"})
     (tmp_path / "docs/sdk.h").write_text("a")
+    (tmp_path / "docs/table.csv").write_text("patched")
     assert gen_ci("run", "build", env=IN_A_JOB).returncode == 0
 
 

@@ -9,7 +9,7 @@ from gen_ci.changes.skips import skipping
 from gen_ci.folder.homes import job_home
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.missing import explain_ignored, require_whole_checkout
-from gen_ci.folder.reads import accessed, forget_accesses
+from gen_ci.folder.reads import accessed
 from gen_ci.folder.repository import make_repositories
 from gen_ci.folder.snapshot import (
     Snapshot,
@@ -107,7 +107,7 @@ class JobCopy(JobFolder):
             watch.settle_git(copied)
         used = accessed(self.path, names)
         untouched = set() if is_clean else used.keys() - self._touched(used, self._state)
-        forget_accesses(self.path, used)
+        watch.start(used)
         return untouched
 
     def wrong_reads(self) -> list[str]:

@@ -1,11 +1,12 @@
 """The folder in which a job works."""
 
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from gen_ci.folder.homes import job_home
-from gen_ci.folder.reads import accessed, forget_accesses
+from gen_ci.folder.reads import accessed
 from gen_ci.folder.sources import git_list, list_sources, require_submodules
 from gen_ci.folder.watch import Watch
 from gen_ci.pipeline.job import Job
@@ -46,7 +47,7 @@ class JobFolder:
         if watch.is_needed and watch.can_see:
             try:
                 watch.settle_git(sources.files)
-                forget_accesses(self.path, accessed(self.path, sources.files))
+                watch.start(accessed(self.path, sources.files))
             except PermissionError:  # the checkout belongs to another user
                 watch.can_see = False
         self._watch = watch
@@ -58,7 +59,10 @@ class JobFolder:
     def wrong_reads(self) -> list[str]:
         """What the job has read and should not have, and how to mend that. It answers once."""
         watch, self._watch = self._watch, None
-        return watch.faults(self._received) if watch else []
+        if not watch:
+            return []
+        with closing(watch):
+            return watch.faults(self._received)
 
     def received(self, names: Iterable[str]) -> None:
         """Note the artifacts that were restored here."""

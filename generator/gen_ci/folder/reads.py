@@ -51,10 +51,11 @@ def forget_accesses(folder: Path, files: dict[str, os.stat_result]) -> None:
         os.utime(f"{folder}/{name}", ns=(0, status.st_mtime_ns), follow_symlinks=False)
 
 
-def were_read(folder: Path, sources: Sources) -> set[str]:
+def were_read(folder: Path, sources: Sources, opened: set[str]) -> set[str]:
     """A file that is gone counts, since it may have been read first, or under another name."""
     present = dict(_statuses(folder, sources.files))
     used = {name for name in sources.files if name not in present or present[name].st_atime_ns}
+    used |= opened
     links = {name for name in used & present.keys() if stat.S_ISLNK(present[name].st_mode)}
     files = {name for name in used - links if name.rpartition("/")[2] not in _READ_BY_GIT}
     return files | {link for link in links if _leads_to_a_read(folder, link, sources, files)}

@@ -1,11 +1,13 @@
 """Checks what a job read against what the matrix says that it can do without."""
 
+import os
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gen_ci.changes.skips import skipping, skips_rest_on
 from gen_ci.folder import reads
+from gen_ci.folder.empty_files import EmptyFiles
 from gen_ci.folder.lfs import lfs_files, pointers
 from gen_ci.folder.repository import refresh_index
 from gen_ci.folder.sources import Sources
@@ -29,6 +31,7 @@ class Watch:
         self._is_copy = is_copy
         self._lfs_files = lfs_files(folder, sources)
         self._empty_submodules = sources.pins.keys() - reads.filled(folder, sources.pins)
+        self._empty_files = EmptyFiles(folder, ())
         self.is_needed = bool(self._lfs_files or skips_rest_on(project, job))
         self.can_see = reads.records_reads(folder)
 
@@ -39,10 +42,20 @@ class Watch:
         with ThreadPoolExecutor() as pool:
             list(pool.map(refresh_index, map(self._folder.joinpath, self._sources.repositories)))
 
+    def start(self, accessed: dict[str, os.stat_result]) -> None:
+        """Forget the reads so far. `accessed` holds the sources that have an access time."""
+        reads.forget_accesses(self._folder, accessed)
+        empty = (name for name, status in self._sources.files.items() if not status.st_size)
+        self._empty_files = EmptyFiles(self._folder, empty)
+
+    def close(self) -> None:
+        self._empty_files.close()
+
     def read(self) -> set[str]:
         """The sources that have been read, and the submodules that a script has checked out."""
+        opened = self._empty_files.opened()
         submodules = reads.filled(self._folder, self._empty_submodules)
-        return reads.were_read(self._folder, self._sources) | submodules
+        return reads.were_read(self._folder, self._sources, opened) | submodules
 
     def faults(self, received: Collection[str]) -> list[str]:
         """`received` are the files that artifacts brought, which may have replaced sources."""
