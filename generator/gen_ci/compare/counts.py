@@ -1,8 +1,9 @@
-"""What changed between two runs of a test, by the board's clock."""
+"""What changed between two runs of a test, by the board's clock and by its profile."""
 
 from collections.abc import Iterator
 
-from gen_ci.results.comparison import Change, CountsChange, NotComparable
+from gen_ci.compare.profiles import profile_changes
+from gen_ci.results.comparison import Change, CountsChange, NotComparable, ProfileChange
 from gen_ci.results.model import JobResult, TestResult
 
 
@@ -14,11 +15,15 @@ def counts_of(test: TestResult) -> dict[tuple[str, str], int]:
     return counts
 
 
-def counts_changes(base: JobResult, head: JobResult) -> Iterator[CountsChange | NotComparable]:
+def counts_changes(
+    base: JobResult, head: JobResult
+) -> Iterator[CountsChange | ProfileChange | NotComparable]:
     old, new = ({test.name: test for test in each.tests} for each in (base, head))
     for name in new | old:
         before, after = old.get(name), new.get(name)
-        if not any(counts_of(test) for test in (before, after) if test):
+        sides = [test for test in (before, after) if test]
+        has_counts = any(map(counts_of, sides))
+        if not (has_counts or any(test.profile or test.unprofiled for test in sides)):
             continue
         if not before:
             stopped_early = base.verdict != "passed" and not base.tests
@@ -30,7 +35,8 @@ def counts_changes(base: JobResult, head: JobResult) -> Iterator[CountsChange | 
         elif before.inputs != after.inputs:
             reason = "its inputs changed"
         else:
-            yield from _of_one_test(before, after)
+            yield from _of_one_test(before, after) if has_counts else ()
+            yield from profile_changes(before, after)
             continue
         yield NotComparable(name=name, reason=reason)
 

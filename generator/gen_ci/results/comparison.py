@@ -57,6 +57,18 @@ class CountsChange(Record):
     """Named as the program names them. The count of `expect.cycles` has no name."""
 
 
+class ProfileChange(Record):
+    """The profile of one test, changed or not."""
+
+    test: str
+    instructions: Change
+    functions: list[Change]
+    """Those whose own instructions changed most, the largest change first."""
+    stack: Change | None = None
+    frames: list[Change] = []
+    """If the stack changed, the functions whose frames did, the largest change first."""
+
+
 class NotComparable(Record):
     name: str
     reason: str
@@ -71,6 +83,7 @@ class Comparison(Record):
     """The change touches nothing that the job reads, so the base was not run."""
     images: list[ImageChange] = []
     tests: list[CountsChange] = []
+    profiles: list[ProfileChange] = []
     not_comparable: list[NotComparable] = []
     accepted_growth: str | None = None
     """The reason that the newest commit gives for growth. With it, growth is no fault."""

@@ -5,11 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gen_ci.matrix.stages import BUILD_FOLDER
-from gen_ci.results.comparison import Change, Comparison, CountsChange, ImageChange
+from gen_ci.results.comparison import Change, Comparison, CountsChange, ImageChange, ProfileChange
 from gen_ci.results.comparison_tables import (
     MAX_NAME,
+    NAMED_IN_A_LINE,
     comparison_tables,
     count_name,
+    first_few,
     per_cent,
     shortened,
     signed,
@@ -20,8 +22,8 @@ from gen_ci.results.model import JobResult
 from gen_ci.results.table import Table, markdown
 
 ROWS_OF_A_UNIT = 8  # so that many slower operators cannot crowd out a larger image
-NAMED_IN_A_LINE = 3
 NAME_WIDTH = 60
+MOST = 0.9  # of a change
 BAR_WIDTH = 10
 NOT_CYCLES = (
     "An instruction count shows which way speed went, and is not a chip's cycles. For example, "
@@ -129,6 +131,7 @@ def _rows(results: Sequence[JobResult], compared: Mapping[str, Comparison]) -> I
             for change in comparison.images:
                 yield from _image_rows(result.job, change, measured[change.name])
             yield from _count_rows(result.job, comparison.tests)
+            yield from _profile_rows(result.job, comparison.profiles)
 
 
 def _image_rows(job: str, change: ImageChange, image: ImageResult) -> Iterator[_Row]:
@@ -165,6 +168,36 @@ def _count_rows(job: str, tests: list[CountsChange]) -> Iterator[_Row]:
         if others := len(rows) - 1:
             worst = worst._replace(cause=f"{worst.cause} and {_some(others, 'other case')}")
         yield worst
+
+
+def _profile_rows(job: str, profiles: list[ProfileChange]) -> Iterator[_Row]:
+    """One for each function that leads a change, with its worst test."""
+    by_function = defaultdict(list)
+    for each in profiles:
+        for what, total, parts, unit in (
+            (each.test, each.instructions, each.functions, "instructions"),
+            (f"{each.test}, observed peak", each.stack, each.frames, "stack bytes"),
+        ):
+            if total and total.change:
+                named = _explaining(total, parts)
+                causes = (f"{signed(n.change)} in {shortened(n.name, NAME_WIDTH)}" for n in named)
+                row = _Row(job, what, total, unit, cause=", ".join(causes))
+                by_function[named[0].name if named else what, unit].append(row)
+    for rows in by_function.values():
+        worst = min(rows, key=_worst_first)
+        if others := len(rows) - 1:
+            worst = worst._replace(cause=f"{worst.cause}; also in {_some(others, 'other test')}")
+        yield worst
+
+
+def _explaining(total: Change, parts: list[Change]) -> list[Change]:
+    """The fewest functions that went the total's way and account for most of it."""
+    named: list[Change] = []
+    for part in (each for each in parts if each.change * total.change > 0):
+        if len(named) == NAMED_IN_A_LINE or sum(n.change for n in named) / total.change >= MOST:
+            break
+        named.append(part)
+    return named
 
 
 def _telling_counts(test: CountsChange) -> Iterator[tuple[str, Change]]:
@@ -209,7 +242,11 @@ def _shown(rows: list[_Row]) -> list[_Row]:
 def _measured(compared: Mapping[str, Comparison]) -> str:
     """Such as "the size of 2 images or the instructions of 5 tests"."""
     images = sum(len(each.images) for each in compared.values())
-    tests = Counter(test.unit for each in compared.values() for test in each.tests)
+    figures = [(job, t.test, t.unit) for job, each in compared.items() for t in each.tests]
+    for job, comparison in compared.items():
+        figures += ((job, each.test, "instructions") for each in comparison.profiles)
+        figures += ((job, each.test, "stack") for each in comparison.profiles if each.stack)
+    tests = Counter(unit for _, _, unit in dict.fromkeys(figures))
     parts = [f"the size of {_some(images, 'image')}"] if images else []
     parts += (f"the {unit} of {_some(count, 'test')}" for unit, count in tests.items())
     return " or ".join(parts)
@@ -231,21 +268,16 @@ def _gaps(compared: Mapping[str, Comparison]) -> Iterator[str]:
         if comparison.no_baseline is not None:
             jobs_by_reason[comparison.no_baseline.partition("\n")[0].rstrip(".")].append(job)
     for reason, jobs in jobs_by_reason.items():
-        yield f"No baseline for {_first_few(jobs)}: {reason}."
+        yield f"No baseline for {first_few(jobs)}: {reason}."
     if unaffected := [job for job, comparison in compared.items() if comparison.same_inputs]:
-        yield f"Not compared, since the change touches no input of {_first_few(unaffected)}."
+        yield f"Not compared, since the change touches no input of {first_few(unaffected)}."
     others = [
         f"{shortened(each.name, NAME_WIDTH)} in {job} ({each.reason})"
         for job, comparison in compared.items()
         for each in comparison.not_comparable
     ]
     if others:
-        yield f"Not comparable: {_first_few(others)}."
-
-
-def _first_few(names: list[str]) -> str:
-    rest = len(names) - NAMED_IN_A_LINE
-    return ", ".join(names[:NAMED_IN_A_LINE]) + (f" and {rest:,} more" if rest > 0 else "")
+        yield f"Not comparable: {first_few(others)}."
 
 
 def _some(count: int, noun: str) -> str:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from gen_ci.results.comparison import Change, Comparison, ImageChange
+from gen_ci.results.comparison import Change, Comparison, ImageChange, ProfileChange
 from gen_ci.results.table import Table
 
 MAX_ROWS = 50  # GitHub drops a whole summary that passes 1 MiB
 MAX_NAME = 200
+NAMED_IN_A_LINE = 3
 
 
 def comparison_tables(comparison: Comparison) -> Iterator[Table]:
@@ -23,10 +24,29 @@ def comparison_tables(comparison: Comparison) -> Iterator[Table]:
         if changes:
             changes.sort(key=lambda each: -each.ratio)
             yield _table(f"Counts, in {unit}", "Test, case and operator", changes)
+    yield from _profile_tables(comparison.profiles)
     if others := comparison.not_comparable:
         rows = [(each.name, each.reason) for each in others[:MAX_ROWS]]
         title = _with_rest("Not comparable", len(others) - len(rows))
         yield Table(title, [("What", "Why"), *rows])
+
+
+def _profile_tables(profiles: list[ProfileChange]) -> Iterator[Table]:
+    """Under each test that changed stand the functions that explain it."""
+    instructions = [(each.test, each.instructions, each.functions) for each in profiles]
+    stacks = [(each.test, each.stack, each.frames) for each in profiles if each.stack]
+    for title, tests in (
+        ("Instructions", instructions),
+        ("Observed peak stack and frames, in bytes", stacks),
+    ):
+        changes = [
+            change.model_copy(update={"name": count_name(test, change)})
+            for test, total, parts in sorted(tests, key=lambda each: -each[1].ratio)
+            if total.change or parts
+            for change in (total, *parts)
+        ]
+        if changes:
+            yield _table(title, "Test and function", changes)
 
 
 def image_change_tables(image: ImageChange) -> Iterator[Table]:
@@ -60,6 +80,11 @@ def per_cent(change: Change) -> str:
 
 def shortened(name: str, width: int) -> str:
     return name if len(name) <= width else f"{name[: width - 1]}…"
+
+
+def first_few(names: Sequence[str], most: int = NAMED_IN_A_LINE) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def _table(title: str, kind: str, changes: Sequence[Change], unlisted: int = 0) -> Table:

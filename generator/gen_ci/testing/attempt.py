@@ -2,13 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.tests import Expect
+from gen_ci.profile.profiler import Profiler
 from gen_ci.results.model import TestResult
 from gen_ci.steps.step_files import STEP_FILES
 from gen_ci.steps.workspace import Workspace
@@ -19,7 +20,16 @@ from gen_ci.testing.log import Log, Publisher
 
 
 class Attempt:
-    def __init__(self, workspace: Workspace, launch: Launch, cancelled: Callable[[], bool]) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        launch: Launch,
+        cancelled: Callable[[], bool],
+        profiler: Profiler | None = None,
+    ) -> None:
+        self._profiler = profiler
+        self._trace: Path | None = None
+        self._exit_code: int | None = None  # if it ended by itself
         self._workspace = workspace
         self._launch = launch
         self._cancelled = cancelled
@@ -46,9 +56,11 @@ class Attempt:
             cases=list(map(publisher.case, evidence.cases)),
             faults=list(map(publisher.text, faults)),
         )
+        if self._profiler and self._trace and self._has_run:
+            self._profiler.end(result, launch.program, self._trace, self._exit_code)
         excerpt = publisher.log(log_file, launch.command, self._log)
         symptoms = evidence.symptoms, self._console.symptoms
-        if faults:
+        if result.faults:
             result.excerpt = excerpt
             publisher.mark_assertion(result, self._log)
             result.remedies = list(dict.fromkeys(r for each in symptoms for r in each.remedies))
@@ -61,15 +73,18 @@ class Attempt:
         workspace, launch = self._workspace, self._launch
         # Through those files a program could set later steps' variables, or write the summary.
         variables = {k: v for k, v in workspace.variables.items() if k not in STEP_FILES}
+        command: Sequence[str] = launch.command
+        if self._profiler:
+            command, self._trace = self._profiler.begin(command)
         try:
-            child = workspace.start(launch.command, variables, terminal=not launch.exits)
+            child = workspace.start(command, variables, terminal=not launch.exits)
         except SurroundingsError as error:
             if workspace.job.simulator:
                 raise
             return [str(error)]  # the test's own program is at fault, not the machine
         with child:
             fault = self._watch(child)
-            exit_code = None if fault else child.exit_code
+            exit_code = self._exit_code = None if fault else child.exit_code
         if self._uart:
             self._uart.remove()  # the log keeps what matters, in bounded size
         self._has_run = not self._cancelled()

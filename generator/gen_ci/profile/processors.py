@@ -1,0 +1,81 @@
+"""The few kinds of instruction that a profile must recognise, for each processor."""
+
+from collections.abc import Iterator
+from enum import Enum, auto
+
+
+class Kind(Enum):
+    STACK_STORE = auto()  # its address starts from the stack pointer
+    STACK_SWITCH = auto()  # it takes up another stack, as a scheduler does
+    STACK_MOVE = auto()  # it copies a register to the stack pointer, which alloca does too
+    DIRECT_JUMP = auto()  # a jump, branch or call whose target is a part of the instruction
+    READS_CAUSE = auto()  # it asks why, or from where, a trap was taken
+    ENDS_TRAP = auto()
+
+
+# An instruction's bits as its manual draws them, the highest first. A dot stands for any bit.
+# Thumb's long instructions are two such halves, of which the first is on the right.
+_CORTEX_M = {
+    Kind.STACK_STORE: (
+        "1011010. ........",  # push
+        "10010... ........",  # str
+        "1110100. ...01101",  # push.w, stm, strd
+        "11111000 ...01101",  # str.w, strh.w, strb.w
+        "1110110. ...01101",  # vpush, vstr
+    ),
+    Kind.STACK_SWITCH: (
+        "10001000 00001001 11110011 1000....",  # msr psp
+        "1101.... ........ 11111000 .101....",  # ldr sp
+    ),
+    Kind.STACK_MOVE: (
+        "01000110 100..101",  # mov sp, from any register but r7, the frame pointer
+        "01000110 1010.101",
+        "01000110 10110101",
+        "01000110 11...101",
+        "10001000 00001000 11110011 1000....",  # msr msp
+    ),
+}
+_RISC_V = {
+    Kind.STACK_STORE: (
+        "00010 ... ..... 0100.11",  # sb to sd, fsw, fsd
+        "1.. ........... 10",  # c.swsp and its kin; of these bits, only a store matters
+    ),
+    Kind.STACK_SWITCH: (
+        "01. 00010 0000011",  # lw sp, ld sp
+        "01. . 00010 ..... 10",  # c.lwsp sp, c.ldsp sp
+        "001 00010 1110011",  # csrrw sp
+    ),
+    Kind.STACK_MOVE: ("1000 00010 ..... 10", "000000000000 ..... 000 00010 0010011"),  # mv sp
+    Kind.DIRECT_JUMP: ("1101111", "1100011", "101 ........... 01", "11. ........... 01"),
+    Kind.READS_CAUSE: (
+        "00.1 0100 0001 00000 010 ..... 1110011",  # csrr mepc or sepc
+        "00.1 0100 0010 00000 010 ..... 1110011",  # csrr mcause or scause
+    ),
+    Kind.ENDS_TRAP: ("00.1 0000 0010 00000 000 00000 1110011",),  # mret, sret
+}
+_XTENSA = {
+    Kind.STACK_STORE: ("01.. 0001 .... 0010", "0001 .... 1001"),  # s8i to s32i, s32i.n
+    Kind.STACK_SWITCH: ("0010 .... 0001 0010", "0001 1000"),  # l32i a1, l32i.n a1
+    Kind.STACK_MOVE: ("0000 .... 0001 1101",),  # mov.n a1
+    Kind.DIRECT_JUMP: ("0101", "011.", "1... 1100"),  # calls, jumps and branches, beqz.n, bnez.n
+    Kind.READS_CAUSE: ("00000011 11101000 .... 0000", "00000011 10110001 .... 0000"),  # rsr
+    Kind.ENDS_TRAP: ("00000000 0011 .... 000. 0000",),  # rfe, rfi and their kin
+}
+
+
+class Processor:
+    def __init__(self, patterns: dict[Kind, tuple[str, ...]]) -> None:
+        self._patterns = [(kind, *_bits(each)) for kind in patterns for each in patterns[kind]]
+
+    def kinds(self, code: bytes) -> Iterator[Kind]:
+        """`code` is the four bytes that start with an instruction."""
+        word = int.from_bytes(code, "little")
+        return (kind for kind, mask, bits in self._patterns if word & mask == bits)
+
+
+def _bits(pattern: str) -> tuple[int, int]:
+    pattern = pattern.replace(" ", "")
+    return int(pattern.replace("0", "1").replace(".", "0"), 2), int(pattern.replace(".", "0"), 2)
+
+
+CORTEX_M, RISC_V, XTENSA = map(Processor, (_CORTEX_M, _RISC_V, _XTENSA))

@@ -1,0 +1,72 @@
+// Each build runs the function that CASE names. A comment marks a line that a test looks for.
+#include <setjmp.h>
+#include <stdio.h>
+#include <string.h>
+
+#define APART __attribute__((noipa))
+
+volatile int zero;
+volatile int* volatile nowhere = (int*)0xf1000000;
+void (*volatile no_function)(void);
+
+APART void thousand_nops(void) { __asm__ volatile(".rept 1000\nnop\n.endr"); }
+APART void no_nops(void) { __asm__ volatile(""); }
+
+APART void counted(void) {
+  for (int round = 0; round < 7; round++) {
+    thousand_nops();  // seven times
+    no_nops();
+  }
+  if (zero) {
+    puts("never");  // never
+  }
+}
+
+APART void fill(int size) {
+  volatile char bytes[SIZE];
+  for (int index = 0; index < size; index++) {
+    bytes[index] = 1;
+  }
+}
+
+APART void array(void) {
+  static jmp_buf back;
+  fill(SIZE);
+  if (!setjmp(back)) {
+    longjmp(back, 1);
+  }
+}
+
+APART void bad_store(void) {
+  zero = 1;
+  *nowhere = 1;  // bad_store
+  zero = 2;      // after the crash
+}
+
+APART void bad_call(void) {
+  no_function();  // bad_call
+  zero = 2;
+}
+
+APART void bad_instruction(void) {
+  zero = 1;
+  __asm__ volatile(ILLEGAL);  // bad_instruction
+  zero = 2;
+}
+
+APART void bad_copy(void) {
+  memset((void*)nowhere, 1, 100 + zero);  // bad_copy
+  zero = 2;
+}
+
+APART void hang(void) {
+  while (!zero) {}  // hang
+}
+
+APART void plain_failure(void) { zero = 1; }
+
+int main(void) {
+  CASE();
+  puts("the end");
+  return zero;
+}
