@@ -43,7 +43,7 @@ xtensa-lx106-elf-ar rcs board.a start.o syscalls.o vectors.o
 
 @pytest.fixture
 def project(tmp_path, need, write_matrix):
-    """project(programs, board, ...) writes a matrix. `programs` has each one's arguments for gcc."""
+    """project(programs, board, ...) writes a matrix. `programs` maps names to gcc's words."""
     shutil.copytree(PROGRAMS, tmp_path, dirs_exist_ok=True)
 
     def write(programs, board="arm", *, qemu=None, options="", core=None, timeout=20, **stage):

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 Row = tuple[int, int, str, int, bool]
@@ -30,7 +31,7 @@ def rows(sections: Sections, is_code: Callable[[int], bool]) -> Iterator[Row]:
         unit = _Unit(sections, position)
         for sequence in unit.sequences():
             if is_code(sequence[0][0]):
-                for (start, file, line, starts), after in zip(sequence, sequence[1:], strict=False):
+                for (start, file, line, starts), after in pairwise(sequence):
                     if line:
                         yield start, after[0], unit.files[file], line, starts
         position = unit.end

@@ -8,6 +8,7 @@ class Kind(Enum):
     STACK_STORE = auto()  # its address starts from the stack pointer
     STACK_SWITCH = auto()  # it takes up another stack, as a scheduler does
     STACK_MOVE = auto()  # it copies a register to the stack pointer, which alloca does too
+    FRAME_EXIT = auto()  # such a copy from the frame pointer, or from the stack pointer itself
     DIRECT_JUMP = auto()  # a jump, branch or call whose target is a part of the instruction
     READS_CAUSE = auto()  # it asks why, or from where, a trap was taken
     ENDS_TRAP = auto()
@@ -27,18 +28,13 @@ _CORTEX_M = {
         "10001000 00001001 11110011 1000....",  # msr psp
         "1101.... ........ 11111000 .101....",  # ldr sp
     ),
-    Kind.STACK_MOVE: (
-        "01000110 100..101",  # mov sp, from any register but r7, the frame pointer
-        "01000110 1010.101",
-        "01000110 10110101",
-        "01000110 11...101",
-        "10001000 00001000 11110011 1000....",  # msr msp
-    ),
+    Kind.STACK_MOVE: ("01000110 1....101", "10001000 00001000 11110011 1000...."),  # mov, msr msp
+    Kind.FRAME_EXIT: ("01000110 10111101",),  # mov sp, r7
 }
 _RISC_V = {
     Kind.STACK_STORE: (
         "00010 ... ..... 0100.11",  # sb to sd, fsw, fsd
-        "1.. ........... 10",  # c.swsp and its kin; of these bits, only a store matters
+        "1.. ........... 10",  # c.swsp and its kin, among others that never store
     ),
     Kind.STACK_SWITCH: (
         "01. 00010 0000011",  # lw sp, ld sp
@@ -57,6 +53,7 @@ _XTENSA = {
     Kind.STACK_STORE: ("01.. 0001 .... 0010", "0001 .... 1001"),  # s8i to s32i, s32i.n
     Kind.STACK_SWITCH: ("0010 .... 0001 0010", "0001 1000"),  # l32i a1, l32i.n a1
     Kind.STACK_MOVE: ("0000 .... 0001 1101",),  # mov.n a1
+    Kind.FRAME_EXIT: ("0000 0001 0001 1101", "0000 1111 0001 1101"),  # from a1 or a15
     Kind.DIRECT_JUMP: ("0101", "011.", "1... 1100"),  # calls, jumps and branches, beqz.n, bnez.n
     Kind.READS_CAUSE: ("00000011 11101000 .... 0000", "00000011 10110001 .... 0000"),  # rsr
     Kind.ENDS_TRAP: ("00000000 0011 .... 000. 0000",),  # rfe, rfi and their kin

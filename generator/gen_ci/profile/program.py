@@ -54,7 +54,8 @@ class Program:
             self.stack_symbols = [each.address for each in symbols if "stack" in each.name.lower()]
             self._add_functions(symbols, has_mode_bit=image["e_machine"] == "EM_ARM")
             self.entry: int = image["e_entry"]
-            self.processor, self.fault_handlers = None, set[int]()
+            self.processor: processors.Processor | None = None
+            self.fault_handlers: set[int] = set()
             self.frames: dict[int, int] = {}
             """From each of these addresses on, its function holds that many bytes of stack."""
             if image.little_endian:

@@ -46,10 +46,16 @@ def measure_stack(
     ends = *program.stack_symbols, *(span.end for span in program.spans if "stack" in span.purposes)
     top = min((end for end in ends if 0 < end - highest <= UNUSED_TOP), default=highest + WORD)
     room = _room(program, top, regions)
-    is_in_room = room and top - deepest <= room.size
-    for kind in (Kind.STACK_SWITCH,) if is_in_room else (Kind.STACK_SWITCH, Kind.STACK_MOVE):
-        if function := _switching_function(program, trace, kind):
-            raise CannotProfileError(f"it may have several stacks, since {function} switches")
+    data_ends = [span.end for span in program.spans if span.end < top and not span.purposes]
+    switches = _functions_with(program, trace, program.instructions[Kind.STACK_SWITCH])
+    if not (room and top - deepest <= room.size):  # it overflows, or has gone to another stack
+        moves = program.instructions[Kind.STACK_MOVE] - program.instructions[Kind.FRAME_EXIT]
+        is_in_data = deepest < max(data_ends, default=0)
+        movers = _functions_with(program, trace, moves)
+        switches += (start for start in movers if is_in_data or not frames.get(start))
+    if switches:
+        function = program.function_at(switches[0])
+        raise CannotProfileError(f"it may have several stacks, since {function} switches")
 
     # A function that calls no other may fill an array through a pointer, below all those stores.
     if any(program.function_at(start) == "main" for start in frames):
@@ -58,8 +64,7 @@ def measure_stack(
         floor = top - room.size if room else deepest
         if trace.first_written(floor) == floor < deepest:
             raise CannotProfileError("it paints or overflows its whole stack; `-g` tells which")
-    data = (span.end for span in program.spans if span.end <= deepest and not span.purposes)
-    floor = max(floor, *data, 0)
+    floor = max(floor, *data_ends, 0)
     if (written := trace.first_written(floor)) > floor:  # or else start-up code has painted it
         deepest = min(deepest, written)
     return Stack(max(top - deepest, *frames.values(), 0), room)
@@ -74,14 +79,11 @@ def _lowest_frame(
     return lowest - max((frames[start] for start in frames.keys() - first), default=0) - WORD
 
 
-def _switching_function(program: Program, trace: Trace, kind: Kind) -> str | None:
-    """Start-up code sets the first stack, and longjmp goes back up the same one."""
-    for instruction in trace.among(program.instructions[kind]):
-        name = program.function_at(instruction.address)
-        is_start_up = program.start_of_function(instruction.address) == program.entry
-        if not (is_start_up or "longjmp" in name):
-            return name
-    return None
+def _functions_with(program: Program, trace: Trace, instructions: set[int]) -> list[int]:
+    """But for start-up code, which sets the first stack, and longjmp, which goes back up it."""
+    starts = {program.start_of_function(each.address) for each in trace.among(instructions)}
+    others = sorted(starts - {program.entry})
+    return [start for start in others if "longjmp" not in program.function_at(start)]
 
 
 def _room(program: Program, top: int, regions: Mapping[str, Region]) -> Room | None:

@@ -258,7 +258,7 @@ def _acceptances(compared: Mapping[str, Comparison]) -> Iterator[str]:
         if comparison.accepted_growth:
             jobs_by_reason[comparison.accepted_growth].append(job)
     for reason, jobs in jobs_by_reason.items():
-        yield f"The growth of {_first_few(jobs)} is accepted: {reason}"
+        yield f"The growth of {first_few(jobs)} is accepted: {reason}"
 
 
 def _gaps(compared: Mapping[str, Comparison]) -> Iterator[str]:

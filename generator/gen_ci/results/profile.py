@@ -27,7 +27,7 @@ class TestProfile(Record):
     """The observed peak, in bytes."""
     no_stack: str = ""
     """Why there is none."""
-    frames: dict[str, int] = Field({}, exclude=True)
+    frames: dict[str, int] = Field(default={}, exclude=True)
     """The bytes of stack that each function took for itself."""
 
     @field_serializer("functions")
@@ -61,7 +61,7 @@ def added_up(parts: Iterable[LineRuns]) -> LineRuns:
 
 
 def lcov(lines: LineRuns) -> bytes:
-    text = []
+    text: list[str] = []
     for file in sorted(lines):
         judged = sorted((line, runs) for line, runs in lines[file].items() if runs is not None)
         if judged:
