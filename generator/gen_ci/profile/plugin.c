@@ -13,10 +13,11 @@
 // build for: 1 until QEMU 8.2, 2 from 9.0 (which serves for 3 to 6), and 7 from 11.1.
 struct tb;
 struct insn;
-enum { NO_REGISTERS = 0, ADD = 0, STORES = 2 };
+enum { NO_REGISTERS = 0, ADD = 0, LOADS = 1, STORES = 2 };
 size_t qemu_plugin_tb_n_insns(const struct tb*);
 struct insn* qemu_plugin_tb_get_insn(const struct tb*, size_t index);
 uint64_t qemu_plugin_insn_vaddr(const struct insn*);
+bool qemu_plugin_mem_is_store(uint32_t kind);
 void qemu_plugin_register_vcpu_tb_exec_cb(struct tb*, void (*)(unsigned, void*), int, void*);
 void qemu_plugin_register_vcpu_mem_cb(struct insn*, void (*)(unsigned, uint32_t, uint64_t, void*),
                                       int, int, void*);
@@ -66,6 +67,9 @@ static bool* written[PAGES];  // for each word of the first 4 GiB
 static const char* output;
 static bool has_other_processors;
 
+// Before 9.1, QEMU's filter is off by one: STORES lets loads through too, and LOADS only stores.
+static int filter = STORES;
+
 static Block* current;
 static uint64_t* started;  // how many instructions have begun; translated code adds to it
 #if INTERFACE >= 2
@@ -109,6 +113,10 @@ static void on_block(unsigned processor, void* data) {
 
 static void on_store(unsigned processor, uint32_t kind, uint64_t address, void* data) {
   Instruction* instruction = data;
+  if (!qemu_plugin_mem_is_store(kind)) {
+    filter = LOADS;
+    return;
+  }
   if (address < instruction->lowest_store) {
     instruction->lowest_store = address;
   }
@@ -175,7 +183,7 @@ static void on_translation(struct tb* tb, void* data) {
 #else
     qemu_plugin_register_vcpu_insn_exec_inline_per_vcpu(insn, ADD, counter, 1);
 #endif
-    qemu_plugin_register_vcpu_mem_cb(insn, on_store, NO_REGISTERS, STORES,
+    qemu_plugin_register_vcpu_mem_cb(insn, on_store, NO_REGISTERS, filter,
                                      &block->instructions[index]);
   }
 }
