@@ -6,11 +6,11 @@ tool: ./third-party/gen-ci
 toolchains:
   gcc: # has no `archive`, so its programs are on PATH
     setup: |
-      hash ccache qemu-system-arm arm-none-eabi-gcc 2>/dev/null &&
+      hash cc ccache qemu-system-arm arm-none-eabi-gcc 2>/dev/null &&
         test -f "$(arm-none-eabi-gcc -print-file-name=picolibc.specs)" && exit
       sudo apt-get update
       sudo apt-get install --yes --no-install-recommends \
-        ccache gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
+        gcc libc6-dev ccache gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
 
 cores:
   m4:
@@ -21,7 +21,7 @@ cores:
       ram: {origin: 0x20000000, size: 16KiB}
     simulator:
       command: [qemu-system-arm, -M, mps2-an386, -nic, none, -display, none,
-                -icount, "shift=7,align=off,sleep=off", # SysTick then counts instructions
+                -icount, "shift=5,sleep=off", # timers follow instructions, so every run is the same
                 -semihosting-config, enable=on, -kernel, "{program}"]
 
 stages:
@@ -30,12 +30,14 @@ stages:
     cmake:
       toolchain_file: cmake/arm-none-eabi.cmake
       options: {CMAKE_BUILD_TYPE: MinSizeRel}
+      env: {CFLAGS: -g, CXXFLAGS: -g} # gives the profile its lines, and takes no memory
     artifacts: [cmake-out/firmware, cmake-out/tests/test_*]
     compare: true # shows what a pull request does to each size; {size: 1KiB} would set a limit
 
   test:
     needs: build
-    compare: true # and to the instructions of each case; {cycles: 2%} would set a limit
+    profile: true # instructions by function, the peak stack, lines that ran, and where it crashed
+    compare: true # and to those figures; {cycles: 2%, stack: 64} would set limits
     tests:
       unit:
         each: cmake-out/tests/test_* # a new tests/test_*.c needs no change here

@@ -1,7 +1,6 @@
 """The cortex-m preset, which is also where gen-ci reads the real Unity."""
 
 import json
-import re
 
 import pytest
 
@@ -63,15 +62,13 @@ def test_each_verdict_of_unity_is_read(unity, run, edit, tmp_path):
     assert failed["message"].startswith("Expected 0xCBF43926 Was 0x")
 
 
-def test_the_budget_holds_and_instructions_are_counted_exactly(unity, run, edit, tmp_path):
-    nops = '__asm__ volatile(".rept 1000\\nnop\\n.endr");'
-    cases = f"static void none(void) {{}}\nstatic void many(void) {{ {nops} }}\nint main"
-    edit("tests/test_crc32.c", "int main", cases)
-    edit("tests/test_crc32.c", "  return", "  RUN_TEST(none);\n  RUN_TEST(many);\n  return")
+def test_the_tests_are_profiled_and_the_budget_holds(unity, run, edit, tmp_path):
     assert run(env=unity).returncode == 0
-    logs = (tmp_path / "gen-ci-out/reports/test-m4").rglob("*crc32*.log")
-    counts = dict(re.findall(r"# cost (\w+): (\d+)", next(logs).read_text()))
-    assert int(counts["many"]) - int(counts["none"]) == 1000
+    reports = tmp_path / "gen-ci-out/reports/test-m4"
+    profile = json.loads((reports / "result.json").read_text())["tests"][0]["profile"]
+    assert profile["functions"]["crc32"] > 9 * 8  # an instruction for each bit, at least
+    assert 0 < profile["stack"] < 2048
+    assert "SF:src/ring.c" in (reports / "coverage.info").read_text()
 
     edit("matrix.yaml", "size: 64KiB", "size: 4KiB")
     result = run(env=unity)

@@ -9,10 +9,8 @@ FetchContent_Declare(unity
   SOURCE_SUBDIR src) # has no CMakeLists.txt, so Unity is only fetched
 FetchContent_MakeAvailable(unity)
 
-add_library(unity OBJECT ${unity_SOURCE_DIR}/src/unity.c count_instructions.c)
+add_library(unity OBJECT ${unity_SOURCE_DIR}/src/unity.c)
 target_include_directories(unity PUBLIC ${unity_SOURCE_DIR}/src)
-set_source_files_properties(${unity_SOURCE_DIR}/src/unity.c PROPERTIES
-  COMPILE_DEFINITIONS "setUp=set_up_and_count;tearDown=report_and_tear_down")
 
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS sources)
