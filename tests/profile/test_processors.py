@@ -34,3 +34,26 @@ def test_functions_stack_lines_and_crashes(project, run, line_of, tmp_path, boar
         function = "memset, called from bad_copy" if name == "bad_copy" else name
         assert f"crashed in {function} (cases.c:{line_of(name)})" in tests[name]["faults"]
     assert tests["plain_failure"]["faults"] == ["exited with 1"]
+
+
+def test_an_interrupt_is_no_crash(project, run):
+    programs = {
+        "fails": "ticks.c -DFAILING_TICK=-1 -DENDING=",
+        "fails_in_handler": "ticks.c -DFAILING_TICK=3 -DENDING=",
+        "crashes": "ticks.c -DFAILING_TICK=-1 -DENDING=*nowhere=1",
+    }
+    project(programs, "riscv", options="-icount shift=0")
+    result = run()
+    said = {name: " ".join(test["faults"]) for name, test in result.tests.items()}
+    assert [name for name in said if "crashed" in said[name]] == ["crashes"], result.log
+    assert "crashed in main (ticks.c:29)" in said["crashes"]
+
+
+def test_paint_is_no_peak_and_a_lock_up_is_a_crash(project, run):
+    project({name: case(name) for name in ("painted", "lock_up")} | {"plain": f"{case('array', 900)} -O0"})
+    result = run(env={"GITHUB_ACTIONS": "true"})
+    assert result.tests["painted"]["profile"]["stack"] < 200
+    assert 900 < result.tests["plain"]["profile"]["stack"] < 1000
+    faults = " ".join(result.tests["lock_up"]["faults"])
+    assert "crashed in lock_up (cases.c:" in faults
+    assert "::error file=cases.c,line=" in result.log

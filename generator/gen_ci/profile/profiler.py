@@ -134,7 +134,7 @@ class Profiler:
             if room and profile.stack > room.size:
                 fault = f"its stack reached {profile.stack:,} bytes"
                 fault += f", and {room.source} has {room.size:,}"
-                if by_size:
+                if by_size and frames[by_size[-1]] > profile.stack / 4:  # else no frame explains it
                     largest = program.function_at(by_size[-1])
                     fault += f"; the largest frame is that of {largest}, {frames[by_size[-1]]:,}"
                 test.faults.append(self._workspace.for_people(fault))

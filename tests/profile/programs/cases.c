@@ -59,6 +59,20 @@ APART void bad_copy(void) {
   zero = 2;
 }
 
+#ifdef __arm__
+APART void lock_up(void) {  // the fault's handler has no stack either
+  __asm__ volatile("mov sp, %0\n push {r0}" : : "r"(nowhere));
+}
+#endif
+
+// As start-up code does, so that a debugger can find the stack's peak.
+APART void painted(void) {
+  char here;
+  for (volatile char* byte = &here - 1900; byte < &here - 64; byte++) {
+    *byte = 0x5a;
+  }
+}
+
 APART void hang(void) {
   while (!zero) {}  // hang
 }
