@@ -15,14 +15,14 @@ def test_passes_and_then_catches_a_wrong_polynomial(example, run, edit):
     assert (result.returncode, "self-test failed" in result.log) == (1, True)
 
 
-def test_says_no_change_and_then_names_the_function_that_holds_a_slower_loop(example, run, edit, tmp_path):
+def test_says_no_change_and_then_names_a_slower_function(example, run, edit, tmp_path):
     example("cmake-qemu")
     edit("main.c", "self-test failed", 'failed in " __FILE__ " at " __TIME__ "')
     commit_all(tmp_path)
     edit("main.c", "static uint32_t", "// Bit by bit.\nstatic uint32_t")
     result = run("--against", "HEAD")
     assert result.returncode == 0, result.log
-    assert "no change in the size of 1 image or the instructions of 1 test or the stack" in result.stdout
+    assert "no change in the size of 1 image or the instructions of 1 test or" in result.stdout
     base_log = (tmp_path / "gen-ci-out/reports/build-lx106/base.log").read_text()
     assert "Detecting C compiler" in base_log  # it is a clean job of its own
 
@@ -30,4 +30,4 @@ def test_says_no_change_and_then_names_the_function_that_holds_a_slower_loop(exa
     edit("matrix.yaml", "compare: true # and", "compare: {cycles: 1%} # and")
     result = run("--against", "HEAD")
     assert result.jobs == {"build-lx106": "passed", "test-lx106": "failed"}, result.log
-    assert re.search(r"self-test .* instructions .* over the limit of 1%; \+\d+ in main", result.stdout)
+    assert re.search(r"self-test .* instructions .* limit of 1%; \+\d+ in main", result.stdout)

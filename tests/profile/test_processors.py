@@ -50,7 +50,10 @@ def test_an_interrupt_is_no_crash(project, run):
 
 
 def test_paint_is_no_peak_and_a_lock_up_is_a_crash(project, run):
-    project({name: case(name) for name in ("painted", "lock_up")} | {"plain": f"{case('array', 900)} -O0"})
+    project(
+        {name: case(name) for name in ("painted", "lock_up")}
+        | {"plain": f"{case('array', 900)} -O0"}
+    )
     result = run(env={"GITHUB_ACTIONS": "true"})
     assert result.tests["painted"]["profile"]["stack"] < 200
     assert 900 < result.tests["plain"]["profile"]["stack"] < 1000

@@ -65,6 +65,7 @@ def _gate(project: Project) -> None:
 
 
 def _result(project: Project) -> None:
+    from gen_ci.cli.line_notices import report_lines
     from gen_ci.results.comparison_report import comparison_report
     from gen_ci.results.job_tables import MAX_CAUSES, causes, totals
     from gen_ci.results.uploaded import explained, shard_faults, uploaded_results
@@ -73,6 +74,7 @@ def _result(project: Project) -> None:
     judged = judge(project, needs)
     project = without_excluded(project, needs)
     reports = uploaded_results(project, judged)
+    ran = [batch.job for batch in judged if batch.verdict != "skipped" or batch.exit_code]
     judged = [*explained(project, judged, reports), *shard_faults(project, judged, reports)]
     rows = [(result.job, result.verdict, result.reason) for result in judged]
     _report(project, "Result", [("Job", "Result", "Why"), *rows])
@@ -80,6 +82,7 @@ def _result(project: Project) -> None:
         publish([Paragraph(cases)])
     if comparison := comparison_report(list(reports.values())):
         publish([comparison])
+    report_lines(project, ran, list(reports.values()))
     failed = [report for report in reports.values() if report.verdict == "failed"]
     publish(cause for report in failed[:MAX_CAUSES] for cause in causes(report))
     if bad := [result.job for result in judged if result.exit_code]:

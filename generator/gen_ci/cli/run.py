@@ -10,7 +10,9 @@ from gen_ci.cli.output import say
 from gen_ci.cli.run_console import RunConsole
 from gen_ci.executorch import hooks
 from gen_ci.matrix.cache import CACHE_FOLDER
+from gen_ci.pipeline.job import REPORTS_FOLDER
 from gen_ci.pipeline.project import load
+from gen_ci.results.profile_report import write_coverage
 from gen_ci.run.options import Options
 from gen_ci.run.scheduler import exit_code, run_pipeline
 from gen_ci.run.selection import select
@@ -31,6 +33,7 @@ def main(arguments: Namespace) -> int:
     with hiding_a_new_zstd(), RunConsole(project=project) as console:
         results = run_pipeline(project, selection, options, console.for_job)
         console.run_ended(results)
+    write_coverage(results, project.root / REPORTS_FOLDER)
     if file := os.environ.get("GITHUB_OUTPUT"):  # the workflow uploads nothing that lacks its word
         has_cache = (project.root / CACHE_FOLDER).is_dir()
         append_variables(file, {"guarded": "true", "cache": str(has_cache).lower()})

@@ -15,6 +15,7 @@ from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 from gen_ci.results import job_tables
 from gen_ci.results.model import JobResult, TestResult
+from gen_ci.results.profile_report import changed_lines_report
 from gen_ci.results.table import Listing, Paragraph, duration
 from gen_ci.system.environment import in_actions
 from gen_ci.system.text import printable
@@ -104,6 +105,12 @@ class RunConsole(Console):
 
             if report := comparison_report(results):
                 self._show(f"\n{report.as_text()}")
+        # In a workflow, only the last job knows what the other shards and cores ran.
+        if self._project and not in_actions():
+            jobs = self._project.jobs
+            due = [r.job for r in results if r.job in jobs and jobs[r.job].stage.profile]
+            if lines := changed_lines_report(results, due):
+                self._show(lines.sentence)
 
     def _how_to_repeat(self, result: JobResult) -> list[Listing]:
         project = self._project

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gen_ci.compare.counts import counts_changes, counts_of
+from gen_ci.compare.profiles import unchecked_limits
 from gen_ci.compare.sizes import image_change
 from gen_ci.matrix.compare import Compare, allowed_growth
-from gen_ci.results.comparison import Change, Comparison, CountsChange, NotComparable
+from gen_ci.results.comparison import Change, Comparison, CountsChange, NotComparable, ProfileChange
 from gen_ci.results.model import JobResult
 
 
@@ -19,6 +20,8 @@ def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Com
         for change in counts_changes(base, head) if reached_tests else ():
             if isinstance(change, CountsChange):
                 found.tests.append(change)
+            elif isinstance(change, ProfileChange):
+                found.profiles.append(change)
             else:
                 found.not_comparable.append(change)
     growth = list(_hold_to_limits(found, limits))
@@ -26,7 +29,7 @@ def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Com
     if not growth:
         found.accepted_growth = None
     if reached_tests and not any(test.verdict == "failed" for test in head.tests):
-        found.faults += _idle_limits(limits, head)
+        found.faults += _idle_limits(limits, head, found)
 
 
 def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> None:
@@ -54,6 +57,11 @@ def _hold_to_limits(comparison: Comparison, limits: Compare) -> Iterator[str]:
     for test in comparison.tests:
         for change in _mark_broken(test.counts, limits.cycles):
             yield _fault(f"{test.test} {change.name}".rstrip(), change, test.unit)
+    for profile in comparison.profiles:
+        for change in _mark_broken([profile.instructions], limits.cycles):
+            yield _fault(profile.test, change, "instructions")
+        for change in _mark_broken([profile.stack] if profile.stack else [], limits.stack):
+            yield _fault(f"the observed stack of {profile.test}", change, "bytes")
 
 
 def _mark_broken(changes: Iterable[Change], limit: str | None) -> list[Change]:
@@ -73,9 +81,11 @@ def _fault(what: str, change: Change, unit: str) -> str:
     return f"{what} grew by {change.change:,} {unit}{share}; the limit is {change.broken_limit}"
 
 
-def _idle_limits(limits: Compare, head: JobResult) -> Iterator[str]:
+def _idle_limits(limits: Compare, head: JobResult, found: Comparison) -> Iterator[str]:
     """A limit with nothing to measure would pass every change."""
     if limits.size and not head.images:
         yield "`compare.size` has nothing to hold: list an ELF image or a library under `artifacts`"
-    if limits.cycles and not any(map(counts_of, head.tests)):
+    if head.profile:
+        yield from unchecked_limits(limits, head, found)
+    elif limits.cycles and not any(map(counts_of, head.tests)):
         yield "`compare.cycles` has nothing to hold: no test printed a `# cost` line or its cycles"

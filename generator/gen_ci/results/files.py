@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from gen_ci.results.model import RESULT_FILE, JobResult
+from gen_ci.results.profile import COVERAGE_FILE, lcov
 from gen_ci.results.summary import SUMMARY_FILE, summary
 from gen_ci.system.files import write_atomically
 
@@ -19,6 +20,8 @@ def write_reports(
         from gen_ci.results.junit import junit_xml
 
         write_atomically(folder / "junit.xml", junit_xml(result))
+    if result.profile and result.profile.lines:
+        write_atomically(folder / COVERAGE_FILE, lcov(result.profile.lines))
     write_atomically(folder / RESULT_FILE, f"{result.model_dump_json(indent=2)}\n".encode())
     redact(folder / "junit.xml")
     redact(folder / RESULT_FILE)

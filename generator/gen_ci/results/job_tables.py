@@ -7,6 +7,7 @@ from typing import get_args
 
 from gen_ci.results.image_tables import memory_tables
 from gen_ci.results.model import Case, JobResult, TestResult, TestVerdict, count_cases
+from gen_ci.results.profile_report import profile_blocks
 from gen_ci.results.table import Block, Folded, Listing, Paragraph, Table, duration
 
 MAX_ROWS = 100  # a longer table leaves out the tests that simply passed
@@ -19,6 +20,7 @@ def job_tables(result: JobResult) -> Iterator[Block]:
     if result.tests_and_junit:
         yield from _test_tables(result)
         yield Paragraph(totals([result]))
+    yield from profile_blocks(result)
     if result.note:
         yield Paragraph(result.note)
     if (reach := result.reach) and (result.shard or not result.left_out):

@@ -9,6 +9,7 @@ from pydantic import PlainSerializer
 from gen_ci.findings import Finding
 from gen_ci.results.comparison import Comparison
 from gen_ci.results.images import ImageResult
+from gen_ci.results.profile import JobProfile, TestProfile
 from gen_ci.results.record import Record
 
 RESULT_FILE = "result.json"
@@ -47,6 +48,9 @@ class TestResult(Record):
     cost_unit: str | None = None
     inputs: str = ""
     """A digest of its arguments and of the files that they name, without the program."""
+    profile: TestProfile | None = None
+    unprofiled: str = ""
+    """Why it has no profile, if its stage asks for one."""
     cases: list[Case] = []
     faults: list[str] = []
     """Why it failed."""
@@ -126,6 +130,7 @@ class JobResult(Record):
     junit: list[TestResult] = []
     """The JUnit files that its scripts wrote."""
     images: list[ImageResult] = []
+    profile: JobProfile | None = None
     comparison: Comparison | None = None
     diagnostics: list[Diagnostic] = []
     """Faults that have a place in a file."""

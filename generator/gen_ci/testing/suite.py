@@ -8,7 +8,9 @@ from threading import Event
 
 from gen_ci.errors import FailureError
 from gen_ci.matrix.tests import WHOLE_TEST
+from gen_ci.profile.profiler import Profiler
 from gen_ci.results.model import JobResult, Reach, TestResult
+from gen_ci.results.profile import UNREPEATABLE
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.process import PROCESSORS
 from gen_ci.system.text import printable
@@ -23,6 +25,8 @@ from gen_ci.testing.launch import (
     launch_of,
 )
 from gen_ci.testing.log import Publisher
+
+REPEATS = 2  # of a base's test whose instructions differ from the head's
 
 OnEnd = Callable[[TestResult, int, int], None]
 """Takes a test's result, how many tests have ended, and how many there are."""
@@ -53,7 +57,8 @@ def run_tests(
     }
     due = chosen.difference(skips)
     launches = [launch_of(workspace, each) for each in found if each.name in due]
-    suite = _Suite(workspace, seat, stop)
+    profiler = Profiler(workspace) if job.stage.profile else None
+    suite = _Suite(workspace, seat, stop, profiler, earlier if workspace.is_base else None)
     pool = ThreadPoolExecutor((job.simulator and job.simulator.seats) or PROCESSORS)
     try:
         futures = [pool.submit(suite.run, each) for each in _slowest_first(launches, earlier)]
@@ -69,6 +74,8 @@ def run_tests(
         pool.shutdown()
         result.tests = [ended[each.name] for each in found if each.name in ended]
         result.still_failing = sorted(failed_tests(earlier).intersection(result.left_out))
+    if profiler and not workspace.is_base:
+        result.profile = profiler.job_profile()
     faults = ["the tests have lost coverage, or an excuse is stale:", *gaps] if gaps else []
     if failures := sum(test.verdict == "failed" for test in result.tests):
         logs = f"their logs are in {job.reports_folder}"
@@ -102,7 +109,17 @@ def _slowest_first(launches: list[Launch], earlier: JobResult | None) -> list[La
 
 
 class _Suite:
-    def __init__(self, workspace: Workspace, seat: Seat, stop: Event) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        seat: Seat,
+        stop: Event,
+        profiler: Profiler | None,
+        head: JobResult | None,
+    ) -> None:
+        """A base's suite gets the `head` that it will be compared with."""
+        self._profiler = profiler
+        self._heads = {test.name: test for test in head.tests} if head else {}
         self._workspace, self._seat, self._stop = workspace, seat, stop
         self._publisher = Publisher(workspace)
         self._cancelled = Event()  # ends only these tests, where `stop` ends the whole job
@@ -119,11 +136,25 @@ class _Suite:
         retries = 0 if launch.broken else launch.test.retries
         failed_tries: list[str] = []
         while True:
-            with self._seat():
-                attempt = Attempt(self._workspace, launch, self.is_cancelled)
-                result = attempt.run(self._publisher, f"{name}.log")
+            result = self._try(launch)
             if result.verdict != "failed" or len(failed_tries) == retries or self.is_cancelled():
                 result.inputs, result.failed_tries = inputs, failed_tries
+                self._check_steadiness(launch, result)
                 return result
             failed_tries.append("; ".join(result.faults))
             (reports / f"{name}.log").rename(reports / f"{name}.try-{len(failed_tries)}.log")
+
+    def _try(self, launch: Launch) -> TestResult:
+        with self._seat():
+            attempt = Attempt(self._workspace, launch, self.is_cancelled, self._profiler)
+            return attempt.run(self._publisher, f"{file_name(launch.name)}.log")
+
+    def _check_steadiness(self, launch: Launch, base: TestResult) -> None:
+        """A difference is the change's doing only if the base gives the same count each time."""
+        head, first = self._heads.get(launch.name), base.profile
+        if not (head and head.profile and first) or first.unsteady or head.profile.unsteady:
+            return
+        if head.inputs == base.inputs and head.profile.instructions != first.instructions:
+            repeats = (self._try(launch).profile for _ in range(REPEATS))
+            if any(each and each.instructions != first.instructions for each in repeats):
+                first.unsteady = UNREPEATABLE
