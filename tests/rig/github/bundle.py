@@ -16,6 +16,7 @@ ESBUILD = INSTALLED / "node_modules/@esbuild/linux-x64/bin/esbuild"
 class Bundle:
     def __init__(self, folder):
         self.actions, self._parser = folder / "actions", folder / "parse.cjs"
+        self.uv_caches = folder / "uv"  # which all machines share
         shutil.copytree(SOURCES / "actions", self.actions, ignore=shutil.ignore_patterns("*.mjs"))
         options = "--bundle", "--platform=node", "--out-extension:.js=.cjs", "--log-level=error"
         options += ("--define:import.meta.url=__filename",)  # which Azure's client reads

@@ -55,6 +55,7 @@ class Containers:
             if source.startswith(HOME):
                 command += ["--bind", self._machine.disk / source.removeprefix(f"{HOME}/"), target]
         command += read_only({"/__e/node20": NODE} | self._machine.mounts)
+        command += self._machine.uv_cache(user=0)
         command += ["sh", "-c", "echo ready >&2; exec sleep infinity"]
         self._sandbox = subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
         report = "".join(iter(lambda: self._sandbox.stderr.readline() or "ready\n", "ready\n"))

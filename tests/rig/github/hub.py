@@ -133,6 +133,6 @@ def running(disk, bundle, issuer=None, variables=(), mounts=()):
     hub = Hub(bundle, issuer)
     with serving(hub.handle) as hub.url:
         hub.storage.url = hub.url
-        hub.machine = Machine(disk, hub.url, variables, mounts)
+        hub.machine = Machine(disk, hub.url, bundle.uv_caches, variables, mounts)
         with closing(Containers(hub.machine)) as hub.containers:
             yield hub

@@ -16,13 +16,14 @@ USER = 1001
 HOME = "/home/runner"
 RIG = "/opt/rig"  # where a job finds .rig, whose own path its user may be unable to enter
 PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+_UV_CACHE = "/opt/uv-cache"
 _JOB, _CANCEL = 1, 2
 
 
 class Machine:
-    def __init__(self, disk, url, variables=(), mounts=()):
+    def __init__(self, disk, url, uv_caches, variables=(), mounts=()):
         """The machine and its containers all get `variables`, and `mounts` by their targets."""
-        self.disk, self._url = disk, url
+        self.disk, self._url, self._uv_caches = disk, url, uv_caches
         self.variables = {
             "PATH": PATH,
             "LANG": "C.UTF-8",
@@ -31,6 +32,8 @@ class Machine:
             "PIP_FIND_LINKS": f"{RIG}/wheels",
             "UV_OFFLINE": "1",
             "UV_FIND_LINKS": f"{RIG}/wheels",
+            "UV_CACHE_DIR": _UV_CACHE,
+            "UV_LINK_MODE": "symlink",
             "RIG_UV": "/opt/uv",
             **dict(variables),
         }
@@ -43,6 +46,12 @@ class Machine:
         (disk / ".runner").write_text(json.dumps(settings))
         os.chown(disk, USER, USER)
 
+    def uv_cache(self, user):
+        """Options of bubblewrap. Unpacking gen-ci's dependencies would take half of each job."""
+        (folder := self._uv_caches / str(user)).mkdir(parents=True, exist_ok=True)
+        os.chown(folder, user, user)
+        return ["--bind", folder, _UV_CACHE]
+
     def start(self, message):
         """Give the runner's worker one job. The result is a process, with a method `cancel`."""
         ours, theirs = os.pipe(), os.pipe()
@@ -51,7 +60,7 @@ class Machine:
         command += ["--proc", "/proc", "--dev", "/dev", *empty_folders("/home", "/opt", "/tmp")]
         command += ["--bind", self.disk, HOME, "--chdir", HOME]
         command += read_only({f"{HOME}/bin": RUNNER, f"{HOME}/externals/node20": NODE})
-        command += read_only(self.mounts)
+        command += [*read_only(self.mounts), *self.uv_cache(USER)]
         command += ["setpriv", f"--reuid={USER}", f"--regid={USER}", "--clear-groups"]
         command += ["bin/Runner.Worker", "spawnclient", ours[0], theirs[1]]
         own = {"HOME": HOME, "PATH": f"{HOME}/commands:{self.variables['PATH']}"}
