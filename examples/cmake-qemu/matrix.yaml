@@ -2,6 +2,7 @@
 # `cmake-out/firmware` paths and what the test expects.
 name: Firmware
 tool: ./third-party/gen-ci
+root: . # this folder stands for a repository
 
 toolchains:
   debian: # has no `archive`, so its programs are on PATH

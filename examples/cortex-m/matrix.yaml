@@ -2,6 +2,7 @@
 # change `toolchain_file`, the paths under cmake-out/, and each core's `memory`.
 name: Firmware
 tool: ./third-party/gen-ci
+root: . # this folder stands for a repository
 
 toolchains:
   gcc: # has no `archive`, so its programs are on PATH

@@ -1,6 +1,7 @@
 # The shape of ExecuTorch's Cadence pipeline, small enough to run anywhere with no licence.
 name: Pipeline
 tool: ./third-party/gen-ci
+root: . # this folder stands for a repository
 repository: example/pipeline
 
 store: # without these variables, the jobs of lx106-vendor are skipped

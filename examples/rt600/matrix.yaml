@@ -1,6 +1,7 @@
 # ExecuTorch on the DSP of NXP's i.MX RT600. Paths start at the top of an ExecuTorch checkout.
 name: RT600
 tool: ./third-party/gen-ci
+root: . # this folder stands for a repository
 repository: pytorch/executorch
 
 store:

@@ -2,6 +2,7 @@
 # ExecuTorch checkout, whose zephyr/README.md and hello-executorch sample give the commands.
 name: Zephyr
 tool: ./third-party/gen-ci
+root: . # this folder stands for a repository
 
 cores:
   cortex-m55:

@@ -26,6 +26,7 @@ stages:
     needs: build
     run:
       - test -L out/link && out/link
+      - test "$(git rev-list --count HEAD) $(git tag)" = "1 "
       - test "$GITHUB_RUN_ATTEMPT" = 2
 """
 

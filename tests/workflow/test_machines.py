@@ -53,3 +53,16 @@ def test_only_a_shard_fails_if_its_reports_cannot_be_uploaded(jobs):
     """)
     uploads = [job["steps"][-1] for name, job in written.items() if name[0] in "ab"]
     assert ["continue-on-error" in step for step in uploads] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("root", "written"),
+    [("", None), ("root: ..", None), ("root: ../..", "."), ("root: .", "a/b")],
+)
+def test_a_workflow_goes_where_github_looks(write_matrix, gen_ci, tmp_path, root, written):
+    (tmp_path / ".git").mkdir()
+    result = gen_ci("-f", write_matrix(f"stages: {{a: {{run: x}}}}\n{root}", "a/b/matrix.yaml"))
+    assert [folder.parent for folder in tmp_path.rglob(".github")] == (
+        [tmp_path / written] if written else []
+    )
+    assert ("set `root: ../..`" in result.stderr) == (not written)

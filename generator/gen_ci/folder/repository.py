@@ -7,14 +7,16 @@ they see one commit and no tags, unless the stage has `history`.
 import json
 import os
 import shutil
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
 from gen_ci.folder.snapshot import fingerprint_at
 from gen_ci.folder.sources import Sources
 from gen_ci.pipeline.job import WORK_FOLDER
-from gen_ci.system.git import git
+from gen_ci.system.git import commit_of, git
 from gen_ci.system.tree import remove
 
 _INDEX_STAMP = "index.made-for"
@@ -93,6 +95,22 @@ def refresh_index(top: Path) -> None:
     if (stamp := top / ".git" / _INDEX_STAMP).exists():
         commit = stamp.read_text().partition(" ")[0]
         stamp.write_text(f"{commit} {fingerprint_at(str(top / '.git/index'))}")
+
+
+@contextmanager
+def without_parents(checkout: Path) -> Iterator[None]:
+    """The workflow fetches a commit's parents for gen-ci alone: no laptop's job would have them."""
+    shallow = checkout / ".git/shallow"
+    if not shallow.is_file():
+        yield
+        return
+    before = shallow.read_text()
+    shallow.write_text(ours := f"{before}{commit_of(checkout, 'HEAD')}\n")
+    try:
+        yield
+    finally:
+        if shallow.is_file() and shallow.read_text() == ours:  # or a script has fetched more
+            shallow.write_text(before)
 
 
 def _fill_index(

@@ -44,6 +44,7 @@ class Job(NamedTuple):
     ignore: tuple[IgnoreList, ...]  # what its core and its variant add, if they add anything
     variant: Mapping[str, str]  # its value on each axis
     runner: Runner | None
+    container: Container | None
     defaults: Mapping[str, str]  # for variables that hold `${{ }}`: the value outside a workflow
 
     @classmethod
@@ -84,6 +85,7 @@ class Job(NamedTuple):
             ignore=tuple(each for each in ignore if each.patterns),
             variant=node.variant,
             runner=stage.runner or (core and core.runner) or matrix.runner,
+            container=stage.container or tools.toolchain.container or matrix.container,
             defaults=_defaults(matrix, stage),
         )
 
@@ -124,10 +126,6 @@ class Job(NamedTuple):
     @property
     def build_folder(self) -> str:
         return f"{WORK_FOLDER}/build/{self.id}"
-
-    @property
-    def container(self) -> Container | None:
-        return self.stage.container or self.tools.toolchain.container
 
     @property
     def keeps_cache(self) -> bool:

@@ -17,6 +17,7 @@ from gen_ci.errors import (
 )
 from gen_ci.folder.job_copy import JobCopy
 from gen_ci.folder.job_folder import JobFolder
+from gen_ci.folder.repository import without_parents
 from gen_ci.folder.watch import UNCHECKED
 from gen_ci.pipeline.job import Job
 from gen_ci.results.files import write_reports
@@ -103,6 +104,9 @@ class JobRun:
             if self._run.in_checkout:
                 cleanup.callback(lambda: self._observer.tools_ready(*workspace.for_later_steps()))
                 cleanup.enter_context(kept_folders(workspace, self._observer))
+                # Raw steps and templates may have fetched commits of their own.
+                if not (job.stage.history or job.stage.before or project.matrix.templates):
+                    work.enter_context(without_parents(folder.path))
             work.set_up()
             work.build()
             if not (faults := self._check(work)):

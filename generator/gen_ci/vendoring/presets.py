@@ -46,7 +46,7 @@ def start(path: Path, choice: str | None, say: Say) -> str:
         return "read each comment that says Decide"
 
     preset = choice or FIRST_PRESET
-    text = re.sub(r"(?m)^output:.*\n", "", PRESETS[preset].read_text("utf-8"))
+    text = re.sub(r"(?m)^(output|root):.*\n", "", PRESETS[preset].read_text("utf-8"))
     _write(path, re.sub(r"(?m)^tool:.*\n", lambda _: keys, text), say)
     program = _program(preset)
     if not program:

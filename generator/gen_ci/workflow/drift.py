@@ -1,5 +1,6 @@
 """Compares the files on disk with what the matrix generates, and mends them."""
 
+import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -27,6 +28,7 @@ def find_drift(project: Project) -> list[Drift]:
     if not output.resolve().is_relative_to(project.root):
         message = f"{file} leaves the repository through a link"
         raise project.document.error(Problem(("output",), message))
+    _require_the_top(project)
     wanted = render(project)
     drift = _orphans(project, output)
     if not output.exists():
@@ -79,3 +81,19 @@ def _read(path: Path, limit: int = 2 * MAX_WORKFLOW_BYTES) -> str:
     """The text with LF line ends, because git on Windows may check it out with CRLF."""
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(limit)
+
+
+def _require_the_top(project: Project) -> None:
+    """Elsewhere no workflow ever starts. `output` and `root: .` say that this is meant."""
+    root, matrix = project.root, project.matrix
+    if matrix.output or (matrix.root == "." and "root" in matrix.model_fields_set):
+        return
+    top = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
+    if top != root:
+        upwards = os.path.relpath(top, (root / project.matrix_file).parent)
+        message = (
+            f"GitHub looks for workflows only at the repository's top, {top}: set "
+            f"`root: {upwards}`, and start the matrix's paths there. If this folder is to be a "
+            "repository of its own, run `git init` in it, or set `root: .`"
+        )
+        raise project.document.error(Problem(("root",) if matrix.root != "." else (), message))

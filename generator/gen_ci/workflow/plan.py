@@ -129,7 +129,7 @@ class _JobPlanner:
             concurrency=stage.concurrency
             and stage.concurrency.model_copy(update={"group": job.concurrency_group}),
             env=self._repository_variables(job) | self._own_variables(job),
-            container=job.container or self.matrix.container,
+            container=job.container,
             # The merge's first parent is the base, and tells which lines a pull request changed.
             checkout=self._checkout(stage.submodules)._replace(
                 depth=0 if stage.history else 2,
