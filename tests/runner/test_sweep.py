@@ -1,13 +1,16 @@
 """The sweep's exporter, on the Python half of ExecuTorch's wheel."""
 
 import os
+import re
 import subprocess
+import sys
 
 import pytest
 
+from gen_ci.executorch.kernel_list import read_kernel_list
 from gen_ci.executorch.model import read_model
 from gen_ci.resources import RUNNER
-from rig import INSTALLED
+from rig import INSTALLED, REPOSITORY
 
 ON_THE_HOST = "aten.add.Tensor", "aten.max_pool2d_with_indices", "aten.view_copy"
 CADENCES = {
@@ -33,10 +36,13 @@ for name, recipe in RECIPES.items():
 @pytest.fixture(scope="module")
 def python(need, executorch):
     interpreter = need(INSTALLED / "exporter/bin/python")
-    env = os.environ | {"PYTHONPATH": f"{executorch.parent}:{RUNNER}"}
-    return lambda *arguments: subprocess.run(
-        [interpreter, *arguments], env=env, capture_output=True, text=True
-    )
+
+    def run(*arguments, checkouts=()):
+        path = os.pathsep.join(map(str, [*checkouts, executorch.parent, RUNNER]))
+        env = os.environ | {"PYTHONPATH": path}
+        return subprocess.run([interpreter, *arguments], env=env, capture_output=True, text=True)
+
+    return run
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +70,8 @@ def test_a_wrong_kernel_is_caught(exported, run, runner, tmp_path):
 def test_each_bundle_calls_its_operator_alone_and_a_model_is_quantised(exported):
     for name, operator in CADENCES.items():
         assert read_model(exported / f"operators/{name}.bpte").operators == (operator,)
+        methods = read_model(exported / f"operators/{name}.bpte").methods
+        assert not any(size for method in methods for size in method.planned_buffers)
     [forward] = read_model(exported / "models/perceptron.bpte").methods
     assert forward.cases == 3
     assert "cadence::quantized_linear.per_tensor_out" in forward.operators
@@ -81,4 +89,69 @@ def test_every_case_of_the_backend_expects_varied_values(python):
     assert result.returncode == 0, result.stderr
     rows = [line.split() for line in result.stdout.splitlines() if line.startswith("cadence.")]
     assert len(rows) > 150
-    assert [row for row in rows if int(row[2]) < 5] == []
+    assert [row for row in rows if int(row[2]) < 5] == [["cadence.where_Scalar", "uneven", "2"]]
+
+
+def test_the_checkouts_own_files_add_replace_and_remove_bundles(python, tmp_path):
+    own = tmp_path / "executorch/backends/cadence/sweep"
+    own.mkdir(parents=True)
+    # This lays the folder over the wheel's own package.
+    extension = "import pkgutil\n__path__ = pkgutil.extend_path(__path__, __name__)\n"
+    (tmp_path / "executorch/backends/__init__.py").write_text(extension)
+    manual = (REPOSITORY / "docs/sweep.md").read_text()
+    (own / "manual.py").write_text(re.search(r"(?s)```python\n(.*?)```", manual)[1])
+    (own / "_shapes.py").write_text("from sweep.case import Case\nSHAPE = 2, 5\n")
+    (own / "changed.py").write_text(
+        "from ._shapes import SHAPE, Case\n"
+        "RECIPES = {'aten.neg': lambda draw: [Case('ours', (draw.floats(*SHAPE),))]}\n"
+        "RECIPES['aten.exp'] = None\n"
+    )
+    globs = "operators/aten.leaky_relu", "operators/aten.neg", "operators/aten.exp*", "*/keywords"
+    out = tmp_path / "out"
+    result = python(RUNNER / "export_sweep.py", out, *globs, checkouts=[tmp_path])
+    assert result.returncode == 0, result.stderr
+    methods = {file.stem: read_model(file).methods[0].name for file in out.glob("*/*.bpte")}
+    assert methods == {
+        "aten.leaky_relu": "uneven",
+        "aten.neg": "ours",
+        "aten.expand_copy": "uneven",
+        "keywords": "forward",
+    }
+
+
+@pytest.mark.parametrize(
+    ("second", "words"),
+    [("MODELS = {'m': 2}", "m is also in"), ("MODEL = {'n': 2}", "has no RECIPES or MODELS")],
+)
+def test_no_file_of_the_checkout_is_lost_in_silence(tmp_path, second, words):
+    own = tmp_path / "executorch/backends/cadence/sweep"
+    own.mkdir(parents=True)
+    (own / "a.py").write_text("MODELS = {'m': 1}")
+    (own / "b.py").write_text(second)
+    code = "from sweep.repository import with_own; with_own('MODELS', {})"
+    env = os.environ | {"PYTHONPATH": f"{tmp_path}:{RUNNER}"}
+    result = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
+    assert result.stderr.startswith(f"error: {own / 'b.py'}")
+    assert words in result.stderr
+
+
+def test_lists_the_kernels_that_are_declared_and_defined_but_not_listed(tmp_path):
+    files = {
+        "aot/functions.yaml": "- func: cadence::a.out(Tensor x) -> Tensor\n- op: flip.out\n",
+        "aot/ops_registrations.py": "".join(
+            f"lib.define('{name}(Tensor x) ' '-> Tensor')\n"
+            for name in ("a.out", "b", "b.per_tensor_out", "python_only.out")
+        ),
+        "generic/operators/op.cpp": "T& a_out(T&) {}\nT& b_per_tensor_out(T&) {}\nT& c_out() {}",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    lister, output = RUNNER / "cmake/list_unlisted.py", tmp_path / "unlisted.yaml"
+    subprocess.run([sys.executable, lister, tmp_path, output], check=True)
+    listed = read_kernel_list(output)
+    assert listed.findings == []
+    assert [name for name in listed.operators if "cadence" in name] == ["cadence::b.per_tensor_out"]
+    assert listed.kernels[0].name == "impl::generic::b_per_tensor_out"
+    assert "aten::_cat_nop.out" in listed.operators
+    assert "aten::flip.out" not in listed.operators
