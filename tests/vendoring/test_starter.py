@@ -74,6 +74,7 @@ def test_a_preset_that_jobs_have_is_taken(command, project):
     ("files", "missing"),
     [
         ({"platformio.ini": ""}, "gen-ci found no CMakeLists.txt"),
+        ({"Makefile": "", ".gitignore": "Makefile"}, "gen-ci found no CMakeLists.txt"),
         ({"CMakeLists.txt": "", "CMakePresets.json": "{"}, "CMake cannot read its presets"),
         ({"Cargo.toml": ""}, "`cargo` is not on this machine's PATH"),
     ],

@@ -63,7 +63,7 @@ def builds(root: Path, system: str | None = None) -> list[Build]:
             Build(name, folder.relative_to(root).as_posix())
             for name, files in BUILD_FILES.items()
             for folder in folders
-            if system in (None, name) and any((folder / file).is_file() for file in files)
+            if system in (None, name) and any(_jobs_have(root, folder / file) for file in files)
         ]
         if found:
             return found
@@ -101,7 +101,7 @@ def starter(root: Path, found: list[Build], keys: str) -> Starter:
 
 def _cmake(root: Path, folder: str) -> _Stage:
     settings = [] if folder == "." else [f"source: {as_value(folder)}"]
-    presets, missing = _presets(root / folder)
+    presets, missing = _presets(root, root / folder)
     if presets:
         settings.append(f"preset: {as_value(presets[0])}")
         choice = f"Decide: its other presets are {', '.join(presets[1:])}." if presets[1:] else ""
@@ -151,9 +151,9 @@ def _make(_: Path, folder: str) -> _Stage:
 _STAGES = {"cmake": _cmake, "meson": _meson, "cargo": _cargo, "make": _make}
 
 
-def _presets(source: Path) -> tuple[list[str], list[str]]:
+def _presets(root: Path, source: Path) -> tuple[list[str], list[str]]:
     """The configure presets that every checkout has, and what is wrong with their file."""
-    if not (source / "CMakePresets.json").is_file():
+    if not _jobs_have(root, source / "CMakePresets.json"):
         return [], []
     import cmake
 
@@ -175,6 +175,13 @@ def _default_branch(root: Path) -> str:
     if remote := git(root, *question, may_find_nothing=True).strip():
         return remote.removeprefix("origin/")
     return "master" if commit_of(root, "master") and not commit_of(root, "main") else "main"
+
+
+def _jobs_have(root: Path, file: Path) -> bool:
+    """They lack a file that git ignores, such as the Makefile that `configure` has written."""
+    if not (file.is_file() and (root / ".git").exists()):
+        return file.is_file()
+    return not git(root, "check-ignore", str(file), may_find_nothing=True)
 
 
 def _is_own(path: Path) -> bool:
