@@ -14,7 +14,7 @@ NIGHTLY_EVENTS = ("schedule", "workflow_dispatch")
 log = logging.getLogger(__name__)
 
 
-def optional_jobs(project: Project) -> set[str]:
+def skippable_jobs(project: Project) -> set[str]:
     """The jobs that an event can skip for a reason other than trust."""
     by_event = (job for job in project.jobs.values() if job.stage.nightly or _open_variable(job))
     return {job.id for job in by_event} | _jobs_that_ignore_files(project)

@@ -17,7 +17,7 @@ from gen_ci.pipeline import trust
 from gen_ci.pipeline.key import GATE
 from gen_ci.pipeline.project import Project, load
 from gen_ci.results.table import Paragraph, Table
-from gen_ci.results.workflow_run import judge, without_excluded
+from gen_ci.results.workflow_run import excusing_optional, judge, without_excluded
 
 
 def main(arguments: Namespace) -> int:
@@ -76,6 +76,7 @@ def _result(project: Project) -> None:
     reports = uploaded_results(project, judged)
     ran = [batch.job for batch in judged if batch.verdict != "skipped" or batch.exit_code]
     judged = [*explained(project, judged, reports), *shard_faults(project, judged, reports)]
+    judged = excusing_optional(project, judged)
     rows = [(result.job, result.verdict, result.reason) for result in judged]
     _report(project, "Result", [("Job", "Result", "Why"), *rows])
     if cases := totals(list(reports.values())):

@@ -42,6 +42,7 @@ class Row(NamedTuple):
     licensed: bool
     runs: bool | None  # None without an event
     reason: str | None
+    condition: str | None  # its stage's `if`, which only GitHub evaluates
 
 
 def main(arguments: Namespace) -> int:
@@ -65,6 +66,7 @@ def main(arguments: Namespace) -> int:
                 licensed=batch.licensed,
                 runs=job_id not in skipped if event else None,
                 reason=skipped.get(job_id),
+                condition=job.stage.condition if job else None,
             )
             rows.append(row)
     draw = {"text": _text, "mermaid": _mermaid, "json": _json}[arguments.format]
@@ -124,7 +126,8 @@ def _text(rows: list[Row], disabled: dict[str, str]) -> str:
     while pending:
         row, branch, margin = pending.pop()
         others = "every job" if row.id == RESULT else ", ".join(needs[row.id][:-1])
-        fate = f"skipped [{reasons.index(row.reason) + 1}]" if row.reason else "runs"
+        fate = "runs by its `if`" if row.condition else "runs"
+        fate = f"skipped [{reasons.index(row.reason) + 1}]" if row.reason else fate
         cells = [branch + row.id, "licensed" if row.licensed else "open"]
         cells += [fate] if row.runs is not None else []
         lines.append([*cells, others and f"{'also ' if branch else ''}after {others}"])

@@ -13,6 +13,7 @@ from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.pipeline.job import REPORTS_FOLDER
 from gen_ci.pipeline.project import load
 from gen_ci.results.profile_report import write_coverage
+from gen_ci.results.workflow_run import excusing_optional
 from gen_ci.run.options import Options
 from gen_ci.run.scheduler import exit_code, run_pipeline
 from gen_ci.run.selection import select
@@ -32,6 +33,8 @@ def main(arguments: Namespace) -> int:
     options = Options(only, incremental, not arguments.no_setup, arguments.against, arguments.jobs)
     with hiding_a_new_zstd(), RunConsole(project=project) as console:
         results = run_pipeline(project, selection, options, console.for_job)
+        if not arguments.patterns:  # whoever names a job, as the workflow does, wants its verdict
+            results = excusing_optional(project, results)
         console.run_ended(results)
     write_coverage(results, project.root / REPORTS_FOLDER)
     if file := os.environ.get("GITHUB_OUTPUT"):  # the workflow uploads nothing that lacks its word
@@ -44,4 +47,7 @@ def main(arguments: Namespace) -> int:
         left_out = [result.job for result in results if result.reused]
         unchanged = f", and left out {Some(left_out)} as unchanged" if left_out else ""
         say(f"gen-ci: this run was incremental{unchanged}; a plain run starts each job clean")
+    failed = [each.job for each in results if each.verdict == "failed" and not each.exit_code]
+    if failed:
+        say(f"gen-ci: {Some(failed)} failed, which `optional` allows")
     return exit_code(results)

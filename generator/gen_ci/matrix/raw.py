@@ -16,6 +16,8 @@ from gen_ci.matrix.reader import Unquoted
 # GitHub takes an expression in place of almost any value, so few fields have a narrower type.
 Value = str | bool | int | list[Any] | dict[str, Any]
 
+HANDOVERS = ("artifacts", "reports")  # gen-ci's own steps, which give a raw job a stage's files
+
 
 class Step(NamedTuple):
     """One step of a job. A field is None where the step lacks that key."""
@@ -43,6 +45,11 @@ class Step(NamedTuple):
     def texts(self) -> Iterator[str]:
         """Every text in it, however deeply nested."""
         return _texts(self)
+
+    @property
+    def handover(self) -> tuple[str, str] | None:
+        """("artifacts", "build") for a raw job's step `artifacts: build`."""
+        return next(((key, str(self.other[key])) for key in HANDOVERS if key in self.other), None)
 
     def input(self, name: str) -> Value | None:
         return self.inputs.get(name) if isinstance(self.inputs, dict) else None
@@ -181,13 +188,22 @@ def _raw_step(value: Any) -> Step:
     return Step.from_mapping(_checked(value, _STEP_FIELDS, _STEP_CLASHES))
 
 
+def _step_of_a_raw_job(value: Any) -> Step:
+    if not (isinstance(value, dict) and (keys := [key for key in HANDOVERS if key in value])):
+        return _raw_step(value)
+    if len(value) > 1 or not isinstance(value[keys[0]], str):
+        raise ValueError(f"the step `{keys[0]}` takes the name of one stage, and no other key")
+    return Step(other={keys[0]: str(value[keys[0]])})
+
+
 def _raw_job(value: Any) -> WorkflowJob:
     job = _checked(value, _JOB_FIELDS, _JOB_CLASHES)
     if "steps" not in job:
         return WorkflowJob.from_mapping(job)
     if not (isinstance(job.pop("steps"), list) and value["steps"]):
         raise ValueError("`steps` takes a list of steps")
-    return WorkflowJob.from_mapping(job)._replace(steps=tuple(map(_raw_step, value["steps"])))
+    steps = tuple(map(_step_of_a_raw_job, value["steps"]))
+    return WorkflowJob.from_mapping(job)._replace(steps=steps)
 
 
 RawStep = Annotated[Step, PlainValidator(_raw_step, json_schema_input_type=dict[str, Any])]

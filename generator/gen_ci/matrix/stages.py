@@ -93,6 +93,10 @@ class Stage(Model):
     """Split each job's tests among this many jobs."""
     nightly: bool = False
     """Run only on the schedule and on manual runs."""
+    condition: Annotated[str, Field(min_length=1)] | None = Field(None, alias="if")
+    """Run only if this expression of GitHub's is true. On a laptop, only if it is named."""
+    optional: bool = False
+    """Show a failure of its jobs, and let it fail nothing."""
     ignore: Words[IgnorePattern] | None = None
     """Files that its jobs do not read, in place of the matrix's `ignore`. With this key, a pull
     request can skip a stage that has no cores."""

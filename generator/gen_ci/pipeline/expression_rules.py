@@ -45,11 +45,21 @@ def matrix_problems(matrix: Matrix) -> Iterator[Problem]:
     inputs = tuple(matrix.triggers.inputs)
     for name, stage in matrix.stages.items():
         yield from _walk({"env": stage.env}, _IN_A_JOB, ("stages", name), inputs)
+        if stage.condition is not None:
+            yield from _stage_condition(stage.condition, ("stages", name, "if"), inputs)
         for key, steps in (("before", stage.before), ("after", stage.after)):
             mappings = list(map(Step.as_mapping, steps))
             yield from _walk(mappings, _IN_A_JOB["steps"], ("stages", name, key), inputs)
     for name, job in matrix.jobs.items():
         yield from job_problems(matrix, job, ("jobs", name))
+
+
+def _stage_condition(text: str, place: KeyPath, inputs: tuple[str, ...]) -> Iterator[Problem]:
+    if fault := _fault(text, (*_BEFORE_THE_MATRIX, *STATUS_FUNCTIONS), inputs):
+        yield Problem(place, fault)
+    elif _fault(text, _BEFORE_THE_MATRIX, inputs):
+        message = "a stage runs only if its needs have passed; a raw job can use a status function"
+        yield Problem(place, message)
 
 
 def job_problems(matrix: Matrix, job: WorkflowJob, place: KeyPath) -> Iterator[Problem]:

@@ -19,6 +19,7 @@ from gen_ci.pipeline.variants import Node, Origin
 # The workflow's upload and download steps and `gen-ci run` meet in these folders of the root.
 WORK_FOLDER = "gen-ci-out"
 ARTIFACTS_FOLDER = f"{WORK_FOLDER}/artifacts"
+FROM_FOLDER = f"{WORK_FOLDER}/from"  # has a folder for each job whose files are gathered
 REPORTS_FOLDER = f"{WORK_FOLDER}/reports"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from gen_ci.findings import unknown
 from gen_ci.matrix.events import fault_in_filters
 from gen_ci.matrix.model import Matrix
-from gen_ci.matrix.raw import Step
+from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.matrix.reader import KeyPath, Problem
 from gen_ci.matrix.stages import Stage
 from gen_ci.matrix.triggers import Triggers
@@ -38,14 +38,29 @@ def problems(
         yield from _tools(matrix, tools)
     for name, raw in matrix.jobs.items():
         yield from _step_ids(raw.steps, ("jobs", name))
+        yield from _handovers(matrix, raw, ("jobs", name, "steps"))
     for name, stage in matrix.stages.items():
         yield from _stage(matrix, stage, ("stages", name))
+    yield from _needs(matrix)
     for job in jobs.values():
         yield from _tests(job)
     tests = [name for stage in matrix.stages.values() for name in stage.tests]
     for name, core in matrix.cores.items():
         for test in (each for each in core.broken if each not in tests):
             yield Problem(("cores", name, "broken", test), unknown("test", test, tests))
+
+
+def _needs(matrix: Matrix) -> Iterator[Problem]:
+    """One stage's `if` or `optional` must not excuse a job that does not say so itself."""
+    for section, entries in (("stages", matrix.stages), ("jobs", matrix.jobs)):
+        for name, entry in entries.items():
+            for need in filter(matrix.stages.__contains__, entry.needs):
+                needed, place = matrix.stages[need], (section, name, "needs")
+                if needed.condition is not None and entry.condition is None:
+                    message = f"it is skipped whenever {need!r} is, so give it an `if` too"
+                    yield Problem(place, message)
+                if needed.optional and isinstance(entry, Stage) and not entry.optional:
+                    yield Problem(place, f"{need!r} may fail, so this stage must be `optional` too")
 
 
 def _triggers(triggers: Triggers) -> Iterator[Problem]:
@@ -74,6 +89,17 @@ def _step_ids(steps: Iterable[Step], path: KeyPath) -> Iterator[Problem]:
                 "is used twice" if count > 1 else "must be a letter, then letters, digits, _ and -"
             )
             yield Problem(path, f"the step id {step_id!r} {fault}")
+
+
+def _handovers(matrix: Matrix, raw: WorkflowJob, path: KeyPath) -> Iterator[Problem]:
+    needed = [need for need in raw.needs if need in matrix.stages]
+    for index, step in enumerate(raw.steps):
+        if step.handover:
+            kind, stage = step.handover
+            if stage not in needed:
+                yield Problem((*path, index, kind), unknown("stage among its needs", stage, needed))
+            elif kind == "artifacts" and not matrix.stages[stage].artifacts:
+                yield Problem((*path, index, kind), f"the stage {stage!r} has no `artifacts`")
 
 
 def _variants(matrix: Matrix, nodes: list[Node]) -> Iterator[Problem]:

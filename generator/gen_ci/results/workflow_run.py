@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from gen_ci.errors import FailureError
-from gen_ci.pipeline.key import GATE
+from gen_ci.pipeline.key import BUILT_IN_JOBS, GATE
 from gen_ci.pipeline.project import Project
 from gen_ci.results.model import JobResult, Verdict
 
@@ -29,7 +29,31 @@ def judge(project: Project, needs: dict[str, Any]) -> list[JobResult]:
             case _:
                 result = _against_the_run(job, "failed", "")
         results[job] = result
+    # GitHub calls the failure of an optional job a success, and so skips no job because of it.
+    for job in results.keys() & _optional_names(project) & needs.keys():
+        if results[job].verdict == "passed" and needs[job].get("outputs", {}).get("failed"):
+            results[job] = _against_the_run(job, "failed", "")
     return list(results.values())
+
+
+def excusing_optional(project: Project, results: list[JobResult]) -> list[JobResult]:
+    """What went wrong in an optional stage is still shown, and has no exit code."""
+    names = _optional_names(project)
+    return [
+        each.model_copy(update={"exit_code": 0, "reason": f"optional: {each.reason}"})
+        if each.exit_code and each.job in names
+        else each
+        for each in results
+    ]
+
+
+def _optional_names(project: Project) -> set[str]:
+    """A result may be named after a job, after its batch, or after all of its shards."""
+    names: dict[bool, set[str]] = {True: set(), False: {*project.matrix.jobs, *BUILT_IN_JOBS}}
+    batch_of = project.batch_of()
+    for job in project.jobs.values():
+        names[job.stage.optional] |= {job.id, batch_of[job.id], job.key._replace(shard=None).id}
+    return names[True] - names[False]
 
 
 def without_excluded(project: Project, needs: dict[str, Any]) -> Project:
@@ -48,9 +72,15 @@ def _unforeseen_skip(project: Project, job: str, needed: list[JobResult]) -> Job
         need = max(stopped, key=lambda each: each.exit_code)
         reason = f"it needs {need.job}"
         return JobResult(job=job, verdict="skipped", reason=reason, exit_code=need.exit_code)
-    if job in project.matrix.jobs and project.matrix.jobs[job].condition is not None:
+    if _has_condition(project, job):
         return JobResult(job=job, verdict="skipped", reason="its own `if` is false")
     return _against_the_run(job, "skipped", "it should have run")
+
+
+def _has_condition(project: Project, job: str) -> bool:
+    if job in project.matrix.jobs:
+        return project.matrix.jobs[job].condition is not None
+    return job in project.batches and bool(project.jobs[project.batches[job][0]].stage.condition)
 
 
 def _against_the_run(job: str, verdict: Verdict, reason: str) -> JobResult:

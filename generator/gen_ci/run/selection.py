@@ -81,6 +81,8 @@ def _obstacle(project: Project, job_id: str, named_core: str | None) -> GenCiErr
         return InputError("it is a raw job, which only the workflow can run")
     if job.stage.nightly:
         return InputError(f"it is nightly; `{project.run_command(job)}` runs it")
+    if job.stage.condition:
+        return InputError(f"only GitHub can tell its `if`; `{project.run_command(job)}` runs it")
     if named_core is None and (reason := _unconfigured(project, job)):
         return SurroundingsError(reason)
     return None

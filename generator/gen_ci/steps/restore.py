@@ -4,12 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
-from gen_ci.pipeline.job import WORK_FOLDER, Job
+from gen_ci.pipeline.job import FROM_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
 from gen_ci.steps.unpack import unpack
-
-FROM_FOLDER = f"{WORK_FOLDER}/from"
 
 
 def suppliers(project: Project, job: Job) -> list[Job]:

@@ -64,6 +64,7 @@ class PlannedJob(NamedTuple):
     timeout_minutes: int
     needs: tuple[str, ...] = ()  # job ids
     condition: str = ""  # an expression without its `${{ }}`; empty for a job that always runs
+    optional: bool = False  # whether the run may pass without it
     licensed: bool = False  # whether it runs only for code that the repository trusts
     environment: str | None = None  # the deployment environment
     reads_store: bool = False  # then it needs an ID token

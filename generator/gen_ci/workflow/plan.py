@@ -5,7 +5,7 @@ import re
 from hashlib import sha256
 from pathlib import PurePosixPath
 
-from gen_ci.changes.skips import optional_jobs
+from gen_ci.changes.skips import skippable_jobs
 from gen_ci.matrix.model import git_source
 from gen_ci.matrix.raw import Value, WorkflowJob
 from gen_ci.matrix.reader import Problem
@@ -20,6 +20,7 @@ from gen_ci.store import renewal
 from gen_ci.system.environment import GIT_TOKEN
 from gen_ci.workflow.decisions import CheckoutOptions, Download, Plan, PlannedJob, StageSteps
 from gen_ci.workflow.events import events, superseded_runs
+from gen_ci.workflow.handover import github_steps
 from gen_ci.workflow.pins import actions, bumps
 from gen_ci.workflow.strategy import folded
 
@@ -71,13 +72,13 @@ def plan(project: Project) -> Plan:
 class _JobPlanner:
     def __init__(self, project: Project, licensed: set[str]) -> None:
         self.project, self.matrix = project, project.matrix
-        self.licensed, self.optional = licensed, optional_jobs(project)
+        self.licensed, self.skippable = licensed, skippable_jobs(project)
         self.compared = project.compared_jobs()
         self.batch_of, self.batch_needs = project.batch_of(), project.batch_needs()
 
     def jobs(self) -> tuple[PlannedJob, ...]:
         jobs = []
-        if self.licensed or self.optional:
+        if self.licensed or self.skippable:
             # The gate finds what a pull request changed from its merge commit's parents.
             gate = self._built_in("gate", GATE, "job", GATE)
             jobs.append(gate._replace(checkout=CheckoutOptions(depth=2)))
@@ -99,7 +100,7 @@ class _JobPlanner:
         jobs = [self._stage(self.project.jobs[job_id]) for job_id in ids]
         if len(jobs) == 1:
             return jobs[0]
-        return folded(name, jobs, self.project.command("run"), is_optional=ids[0] in self.optional)
+        return folded(name, jobs, self.project.command("run"), is_optional=ids[0] in self.skippable)
 
     def _built_in(self, template: str, job_id: str, *arguments: str) -> PlannedJob:
         return PlannedJob(
@@ -121,7 +122,8 @@ class _JobPlanner:
             runner=_runner(job.runner),
             timeout_minutes=stage.timeout * (2 if stage.before else 1) + SPARE_MINUTES,
             needs=self._needs(job.id),
-            condition=self._condition(job.id),
+            condition=self._condition(job.id, self._stage_condition(job)),
+            optional=stage.optional,
             licensed=job.id in self.licensed,
             environment=trust.environment(self.matrix) if job.id in self.licensed else None,
             reads_store=job.tools.uses_store,
@@ -144,7 +146,8 @@ class _JobPlanner:
 
     def _raw(self, job_id: str, raw: WorkflowJob) -> PlannedJob:
         runner = _runner(self.matrix.runner)
-        rest = raw._replace(name=None, needs=(), condition=None)
+        steps = tuple(github_steps(self.project, job_id, raw))
+        rest = raw._replace(name=None, needs=(), condition=None, steps=steps)
         may_be_elsewhere = NOT_LINUX.search(str((raw.runs_on, raw.strategy)))
         has_default = raw.steps and raw.container is None and not may_be_elsewhere
         if raw.steps:  # A job that calls a workflow may have neither key.
@@ -157,7 +160,7 @@ class _JobPlanner:
             runner=runner,
             timeout_minutes=DEFAULT_TIMEOUT_MINUTES,
             needs=self._needs(job_id),
-            condition=self._condition(job_id, _bare_condition(raw)),
+            condition=self._condition(job_id, _bare_condition(raw.condition)),
             licensed=job_id in self.licensed,
             container=self.matrix.container if has_default else None,
             raw=rest,
@@ -168,17 +171,23 @@ class _JobPlanner:
         return folder is not None and (self.project.root / folder / f"{block}.j2").exists()
 
     def _needs(self, job_id: str) -> tuple[str, ...]:
-        gate = [GATE] if job_id in self.licensed or job_id in self.optional else []
+        gate = [GATE] if job_id in self.licensed or job_id in self.skippable else []
         audit = [AUDIT] if job_id in self.licensed and self.matrix.layout else []
         return (*gate, *audit, *self.batch_needs[self.batch_of[job_id]])
 
     def _condition(self, job_id: str, own: str = "") -> str:
         conditions = [trust.IS_LICENSED] if job_id in self.licensed else []
-        if job_id in self.optional:
+        if job_id in self.skippable:
             conditions.append(f"!fromJSON(needs.{GATE}.outputs.skipped)['{self.batch_of[job_id]}']")
         if own:
             conditions.append(f"({own})" if conditions else own)
         return " && ".join(conditions)
+
+    def _stage_condition(self, job: Job) -> str:
+        """As in its `env`, an input has its default in a run that was not started by hand."""
+        if not (own := _bare_condition(job.stage.condition)):
+            return ""
+        return _bare_condition(with_defaults(f"${{{{ {own} }}}}", self.matrix.triggers.inputs))
 
     def _repository_variables(self, job: Job) -> dict[str, str]:
         store, toolchain = self.matrix.store, job.tools.toolchain
@@ -203,7 +212,8 @@ class _JobPlanner:
             return CheckoutOptions(submodules=bool(submodules), recursive=submodules == "recursive")
         # gen-ci may itself be a submodule, and this saves the install step from fetching it.
         tool = self.matrix.tool
-        own = () if tool == "." or tool in submodules or git_source(tool) else (tool,)
+        is_folder = not (tool == "." or tool.endswith(".whl") or git_source(tool))
+        own = (tool,) if is_folder and tool not in submodules else ()
         return CheckoutOptions(submodules=True, only=(*submodules, *own))
 
     def _work(self, job: Job) -> StageSteps:
@@ -266,9 +276,9 @@ def _runner(runner: Runner | None) -> Value:
     return labels
 
 
-def _bare_condition(raw: WorkflowJob) -> str:
-    """Its `if` without the optional `${{ }}`, so that it can join other conditions."""
-    condition = "" if raw.condition is None else _text(raw.condition).strip()
+def _bare_condition(typed: Value | None) -> str:
+    """An `if` without the optional `${{ }}`, so that it can join other conditions."""
+    condition = "" if typed is None else _text(typed).strip()
     return re.sub(r"(?s)^\$\{\{(.*)\}\}$", r"\1", condition).strip()
 
 

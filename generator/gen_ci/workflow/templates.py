@@ -28,13 +28,14 @@ def environment(
     delimiters = "<%", "%>", "<<", ">>", "<#", "#>"
     made = kind(*delimiters, trim_blocks=True, keep_trailing_newline=True, optimized=False)
     made.loader, made.undefined, made.auto_reload = loader, jinja2.StrictUndefined, False
+    download = f"{actions.DOWNLOAD.action}@{actions.DOWNLOAD.commit}"  # as handover.py writes it
     filters: dict[str, Any] = {
         "scalar": emit.scalar,
         "yaml": emit.block,
         "comment": emit.comment,
         "shell": shlex.quote,
         "raw_steps": partial(_raw_steps, pins=plan.pins),
-        "raw_job": partial(_raw_job, pins=plan.pins),
+        "raw_job": partial(_raw_job, pins={download: actions.DOWNLOAD, **plan.pins}),
     }
     made.filters |= filters
     made.globals |= {

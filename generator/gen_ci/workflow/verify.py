@@ -19,8 +19,7 @@ def broken_rules(matrix: Matrix, planned: PlannedJob, job: WorkflowJob) -> Itera
     yield from _access(planned, job)
     yield from _outcome(planned, job)
     yield from _code(job)
-    if planned.raw:
-        yield from _needs(job)
+    yield from _needs(job if planned.raw else WorkflowJob(needs=job.needs, condition=job.condition))
     if _environment_name(job) == trust.environment(matrix).lower():
         yield from _leaks(planned, job)
 
@@ -43,7 +42,7 @@ def _outcome(planned: PlannedJob, job: WorkflowJob) -> Iterator[str]:
         yield "every job needs `timeout-minutes`"
     if planned.raw:
         return
-    if job.continue_on_error is not None:
+    if job.continue_on_error is not None and not planned.optional:
         yield "`continue-on-error` would hide its failure from the last job"
     if not any(planned.command in (step.run or "") for step in job.steps):
         yield "no step runs the stage: keep `<< super() >>` in steps.j2"
