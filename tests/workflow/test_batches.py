@@ -5,10 +5,12 @@ import json
 import pytest
 import yaml
 
-from gen_ci.changes.skips import skipped_batches, skipped_entries, skipped_jobs
+from gen_ci.changes.skips import skipped_batches, skipped_jobs
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.trust import Event
+from gen_ci.workflow.plan import plan
 from gen_ci.workflow.render import render
+from gen_ci.workflow.strategy import excluded
 from rig import REPOSITORY
 
 LARGE = REPOSITORY / "tests/workflow/golden/variants.yaml"
@@ -64,13 +66,13 @@ def test_500_builds_and_their_tests_fit(write_matrix, cores, values):
 def test_a_batch_runs_only_the_entries_that_a_change_affects():
     project = load(LARGE)
     skipped = skipped_jobs(project, Event("pull_request", changed=("flags/small.txt",)))
-    excluded = skipped_entries(project, skipped)
+    left_out = json.loads(excluded(plan(project).jobs, skipped))["test-m4-gcc"]
     jobs = yaml.safe_load(render(project))["jobs"]
     assert "excluded" in jobs["gate"]["outputs"]
     assert "['test-m4-gcc']" in jobs["test-m4-gcc"]["strategy"]["matrix"]["exclude"]
     assert "test-m4-gcc" not in skipped_batches(project, skipped)
-    for job in project.batches["test-m4-gcc"]:
-        assert ({"job": job} in excluded["test-m4-gcc"]) == ("-O2-" in job)
+    for entry in jobs["test-m4-gcc"]["strategy"]["matrix"]["entry"]:
+        assert ({"entry": entry} in left_out) == ("-O2-" in entry["job"])
 
 
 @pytest.mark.parametrize(

@@ -101,15 +101,6 @@ def skipped_batches(project: Project, skipped: dict[str, str]) -> dict[str, str]
     }
 
 
-def skipped_entries(project: Project, skipped: dict[str, str]) -> dict[str, list[dict[str, str]]]:
-    """For each batch that runs in part, the `exclude` of its `strategy.matrix`."""
-    entries = {
-        name: [{"job": job_id} for job_id in ids if job_id in skipped]
-        for name, ids in project.batches.items()
-    }
-    return {n: each for n, each in entries.items() if 0 < len(each) < len(project.batches[n])}
-
-
 def _unaffected(
     project: Project, changed: tuple[str, ...], skipped: dict[str, str]
 ) -> dict[str, str]:

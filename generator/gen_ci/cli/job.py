@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from gen_ci.changes.pull_request import changed_files
-from gen_ci.changes.skips import skipped_batches, skipped_entries, skipped_jobs
+from gen_ci.changes.skips import skipped_batches, skipped_jobs
 from gen_ci.cli.job_files import append_variables, hand_to_later_steps, publish
 from gen_ci.cli.output import annotate
 from gen_ci.errors import FailureError, InputError
@@ -52,8 +52,11 @@ def _gate(project: Project) -> None:
     event = _event(project)
     skipped = skipped_jobs(project, event)
     outputs = {"skipped": json.dumps(skipped_batches(project, skipped))}
-    if entries := skipped_entries(project, skipped):
-        outputs["excluded"] = json.dumps(entries, separators=(",", ":"))
+    if len(project.batches) < len(project.needs):
+        from gen_ci.workflow.plan import plan
+        from gen_ci.workflow.strategy import excluded
+
+        outputs["excluded"] = excluded(plan(project).jobs, skipped)
     append_variables(_from_job("GITHUB_OUTPUT"), outputs)
     rows = [
         (job, "is skipped" if job in skipped else "runs", skipped.get(job, ""))

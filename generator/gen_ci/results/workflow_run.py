@@ -59,7 +59,7 @@ def _optional_names(project: Project) -> set[str]:
 def without_excluded(project: Project, needs: dict[str, Any]) -> Project:
     """Its batches hold only the entries that the gate let run, so that no other owes a report."""
     excluded = json.loads(needs.get(GATE, {}).get("outputs", {}).get("excluded") or "{}")
-    left_out = {entry["job"] for entries in excluded.values() for entry in entries}
+    left_out = {each["entry"]["job"] for batch in excluded.values() for each in batch}
     batches = {
         name: tuple(job for job in ids if job not in left_out)
         for name, ids in project.batches.items()

@@ -92,8 +92,7 @@ def _legs(matrix, contexts):
     if "include" in matrix:
         return matrix["include"]
     excluded = json.loads(fill(f"${{{{ toJSON({matrix['exclude'][3:-2]}) }}}}", **contexts))
-    names = [name for name in matrix["job"] if {"job": name} not in excluded]
-    return [{"job": name, "of": values} for name in names for values in matrix.get("of", [{}])]
+    return [leg for entry in matrix["entry"] if (leg := {"entry": entry}) not in excluded]
 
 
 def _wait(worker, cancel_when):

@@ -87,31 +87,31 @@ jobs:
       - run: gen-ci -f variants.yaml --check
 
   build-m0-gcc:
-    name: ${{ matrix.job }}
+    name: ${{ matrix.entry.job }}
     needs: [gate]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['build-m0-gcc'] }}
     strategy:
       fail-fast: false
       matrix:
-        job:
-          - build-m0-gcc-O2-f16
-          - build-m0-gcc-O2-f32
-          - build-m0-gcc-O2-q7
-          - build-m0-gcc-O2-q15
-          - build-m0-gcc-O2-q31
-          - build-m0-gcc-O2-int4
-          - build-m0-gcc-Os-f16
-          - build-m0-gcc-Os-f32
-          - build-m0-gcc-Os-q7
-          - build-m0-gcc-Os-q15
-          - build-m0-gcc-Os-q31
-          - build-m0-gcc-Os-int4
+        entry:
+          - job: build-m0-gcc-O2-f16
+          - job: build-m0-gcc-O2-f32
+          - job: build-m0-gcc-O2-q7
+          - job: build-m0-gcc-O2-q15
+          - job: build-m0-gcc-O2-q31
+          - job: build-m0-gcc-O2-int4
+          - job: build-m0-gcc-Os-f16
+          - job: build-m0-gcc-Os-f32
+          - job: build-m0-gcc-Os-q7
+          - job: build-m0-gcc-Os-q15
+          - job: build-m0-gcc-Os-q31
+          - job: build-m0-gcc-Os-int4
         exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['build-m0-gcc'] || fromJSON('[]') }}
     permissions:
       contents: read
       packages: read # as stages.build asks
     env:
-      GEN_CI_JOB: ${{ matrix.job }}
+      GEN_CI_JOB: ${{ matrix.entry.job }}
     runs-on: ubuntu-24.04
     timeout-minutes: 75
     steps:
@@ -134,16 +134,16 @@ jobs:
         continue-on-error: true
         with:
           path: gen-ci-out/cache
-          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          key: variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: |
-            variants.yml:${{ matrix.job }}:${{ github.ref }}:
-            variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+            variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:
+            variants.yml:${{ matrix.entry.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: ${{ matrix.job }}
-          path: gen-ci-out/artifacts/${{ matrix.job }}.tar
+          name: ${{ matrix.entry.job }}
+          path: gen-ci-out/artifacts/${{ matrix.entry.job }}.tar
           if-no-files-found: error
           overwrite: true
           retention-days: 30
@@ -151,8 +151,8 @@ jobs:
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         continue-on-error: true
         with:
-          name: ${{ matrix.job }}.reports
-          path: gen-ci-out/reports/${{ matrix.job }}
+          name: ${{ matrix.entry.job }}.reports
+          path: gen-ci-out/reports/${{ matrix.entry.job }}
           if-no-files-found: ignore
           overwrite: true
           retention-days: 30
@@ -161,34 +161,34 @@ jobs:
         continue-on-error: true
         with:
           path: gen-ci-out/cache
-          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          key: variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   build-m4-gcc:
-    name: ${{ matrix.job }}
+    name: ${{ matrix.entry.job }}
     needs: [gate]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['build-m4-gcc'] }}
     strategy:
       fail-fast: false
       matrix:
-        job:
-          - build-m4-gcc-O2-f16
-          - build-m4-gcc-O2-f32
-          - build-m4-gcc-O2-q7
-          - build-m4-gcc-O2-q15
-          - build-m4-gcc-O2-q31
-          - build-m4-gcc-O2-int4
-          - build-m4-gcc-Os-f16
-          - build-m4-gcc-Os-f32
-          - build-m4-gcc-Os-q7
-          - build-m4-gcc-Os-q15
-          - build-m4-gcc-Os-q31
-          - build-m4-gcc-Os-int4
+        entry:
+          - job: build-m4-gcc-O2-f16
+          - job: build-m4-gcc-O2-f32
+          - job: build-m4-gcc-O2-q7
+          - job: build-m4-gcc-O2-q15
+          - job: build-m4-gcc-O2-q31
+          - job: build-m4-gcc-O2-int4
+          - job: build-m4-gcc-Os-f16
+          - job: build-m4-gcc-Os-f32
+          - job: build-m4-gcc-Os-q7
+          - job: build-m4-gcc-Os-q15
+          - job: build-m4-gcc-Os-q31
+          - job: build-m4-gcc-Os-int4
         exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['build-m4-gcc'] || fromJSON('[]') }}
     permissions:
       contents: read
       packages: read # as stages.build asks
     env:
-      GEN_CI_JOB: ${{ matrix.job }}
+      GEN_CI_JOB: ${{ matrix.entry.job }}
     runs-on: ubuntu-24.04-arm
     timeout-minutes: 75
     steps:
@@ -211,16 +211,16 @@ jobs:
         continue-on-error: true
         with:
           path: gen-ci-out/cache
-          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          key: variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: |
-            variants.yml:${{ matrix.job }}:${{ github.ref }}:
-            variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+            variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:
+            variants.yml:${{ matrix.entry.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: ${{ matrix.job }}
-          path: gen-ci-out/artifacts/${{ matrix.job }}.tar
+          name: ${{ matrix.entry.job }}
+          path: gen-ci-out/artifacts/${{ matrix.entry.job }}.tar
           if-no-files-found: error
           overwrite: true
           retention-days: 30
@@ -228,8 +228,8 @@ jobs:
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         continue-on-error: true
         with:
-          name: ${{ matrix.job }}.reports
-          path: gen-ci-out/reports/${{ matrix.job }}
+          name: ${{ matrix.entry.job }}.reports
+          path: gen-ci-out/reports/${{ matrix.entry.job }}
           if-no-files-found: ignore
           overwrite: true
           retention-days: 30
@@ -238,28 +238,28 @@ jobs:
         continue-on-error: true
         with:
           path: gen-ci-out/cache
-          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          key: variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   build-m4-armclang:
-    name: ${{ matrix.job }}
+    name: ${{ matrix.entry.job }}
     needs: [gate]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['build-m4-armclang'] }}
     strategy:
       fail-fast: false
       matrix:
-        job:
-          - build-m4-armclang-O2-f16
-          - build-m4-armclang-O2-f32
-          - build-m4-armclang-O2-q7
-          - build-m4-armclang-O2-q15
-          - build-m4-armclang-O2-q31
-          - build-m4-armclang-O2-int4
-          - build-m4-armclang-Os-f16
-          - build-m4-armclang-Os-f32
-          - build-m4-armclang-Os-q7
-          - build-m4-armclang-Os-q15
-          - build-m4-armclang-Os-q31
-          - build-m4-armclang-Os-int4
+        entry:
+          - job: build-m4-armclang-O2-f16
+          - job: build-m4-armclang-O2-f32
+          - job: build-m4-armclang-O2-q7
+          - job: build-m4-armclang-O2-q15
+          - job: build-m4-armclang-O2-q31
+          - job: build-m4-armclang-O2-int4
+          - job: build-m4-armclang-Os-f16
+          - job: build-m4-armclang-Os-f32
+          - job: build-m4-armclang-Os-q7
+          - job: build-m4-armclang-Os-q15
+          - job: build-m4-armclang-Os-q31
+          - job: build-m4-armclang-Os-int4
         exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['build-m4-armclang'] || fromJSON('[]') }}
     environment:
       name: licensed
@@ -268,7 +268,7 @@ jobs:
       contents: read
       packages: read # as stages.build asks
     env:
-      GEN_CI_JOB: ${{ matrix.job }}
+      GEN_CI_JOB: ${{ matrix.entry.job }}
     runs-on: ubuntu-24.04-arm
     timeout-minutes: 75
     steps:
@@ -292,8 +292,8 @@ jobs:
           ARM_ACTIVATION_CODE: ${{ secrets.ARM_ACTIVATION_CODE }}
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:
-          name: ${{ matrix.job }}
-          path: gen-ci-out/artifacts/${{ matrix.job }}.tar
+          name: ${{ matrix.entry.job }}
+          path: gen-ci-out/artifacts/${{ matrix.entry.job }}.tar
           if-no-files-found: error
           overwrite: true
           retention-days: 30
@@ -301,8 +301,8 @@ jobs:
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         continue-on-error: true
         with:
-          name: ${{ matrix.job }}.reports
-          path: gen-ci-out/reports/${{ matrix.job }}
+          name: ${{ matrix.entry.job }}.reports
+          path: gen-ci-out/reports/${{ matrix.entry.job }}
           if-no-files-found: ignore
           overwrite: true
           retention-days: 30
@@ -314,92 +314,79 @@ jobs:
           gen-ci job end
 
   test-m0-gcc:
-    name: ${{ matrix.job }}
+    name: ${{ matrix.entry.job }}
     needs: [gate, build-m0-gcc]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['test-m0-gcc'] }}
     strategy:
       fail-fast: false
       matrix:
-        job:
-          - test-m0-gcc-O2-f16
-          - test-m0-gcc-O2-f32
-          - test-m0-gcc-O2-q7
-          - test-m0-gcc-O2-q15
-          - test-m0-gcc-O2-q31
-          - test-m0-gcc-O2-int4
-          - test-m0-gcc-Os-f16
-          - test-m0-gcc-Os-f32
-          - test-m0-gcc-Os-q7
-          - test-m0-gcc-Os-q15
-          - test-m0-gcc-Os-q31
-          - test-m0-gcc-Os-int4
+        entry:
+          - job: test-m0-gcc-O2-f16
+            from: [build-m0-gcc-O2-f16]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: f16
+          - job: test-m0-gcc-O2-f32
+            from: [build-m0-gcc-O2-f32]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: f32
+          - job: test-m0-gcc-O2-q7
+            from: [build-m0-gcc-O2-q7]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q7
+          - job: test-m0-gcc-O2-q15
+            from: [build-m0-gcc-O2-q15]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q15
+          - job: test-m0-gcc-O2-q31
+            from: [build-m0-gcc-O2-q31]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q31
+          - job: test-m0-gcc-O2-int4
+            from: [build-m0-gcc-O2-int4]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: int4
+          - job: test-m0-gcc-Os-f16
+            from: [build-m0-gcc-Os-f16]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: f16
+          - job: test-m0-gcc-Os-f32
+            from: [build-m0-gcc-Os-f32]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: f32
+          - job: test-m0-gcc-Os-q7
+            from: [build-m0-gcc-Os-q7]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q7
+          - job: test-m0-gcc-Os-q15
+            from: [build-m0-gcc-Os-q15]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q15
+          - job: test-m0-gcc-Os-q31
+            from: [build-m0-gcc-Os-q31]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q31
+          - job: test-m0-gcc-Os-int4
+            from: [build-m0-gcc-Os-int4]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: int4
         exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['test-m0-gcc'] || fromJSON('[]') }}
-        of:
-          - test-m0-gcc-O2-f16:
-              from: [build-m0-gcc-O2-f16]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: f16
-            test-m0-gcc-O2-f32:
-              from: [build-m0-gcc-O2-f32]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: f32
-            test-m0-gcc-O2-q7:
-              from: [build-m0-gcc-O2-q7]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q7
-            test-m0-gcc-O2-q15:
-              from: [build-m0-gcc-O2-q15]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q15
-            test-m0-gcc-O2-q31:
-              from: [build-m0-gcc-O2-q31]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q31
-            test-m0-gcc-O2-int4:
-              from: [build-m0-gcc-O2-int4]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: int4
-            test-m0-gcc-Os-f16:
-              from: [build-m0-gcc-Os-f16]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: f16
-            test-m0-gcc-Os-f32:
-              from: [build-m0-gcc-Os-f32]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: f32
-            test-m0-gcc-Os-q7:
-              from: [build-m0-gcc-Os-q7]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q7
-            test-m0-gcc-Os-q15:
-              from: [build-m0-gcc-Os-q15]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q15
-            test-m0-gcc-Os-q31:
-              from: [build-m0-gcc-Os-q31]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q31
-            test-m0-gcc-Os-int4:
-              from: [build-m0-gcc-Os-int4]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: int4
     env:
-      GEN_CI_JOB: ${{ matrix.job }}
+      GEN_CI_JOB: ${{ matrix.entry.job }}
       GEN_CI_VARIANT_CC: gcc
-      GEN_CI_VARIANT_OPT: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_OPT }}
-      GEN_CI_VARIANT_TYPE: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_TYPE }}
+      GEN_CI_VARIANT_OPT: ${{ matrix.entry.env.GEN_CI_VARIANT_OPT }}
+      GEN_CI_VARIANT_TYPE: ${{ matrix.entry.env.GEN_CI_VARIANT_TYPE }}
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04
@@ -423,25 +410,25 @@ jobs:
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ matrix.of[matrix.job].from[0] }}
+          name: ${{ matrix.entry.from[0] }}
           path: gen-ci-out/artifacts
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
-          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          key: variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: |
-            variants.yml:${{ matrix.job }}:${{ github.ref }}:
-            variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+            variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:
+            variants.yml:${{ matrix.entry.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         continue-on-error: true
         with:
-          name: ${{ matrix.job }}.reports
-          path: gen-ci-out/reports/${{ matrix.job }}
+          name: ${{ matrix.entry.job }}.reports
+          path: gen-ci-out/reports/${{ matrix.entry.job }}
           if-no-files-found: ignore
           overwrite: true
           retention-days: 30
@@ -450,95 +437,82 @@ jobs:
         continue-on-error: true
         with:
           path: gen-ci-out/cache
-          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          key: variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   test-m4-gcc:
-    name: ${{ matrix.job }}
+    name: ${{ matrix.entry.job }}
     needs: [gate, build-m4-gcc]
     if: ${{ !fromJSON(needs.gate.outputs.skipped)['test-m4-gcc'] }}
     strategy:
       fail-fast: false
       matrix:
-        job:
-          - test-m4-gcc-O2-f16
-          - test-m4-gcc-O2-f32
-          - test-m4-gcc-O2-q7
-          - test-m4-gcc-O2-q15
-          - test-m4-gcc-O2-q31
-          - test-m4-gcc-O2-int4
-          - test-m4-gcc-Os-f16
-          - test-m4-gcc-Os-f32
-          - test-m4-gcc-Os-q7
-          - test-m4-gcc-Os-q15
-          - test-m4-gcc-Os-q31
-          - test-m4-gcc-Os-int4
+        entry:
+          - job: test-m4-gcc-O2-f16
+            from: [build-m4-gcc-O2-f16]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: f16
+          - job: test-m4-gcc-O2-f32
+            from: [build-m4-gcc-O2-f32]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: f32
+          - job: test-m4-gcc-O2-q7
+            from: [build-m4-gcc-O2-q7]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q7
+          - job: test-m4-gcc-O2-q15
+            from: [build-m4-gcc-O2-q15]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q15
+          - job: test-m4-gcc-O2-q31
+            from: [build-m4-gcc-O2-q31]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q31
+          - job: test-m4-gcc-O2-int4
+            from: [build-m4-gcc-O2-int4]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: int4
+          - job: test-m4-gcc-Os-f16
+            from: [build-m4-gcc-Os-f16]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: f16
+          - job: test-m4-gcc-Os-f32
+            from: [build-m4-gcc-Os-f32]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: f32
+          - job: test-m4-gcc-Os-q7
+            from: [build-m4-gcc-Os-q7]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q7
+          - job: test-m4-gcc-Os-q15
+            from: [build-m4-gcc-Os-q15]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q15
+          - job: test-m4-gcc-Os-q31
+            from: [build-m4-gcc-Os-q31]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q31
+          - job: test-m4-gcc-Os-int4
+            from: [build-m4-gcc-Os-int4]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: int4
         exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['test-m4-gcc'] || fromJSON('[]') }}
-        of:
-          - test-m4-gcc-O2-f16:
-              from: [build-m4-gcc-O2-f16]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: f16
-            test-m4-gcc-O2-f32:
-              from: [build-m4-gcc-O2-f32]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: f32
-            test-m4-gcc-O2-q7:
-              from: [build-m4-gcc-O2-q7]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q7
-            test-m4-gcc-O2-q15:
-              from: [build-m4-gcc-O2-q15]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q15
-            test-m4-gcc-O2-q31:
-              from: [build-m4-gcc-O2-q31]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q31
-            test-m4-gcc-O2-int4:
-              from: [build-m4-gcc-O2-int4]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: int4
-            test-m4-gcc-Os-f16:
-              from: [build-m4-gcc-Os-f16]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: f16
-            test-m4-gcc-Os-f32:
-              from: [build-m4-gcc-Os-f32]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: f32
-            test-m4-gcc-Os-q7:
-              from: [build-m4-gcc-Os-q7]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q7
-            test-m4-gcc-Os-q15:
-              from: [build-m4-gcc-Os-q15]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q15
-            test-m4-gcc-Os-q31:
-              from: [build-m4-gcc-Os-q31]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q31
-            test-m4-gcc-Os-int4:
-              from: [build-m4-gcc-Os-int4]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: int4
     env:
-      GEN_CI_JOB: ${{ matrix.job }}
+      GEN_CI_JOB: ${{ matrix.entry.job }}
       GEN_CI_VARIANT_CC: gcc
-      GEN_CI_VARIANT_OPT: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_OPT }}
-      GEN_CI_VARIANT_TYPE: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_TYPE }}
+      GEN_CI_VARIANT_OPT: ${{ matrix.entry.env.GEN_CI_VARIANT_OPT }}
+      GEN_CI_VARIANT_TYPE: ${{ matrix.entry.env.GEN_CI_VARIANT_TYPE }}
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04-arm
@@ -562,25 +536,25 @@ jobs:
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ matrix.of[matrix.job].from[0] }}
+          name: ${{ matrix.entry.from[0] }}
           path: gen-ci-out/artifacts
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         continue-on-error: true
         with:
           path: gen-ci-out/cache
-          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          key: variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: |
-            variants.yml:${{ matrix.job }}:${{ github.ref }}:
-            variants.yml:${{ matrix.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+            variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:
+            variants.yml:${{ matrix.entry.job }}:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
       - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         continue-on-error: true
         with:
-          name: ${{ matrix.job }}.reports
-          path: gen-ci-out/reports/${{ matrix.job }}
+          name: ${{ matrix.entry.job }}.reports
+          path: gen-ci-out/reports/${{ matrix.entry.job }}
           if-no-files-found: ignore
           overwrite: true
           retention-days: 30
@@ -589,98 +563,85 @@ jobs:
         continue-on-error: true
         with:
           path: gen-ci-out/cache
-          key: variants.yml:${{ matrix.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          key: variants.yml:${{ matrix.entry.job }}:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
 
   test-m4-armclang:
-    name: ${{ matrix.job }}
+    name: ${{ matrix.entry.job }}
     needs: [gate, build-m4-armclang]
     if: ${{ needs.gate.outputs.licensed == 'true' && !fromJSON(needs.gate.outputs.skipped)['test-m4-armclang'] }}
     strategy:
       fail-fast: false
       matrix:
-        job:
-          - test-m4-armclang-O2-f16
-          - test-m4-armclang-O2-f32
-          - test-m4-armclang-O2-q7
-          - test-m4-armclang-O2-q15
-          - test-m4-armclang-O2-q31
-          - test-m4-armclang-O2-int4
-          - test-m4-armclang-Os-f16
-          - test-m4-armclang-Os-f32
-          - test-m4-armclang-Os-q7
-          - test-m4-armclang-Os-q15
-          - test-m4-armclang-Os-q31
-          - test-m4-armclang-Os-int4
+        entry:
+          - job: test-m4-armclang-O2-f16
+            from: [build-m4-armclang-O2-f16]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: f16
+          - job: test-m4-armclang-O2-f32
+            from: [build-m4-armclang-O2-f32]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: f32
+          - job: test-m4-armclang-O2-q7
+            from: [build-m4-armclang-O2-q7]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q7
+          - job: test-m4-armclang-O2-q15
+            from: [build-m4-armclang-O2-q15]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q15
+          - job: test-m4-armclang-O2-q31
+            from: [build-m4-armclang-O2-q31]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: q31
+          - job: test-m4-armclang-O2-int4
+            from: [build-m4-armclang-O2-int4]
+            env:
+              GEN_CI_VARIANT_OPT: O2
+              GEN_CI_VARIANT_TYPE: int4
+          - job: test-m4-armclang-Os-f16
+            from: [build-m4-armclang-Os-f16]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: f16
+          - job: test-m4-armclang-Os-f32
+            from: [build-m4-armclang-Os-f32]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: f32
+          - job: test-m4-armclang-Os-q7
+            from: [build-m4-armclang-Os-q7]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q7
+          - job: test-m4-armclang-Os-q15
+            from: [build-m4-armclang-Os-q15]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q15
+          - job: test-m4-armclang-Os-q31
+            from: [build-m4-armclang-Os-q31]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: q31
+          - job: test-m4-armclang-Os-int4
+            from: [build-m4-armclang-Os-int4]
+            env:
+              GEN_CI_VARIANT_OPT: Os
+              GEN_CI_VARIANT_TYPE: int4
         exclude: ${{ fromJSON(needs.gate.outputs.excluded || '{}')['test-m4-armclang'] || fromJSON('[]') }}
-        of:
-          - test-m4-armclang-O2-f16:
-              from: [build-m4-armclang-O2-f16]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: f16
-            test-m4-armclang-O2-f32:
-              from: [build-m4-armclang-O2-f32]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: f32
-            test-m4-armclang-O2-q7:
-              from: [build-m4-armclang-O2-q7]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q7
-            test-m4-armclang-O2-q15:
-              from: [build-m4-armclang-O2-q15]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q15
-            test-m4-armclang-O2-q31:
-              from: [build-m4-armclang-O2-q31]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: q31
-            test-m4-armclang-O2-int4:
-              from: [build-m4-armclang-O2-int4]
-              env:
-                GEN_CI_VARIANT_OPT: O2
-                GEN_CI_VARIANT_TYPE: int4
-            test-m4-armclang-Os-f16:
-              from: [build-m4-armclang-Os-f16]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: f16
-            test-m4-armclang-Os-f32:
-              from: [build-m4-armclang-Os-f32]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: f32
-            test-m4-armclang-Os-q7:
-              from: [build-m4-armclang-Os-q7]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q7
-            test-m4-armclang-Os-q15:
-              from: [build-m4-armclang-Os-q15]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q15
-            test-m4-armclang-Os-q31:
-              from: [build-m4-armclang-Os-q31]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: q31
-            test-m4-armclang-Os-int4:
-              from: [build-m4-armclang-Os-int4]
-              env:
-                GEN_CI_VARIANT_OPT: Os
-                GEN_CI_VARIANT_TYPE: int4
     environment:
       name: licensed
       deployment: false
     env:
-      GEN_CI_JOB: ${{ matrix.job }}
+      GEN_CI_JOB: ${{ matrix.entry.job }}
       GEN_CI_VARIANT_CC: armclang
-      GEN_CI_VARIANT_OPT: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_OPT }}
-      GEN_CI_VARIANT_TYPE: ${{ matrix.of[matrix.job].env.GEN_CI_VARIANT_TYPE }}
+      GEN_CI_VARIANT_OPT: ${{ matrix.entry.env.GEN_CI_VARIANT_OPT }}
+      GEN_CI_VARIANT_TYPE: ${{ matrix.entry.env.GEN_CI_VARIANT_TYPE }}
       FILTER: ${{ (inputs.filter || 'all') }}
       LEVEL: ${{ (inputs.level || 'quick') }}
     runs-on: ubuntu-24.04-arm
@@ -704,7 +665,7 @@ jobs:
         run: tools/fetch-vectors
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
-          name: ${{ matrix.of[matrix.job].from[0] }}
+          name: ${{ matrix.entry.from[0] }}
           path: gen-ci-out/artifacts
       - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
@@ -714,8 +675,8 @@ jobs:
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         continue-on-error: true
         with:
-          name: ${{ matrix.job }}.reports
-          path: gen-ci-out/reports/${{ matrix.job }}
+          name: ${{ matrix.entry.job }}.reports
+          path: gen-ci-out/reports/${{ matrix.entry.job }}
           if-no-files-found: ignore
           overwrite: true
           retention-days: 30
