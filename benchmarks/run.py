@@ -9,7 +9,17 @@ from timing import REPOSITORY, print_row
 
 sys.path.append(str(REPOSITORY / "tests"))  # the suites use its rig
 
-SUITES = ("workflows", "install", "fetch", "stages", "builds", "artifacts", "compare", "audit")
+SUITES = (
+    "workflows",
+    "install",
+    "fetch",
+    "stages",
+    "builds",
+    "artifacts",
+    "compare",
+    "profiling",
+    "audit",
+)
 
 for suite in sys.argv[1:] or SUITES:
     if suite not in SUITES:

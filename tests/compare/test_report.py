@@ -41,7 +41,7 @@ def test_the_worst_comes_first_over_all_cores(make):
         "build|app in ram|3,000|+2,000|+200.00%|bytes|███░░░░░░░ 30%|+2,000 in table",
         "m4|app in ram|100|-100|-50.00%|bytes|█░░░░░░░░░ 1%|-100 in .ram",
     ]
-    assert "instructions on lx106 are not cycles on a HiFi" in text
+    assert "is not a chip's cycles" in text
 
 
 def test_many_slower_operators_leave_room_for_the_image(make):

@@ -25,10 +25,7 @@ ROWS_OF_A_UNIT = 8  # so that many slower operators cannot crowd out a larger im
 NAME_WIDTH = 60
 MOST = 0.9  # of a change
 BAR_WIDTH = 10
-NOT_CYCLES = (
-    "An instruction count shows which way speed went, and is not a chip's cycles. For example, "
-    "instructions on lx106 are not cycles on a HiFi."
-)
+NOT_CYCLES = "An instruction count shows which way speed went, and is not a chip's cycles."
 
 
 class Report(NamedTuple):

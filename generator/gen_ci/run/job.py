@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from threading import Timer
 
 from gen_ci.compare.base import pull_requests_base
+from gen_ci.compare.changed_lines import changed_lines
 from gen_ci.errors import (
     FailureError,
     GenCiError,
@@ -87,6 +88,7 @@ class JobRun:
         if folder.is_unchecked:
             result.unchecked = UNCHECKED
         result.folder = f"{folder.link}/{folder.path.name}" if isinstance(folder, JobCopy) else "."
+        changed = changed_lines(folder.path, self._run.base) if job.stage.profile else None
         environment, base = dict(os.environ), None
         if job.id in project.compared_jobs() and (
             commit := self._run.base or pull_requests_base(project)
@@ -114,6 +116,8 @@ class JobRun:
                 result.artifacts = job.artifact_file if job.stage.artifacts else None
         faults += folder.wrong_reads()
 
+        if result.profile and changed:
+            result.profile.note_changed(changed)
         # A job that has failed is still told what it did to size and speed.
         if base and (job.stage.compare or not faults):
             children, after = self._base_children, self._seconds_left() * BASE_SHARE_OF_TIME
