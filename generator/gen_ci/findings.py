@@ -10,11 +10,12 @@ class Finding(NamedTuple):
     file: str
     line: int | None = None
     column: int | None = None
-    severity: Literal["error", "note"] = "error"
+    severity: Literal["error", "warning", "note"] = "error"
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)
-        return f"{place}: {'note: ' if self.severity == 'note' else ''}{self.message}"
+        level = "" if self.severity == "error" else f"{self.severity}: "
+        return f"{place}: {level}{self.message}"
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

@@ -31,3 +31,10 @@ def test_a_pull_request_is_held_against_the_first_parent(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_EVENT_NAME", "pull_request")
     assert changed_lines(tmp_path, None) == {"a.c": {2}}
+
+
+def test_a_file_that_is_not_added_yet_is_all_new(tmp_path):
+    base = commit_all(tmp_path)
+    (tmp_path / "new.c").write_text("a\nb")
+    (tmp_path / "new.bin").write_bytes(b"\0\n")
+    assert changed_lines(tmp_path, base) == {"new.c": {1, 2}}

@@ -47,6 +47,7 @@ OUTPUTS = {
 
 def workspace_in(root):
     return SimpleNamespace(
+        changed_lines={},
         project=SimpleNamespace(root=root),
         root=root,
         job=SimpleNamespace(stage=SimpleNamespace(directory=".")),

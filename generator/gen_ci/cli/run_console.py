@@ -88,6 +88,9 @@ class RunConsole(Console):
         for finding in *too_large, *result.diagnostics:
             self._say(str(finding), "failed")
             self._annotate(finding.message, finding.file, line=finding.line, col=finding.column)
+        for each in result.warnings:
+            self._say(str(each), "flaky")
+            self._annotate(each.message, each.file, "warning", line=each.line, col=each.column)
         self._give_verdict(result, times)
         if terminal := self._screen.terminal:
             terminal.end_job(result.job, failed=result.verdict == "failed")
@@ -151,14 +154,16 @@ class RunConsole(Console):
         if result.artifacts:
             self._say(f"  its artifacts are in {result.artifacts}", "quiet")
 
-    def _annotate(self, message: str, file: str | None = None, **properties: object) -> None:
+    def _annotate(
+        self, message: str, file: str | None = None, level: str = "error", **properties: object
+    ) -> None:
         if not in_actions():
             return
         place = in_repository(file) if file and os.path.isfile(file) else None  # noqa: PTH113
         if not place or place.startswith("../"):  # GitHub can only mark a file of the repository
             place, message = None, f"{file}: {message}" if file else message
             properties = {"title": properties.get("title")}
-        self.command(annotation("error", message, file=place, **properties))
+        self.command(annotation(level, message, file=place, **properties))
 
     def _draw(self, bar: str) -> None:
         self._set_state(bar)

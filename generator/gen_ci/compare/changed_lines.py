@@ -3,8 +3,10 @@
 import codecs
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
+from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.system.environment import in_actions
 from gen_ci.system.git import commit_of, git
 
@@ -30,6 +32,18 @@ def changed_lines(folder: Path, against: str | None) -> ChangedLines | None:
             file = _unquoted(line.removeprefix("+++ ").removesuffix("\t"))
         elif (hunk := _HUNK.match(line)) and (count := int(hunk[2] or 1)):
             changed.setdefault(file, set()).update(range(int(hunk[1]), int(hunk[1]) + count))
+    return changed | (_untracked(folder) if against else {})
+
+
+def _untracked(folder: Path) -> ChangedLines:
+    """A job on a laptop gets these files too, and all of their lines are new."""
+    question = "ls-files", "-z", "--others", "--exclude-standard", f"--exclude=/{WORK_FOLDER}/"
+    changed = {}
+    for name in git(folder, *question).split("\0")[:-1]:
+        if (path := folder / name).is_file() and not path.is_symlink():
+            with suppress(OSError), path.open("rb") as file:
+                if b"\0" not in file.peek():  # as git tells text from binary
+                    changed[name] = {number for number, _ in enumerate(file, 1)}
     return changed
 
 

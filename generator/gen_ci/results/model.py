@@ -136,6 +136,8 @@ class JobResult(Record):
     """Faults that have a place in a file."""
     unchecked: str = ""
     """What could not be checked on this machine, and why."""
+    warnings: list[Diagnostic] = []
+    """Those of compilers, on the lines that the change has touched."""
     folder: str | None = None
     """Where it worked, from the project's root."""
     artifacts: str | None = None

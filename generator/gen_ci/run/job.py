@@ -84,11 +84,12 @@ class JobRun:
     def _steps(self, cleanup: ExitStack) -> None:
         project, job, result, folder = self._project, self._job, self._result, self._folder
         with timing(result, "folder"):
+            # Once the folder is filled, git's reads of the changed files would count as the job's.
+            changed = changed_lines(project.root, self._run.base) or {}
             folder.fill()
         if folder.is_unchecked:
             result.unchecked = UNCHECKED
         result.folder = f"{folder.link}/{folder.path.name}" if isinstance(folder, JobCopy) else "."
-        changed = changed_lines(folder.path, self._run.base) if job.stage.profile else None
         environment, base = dict(os.environ), None
         if job.id in project.compared_jobs() and (
             commit := self._run.base or pull_requests_base(project)
@@ -101,6 +102,7 @@ class JobRun:
             self._run, job, result, self._observer, lambda each: project.root / each.artifact_file
         ) as work:
             workspace = self._workspace = work.prepare(folder, environment, self._children)
+            workspace.changed_lines, workspace.warnings = changed, result.warnings
             cleanup.callback(remove, workspace.scratch)
             cleanup.callback(collect_reports, workspace)
             if self._run.in_checkout:

@@ -1,5 +1,9 @@
-"""Reads the errors of compilers, linkers and CMake, and puts each on the user's file and line."""
+"""Reads the errors of compilers, linkers and CMake, and puts each on the user's file and line.
 
+It reads a compiler's warnings too, where they are about a line that the change has touched.
+"""
+
+import os
 import re
 from dataclasses import dataclass, field
 
@@ -19,6 +23,18 @@ _SPOT = rf"{_FILE}:{_LINE}(?::(?P<column>\d{{1,9}}))?"
 _ERROR = "(?i:(?:fatal )?error)"
 _LINKER = r"(?: += note: +)?(?:\S*/)?(?:[\w.]+-)*(?:ld(?:\.\w+)?|lld|mold)(?:-[\d.]+|\.exe)?: ?"
 _SYMBOL = "(?:undefined reference to|multiple definition of|relocation truncated|dangerous reloc)"
+
+
+def _compilers(word: str) -> list[str]:
+    """The forms in which compilers print an error or a warning."""
+    return [
+        rf"{_SPOT}: {word}(?: \d+)?: (?P<message>.*)",  # GCC, Clang, the assembler and SDCC
+        # Arm Compiler 5, armasm, armlink's scatter files, IAR and TI
+        rf'"{_FILE}", ?(?:line )?{_LINE}(?: \(column \d+\))?:? +{word}:? *(?P<message>.*)',
+        rf"{_FILE}\({_LINE}(?:,\d+)?\) ?: {word}:? *(?P<message>.*)",  # Keil
+    ]
+
+
 _ERRORS = [
     (rule, re.compile(pattern))
     for rule, pattern in (
@@ -38,15 +54,8 @@ _ERRORS = [
         ),
         ("linker", rf"(?:\S+: )?{_ERROR}:? ?(?P<message>(?:L\d{{4}}[EFU]|\[L[a-z]\d+\]):.*)"),
         ("linker", r"\?ASlink-(?:Error-|Warning-(?=Undefined))(?P<message>.*)"),  # SDCC's
-        (
-            "compiler",  # GCC, Clang, the assembler and SDCC
-            rf"{_SPOT}: (?:{_ERROR}(?: \d+)?: |(?=syntax error))(?P<message>.*)",
-        ),
-        (
-            "compiler",  # Arm Compiler 5, armasm, armlink's scatter files, IAR and TI
-            rf'"{_FILE}", ?(?:line )?{_LINE}(?: \(column \d+\))?:? +{_ERROR}:? *(?P<message>.*)',
-        ),
-        ("compiler", rf"{_FILE}\({_LINE}(?:,\d+)?\) ?: {_ERROR}:? *(?P<message>.*)"),  # Keil
+        *(("compiler", pattern) for pattern in _compilers(_ERROR)),
+        ("compiler", rf"{_SPOT}: (?P<message>syntax error.*)"),  # SDCC's
         ("cmake", rf"CMake Error at {_FILE}:{_LINE}\b.*:(?P<message>)$"),
     )
 ]
@@ -60,7 +69,8 @@ _AFTER = [
     re.compile(rf"{_SPOT}: note: (?:in expansion of macro|in instantiation of)"),
     re.compile(rf" *>>> (?:referenced by|defined at) (?:\S+ \()?{_SPOT}"),  # lld
 ]
-_WARNING = re.compile(rf"{_SPOT}: warning|warning[:[]")
+_WARNINGS = [re.compile(pattern) for pattern in _compilers("(?i:warning)")]
+_RUST_WARNING = re.compile(r"warning(?:\[\w+\])?: (.*)")
 _FOLDER = re.compile(r"[\w.-]+(?:\[\d+\])?: (Entering|Leaving) directory [`'](.*)'$")
 _SIGNS = (
     *("rror", "arning", "note: in ", "ld:", "ld.", "ld-", " from ", "-->", ">>> ", " directory "),
@@ -102,6 +112,12 @@ class Diagnostics:
     def __init__(self, workspace: Workspace) -> None:
         self._places = Places(workspace.project.root, workspace.root, workspace.job.stage.directory)
         self._reports: list[_Report] = []
+        self._warnings: list[_Report] = []
+        self._changed = {
+            os.path.relpath(workspace.project.root / file): lines
+            for file, lines in workspace.changed_lines.items()
+        }
+        self._changed_numbers = set().union(*self._changed.values())
         self._current: _Report | None = None  # the one that the lines are about
         self._spot: _Spot | None = None  # the last one, while its source may follow
         self._leads: list[_Spot] = []
@@ -113,6 +129,15 @@ class Diagnostics:
     @property
     def findings(self) -> list[Finding]:
         return list(dict.fromkeys(filter(None, map(self._finding, self._reports))))
+
+    @property
+    def warnings(self) -> list[Finding]:
+        found = (
+            Finding("compiler", each.message, file, spot.line, spot.column, "warning")
+            for each in self._warnings
+            if (spot := each.spot) and (file := self._place(spot, each))
+        )
+        return [each for each in found if each.line in self._changed.get(each.file, ())]
 
     def read(self, text: str) -> None:
         """Take whole lines, in which the secrets are masked."""
@@ -149,9 +174,13 @@ class Diagnostics:
                 self._folders = [*self._folders[-MAX_SPOTS:], found[2]]
             elif found[2] in self._folders:
                 self._folders.remove(found[2])
-        elif found := _WARNING.match(line):
+        elif found := next(filter(None, (pattern.match(line) for pattern in _WARNINGS)), None):
+            self._take_leads(found["file"])
+            self._warn(found["message"], self._spot_in(found))
+        elif (found := _RUST_SPOT.match(line)) and (said := _RUST_WARNING.match(self._last_line)):
+            self._warn(printable(said[1]), self._spot_in(found))
+        elif _RUST_WARNING.match(line):
             self._current = None
-            self._take_leads(found["file"] or "")
         elif (found := _BEFORE.match(line)) and (spot := self._spot_in(found)):
             is_further_out = line.lstrip().startswith("from ")
             self._leads.insert(len(self._leads) if is_further_out else 0, spot)
@@ -174,23 +203,37 @@ class Diagnostics:
             self._leads_to[file], self._leads = self._leads, []
         return self._leads_to.get(file, [])
 
-    def _add(self, rule: str, message: str, spot: _Spot | None) -> None:
+    def _start(self, rule: str, message: str, spot: _Spot | None) -> _Report:
         folders = [
             a for a in self._folders if not any(b.startswith(f"{a}/") for b in self._folders)
         ]
-        report = self._current = _Report(rule, message, spot, folders)
-        report.leads = self._take_leads(spot.file) if spot and rule == "compiler" else []
+        self._current = _Report(rule, message, spot, folders)
         self._awaits_message = not message or message.endswith("]:")
+        return self._current
+
+    def _warn(self, message: str, spot: _Spot | None) -> None:
+        """An old project may have thousands, so only those that may be the change's are kept."""
+        report = self._start("compiler", message, spot)
+        if not spot or len(self._warnings) >= MAX_FINDINGS or report in self._warnings:
+            return
+        if spot.line in self._changed_numbers:  # which is quicker to ask than where the file is
+            files = [*self._places.candidates(spot.file), self._place(spot, report)]
+            if any(spot.line in self._changed.get(file or "", ()) for file in files):
+                self._warnings.append(report)
+
+    def _add(self, rule: str, message: str, spot: _Spot | None) -> None:
+        report = self._start(rule, message, spot)
+        report.leads = self._take_leads(spot.file) if spot and rule == "compiler" else []
         # One line of a macro may fail for each of its uses, which are not known yet.
         if self._awaits_message or all(each != report or each.uses for each in self._reports):
             self._reports.append(report)
 
-    def _finding(self, report: _Report) -> Finding | None:
-        def place(spot: _Spot) -> str | None:
-            return self._places.of_error(spot.file, spot.line, spot.quote, report.folders)
+    def _place(self, spot: _Spot, report: _Report) -> str | None:
+        return self._places.of_error(spot.file, spot.line, spot.quote, report.folders)
 
+    def _finding(self, report: _Report) -> Finding | None:
         rule, message, own = report.rule, report.message, report.spot
-        if own and (file := place(own)):
+        if own and (file := self._place(own, report)):
             return Finding(rule, message, file, own.line, own.column)
         if rule == "assertion":
             return None
@@ -198,6 +241,6 @@ class Diagnostics:
         if own:
             as_printed = Finding(rule, message, unplaced(own.file), own.line, own.column)
         for spot in (*report.uses, *report.leads):
-            if file := place(spot):
+            if file := self._place(spot, report):
                 return Finding(rule, str(as_printed) if own else message, file, spot.line)
         return as_printed

@@ -84,6 +84,8 @@ class Shell(ExitStack):
         child = self.enter_context(self._workspace.start(command, variables, directory))
         self._children.append(child)
         output.pass_on(child.output())
+        known = self._workspace.warnings
+        known += [each for each in dict.fromkeys(output.diagnostics.warnings) if each not in known]
         self._workspace.children.raise_if_stopped()
         output.close_group()
         if child.pipe_is_open:

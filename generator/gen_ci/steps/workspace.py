@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gen_ci.errors import InputError, InvalidFileError
+from gen_ci.findings import Finding
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.guard.secrets import Secrets
 from gen_ci.matrix.reader import KeyPath, Problem
@@ -41,6 +42,8 @@ class Workspace:
     is_base: bool = False  # it runs a base commit, only for the figures to compare with
     exports: Exports = field(default_factory=lambda: Exports({}, []))  # what its scripts have set
     masks: list[str] = field(default_factory=list)  # what they have asked to hide
+    changed_lines: Mapping[str, set[int]] = field(default_factory=dict)  # by path from the root
+    warnings: list[Finding] = field(default_factory=list)  # of compilers, on those lines
 
     @property
     def root(self) -> Path:
