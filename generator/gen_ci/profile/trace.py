@@ -49,7 +49,7 @@ class Trace:
         return Instruction(*self._records[index * _WIDTH : (index + 1) * _WIDTH])
 
     def among(self, addresses: set[int]) -> list[Instruction]:
-        return [each for each in map(self.at, addresses.intersection(self.addresses)) if each]
+        return [each for each in map(self.at, sorted(addresses)) if each]
 
     def stores_among(self, addresses: set[int]) -> list[tuple[int, int, int]]:
         """The lowest and the highest address that each stored to, and then its own."""

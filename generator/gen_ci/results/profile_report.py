@@ -35,7 +35,7 @@ def profile_blocks(result: JobResult) -> Iterator[Block]:
     functions: Counter[str] = Counter()
     for profile in profiles.values():
         functions.update(profile.functions)
-    if total := functions.total():
+    if total := sum(profile.instructions for profile in profiles.values()):
         rows = [
             (f"{count:,}", f"{count / total:.1%}", shortened(name, NAME_WIDTH))
             for name, count in functions.most_common(BUSIEST)
