@@ -250,6 +250,7 @@ stages:
       - *torch
       - pip install --no-deps --upgrade --target "$VIRTUAL_ENV/prebuilt" executorch==1.5.1
     cmake:
+      env: {CFLAGS: -g1, CXXFLAGS: -g1} # line tables, for the profile
       source: $ENV{GEN_CI_RUNNER}
       toolchain_file: $ENV{GEN_CI_RUNNER}/boards/qemu-xtensa/toolchain.cmake
       options:
@@ -263,6 +264,7 @@ stages:
   open-test:
     needs: [export, open-build]
     reach: *reach
+    profile: true
     compare: true
     tests:
       operators:

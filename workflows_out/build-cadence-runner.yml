@@ -1304,6 +1304,13 @@ jobs:
       - run: gen-ci job result
         env:
           NEEDS: ${{ toJSON(needs) }}
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: coverage.info
+          path: gen-ci-out/reports/coverage.info
+          if-no-files-found: ignore
+          overwrite: true
       - name: Clean up
         if: always()
         continue-on-error: true
