@@ -16,7 +16,8 @@ stages:
 
   test:
     run:
-      - cc --coverage -o app main.c && ./app && gcov main.c
+      - cc --coverage -c main.c && cc --coverage -o app main.o
+      - ./app && gcov main.c
       - mkdir -p gen-ci-out/reports/test && cp main.c.gcov gen-ci-out/reports/test
 
 jobs:
