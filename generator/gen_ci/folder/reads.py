@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from gen_ci.folder.sources import Sources
+from gen_ci.system import tree
 
 _SECOND = 1_000_000_000
 _READ_BY_GIT = (".gitattributes", ".gitignore", ".gitmodules", ".lfsconfig", ".mailmap")
@@ -76,8 +77,9 @@ def _leads_to_a_read(folder: Path, link: str, sources: Sources, files: set[str])
 
 
 def _statuses(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
-    for name in names:
-        try:
-            yield name, os.lstat(f"{folder}/{name}")
-        except OSError:  # a script has removed it, or has locked its folder
-            continue
+    with tree.opened(folder) as descriptor:
+        for name in names:
+            try:
+                yield name, os.lstat(name, dir_fd=descriptor)
+            except OSError:  # a script has removed it, or has locked its folder
+                continue
