@@ -26,7 +26,8 @@ ignore: &unread [ # all but what the cores' jobs read; one that reads more fails
   "!/extension/data_loader/", "!/extension/evalue_util/", "!/extension/flat_tensor/",
   "!/extension/runner_util/", "!/kernels/portable/", "!/kernels/prim_ops/",
   test/, "!/kernels/test/TestUtil.h", "!/test/utils/DeathTest.h",
-  /backends/cadence/aot/**/*.py, /tools/cmake/preset/, "!/tools/cmake/preset/default.cmake",
+  /backends/cadence/aot/**/*.py, "!/backends/cadence/aot/ops_registrations.py",
+  /tools/cmake/preset/, "!/tools/cmake/preset/default.cmake",
   "*.md", BUCK, TARGETS, "*.bzl", "!build_variables.bzl",
 ]
 

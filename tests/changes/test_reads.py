@@ -227,4 +227,6 @@ def test_the_checkout_and_the_base_get_the_files_of_git_lfs(project, gen_ci, nee
     done = gen_ci("run", "--against", "HEAD", env={"GIT_CONFIG_NOSYSTEM": 1})
     assert done.returncode == 0, done.stderr
     assert "+123" in done.stdout
-    assert "lfs: true" in render(load(tmp_path / "matrix.yaml"))
+    workflow = render(load(tmp_path / "matrix.yaml"))
+    assert "lfs: true" in workflow
+    assert "GEN_CI_GIT_TOKEN: ${{ github.token }}" in workflow

@@ -48,7 +48,7 @@ class StageSteps(NamedTuple):
     after: tuple[Step, ...]
     retention_days: int = DEFAULT_RETENTION_DAYS
     needs_reports: bool = False  # whether `result` fails without them
-    fetches_submodules: bool = False  # those of a base commit, for which it gets the job's token
+    fetches_submodules: bool = False  # or LFS files, of a base commit: it gets the job's token
     has_own_steps: bool = (
         False  # whether the project's steps follow, from `after` or from a template
     )

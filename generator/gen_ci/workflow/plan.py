@@ -234,7 +234,7 @@ class _JobPlanner:
             needs_reports=bool(job.shard),
             retention_days=stage.retention,
             fetches_submodules=job.id in self.compared
-            and bool(stage.submodules)
+            and bool(stage.submodules or stage.lfs)
             and GIT_TOKEN not in (*job.secrets, *stage.env),
             after=tuple(stage.after),
             has_own_steps=bool(stage.after) or self._has_template("steps"),
