@@ -132,8 +132,10 @@ def _convolutions_1d(layout: str) -> Recipes:
     pairs = list(zip(windows, EIGHT_BITS, strict=True))
     general = [Convolution(window, dtype, dtype) for window, dtype in pairs]
     general.append(Convolution(windows[1], torch.int8, torch.int8, groups=1))
+    # The kernels also take each size as a height and a width.
+    flat = Convolution(DILATED_1D._replace(name="two_sizes"), torch.int8, torch.int8)
     return {
-        f"cadence.quantized_conv1d_{layout}": recipe(general, per_tensor=False),
+        f"cadence.quantized_conv1d_{layout}": recipe([*general, flat], per_tensor=False),
         f"cadence.quantized_conv1d_{layout}.per_tensor": recipe(general),
         f"cadence.quantized_depthwise_conv1d_{layout}.per_tensor": recipe(
             [_depthwise(window, dtype) for window, dtype in pairs]

@@ -94,6 +94,15 @@ def _constants(x: Tensor) -> Any:
     return -(x + zeros), x * zeros + x, x + torch.full((5, 4), 0.75).t(), torch.full_like(x, 2) - x
 
 
+def _pads(x: Tensor) -> Any:
+    outermost = 0, 0, 0, 0, 1, 2
+    return (
+        functional.pad(x, outermost, value=1.5),
+        functional.pad(x.to(torch.int32), outermost, value=3),
+        -functional.pad(x, (0, 0)),
+    )
+
+
 def _lifetimes(x: Tensor, y: Tensor) -> Any:
     """Tensors of several sizes, some of which must outlive many others."""
     early = x * y
@@ -105,9 +114,10 @@ def _lifetimes(x: Tensor, y: Tensor) -> Any:
 
 def _in_place(x: Tensor, y: Tensor) -> Any:
     """Along the first dimension, memory planning can join and cut tensors without a copy."""
-    first, second = -x, x * y
+    first, second, alone = -x, x * y, x + y
     both = torch.cat([first, second, x - y])
-    return both[2:7].sigmoid(), both[4] * first, second + y
+    twice = torch.cat([alone.view(12, 5), alone.view(12, 5)])
+    return both[2:7].sigmoid(), both[4] * first, second + y, -twice
 
 
 def _decomposed(x: Tensor) -> Any:
@@ -191,9 +201,7 @@ _FLOATS = {
     "constants": _floats(_constants),
     "scalars": _floats(lambda x: (x**2, x**3, x * 1.5 - 0.25, x / 4 + 2)),
     "repeats": _floats(lambda x: (x.repeat(2, 1, 3), x.repeat(2, 1, 2, 1), -x.expand(CUBE))),
-    "pads": _floats(
-        lambda x: (functional.pad(x, (0, 0, 0, 0, 1, 2), value=1.5), -functional.pad(x, (0, 0)))
-    ),
+    "pads": _floats(_pads),
     "lifetimes": _floats(_lifetimes, CUBE, CUBE),
     "lifetimes_by_hierarchy": _floats(_lifetimes, CUBE, CUBE, mem_algo=1),
     "in_place": _floats(_in_place, CUBE, CUBE),
@@ -201,7 +209,11 @@ _FLOATS = {
     "svd": _floats(_decomposed, (2, 3, 3)),
     "vector": _layers((1, 7), nn.Linear(7, 9)),
     "convolution": _layers(_IMAGE, nn.Conv2d(3, 4, (3, 2), (2, 1), (1, 0), bias=False)),
-    "transposed": _layers(_SOUND, nn.ConvTranspose1d(4, 6, 3, stride=2, padding=1, groups=2)),
+    "transposed": _layers(
+        _SOUND,
+        nn.ConvTranspose1d(4, 6, 3, stride=2, padding=1, groups=2),
+        nn.ConvTranspose1d(6, 4, 2, groups=2, bias=False),
+    ),
     "average_pools": _layers(
         (2, 3, 8, 6), nn.AvgPool2d((3, 2), (2, 1), (1, 0)), nn.AdaptiveAvgPool2d((2, 1))
     ),
