@@ -33,7 +33,7 @@ class Machine:
             "UV_OFFLINE": "1",
             "UV_FIND_LINKS": f"{RIG}/wheels",
             "UV_CACHE_DIR": _UV_CACHE,
-            "UV_LINK_MODE": "symlink",
+            "UV_LINK_MODE": "copy",
             "RIG_UV": "/opt/uv",
             **dict(variables),
         }
@@ -65,6 +65,7 @@ class Machine:
         command += ["bin/Runner.Worker", "spawnclient", ours[0], theirs[1]]
         own = {"HOME": HOME, "PATH": f"{HOME}/commands:{self.variables['PATH']}"}
         own |= {"RIG_DOCKER": self._url, "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1"}
+        own |= {"DOTNET_TC_CallCounting": "0"}  # a job is too short to gain from optimised code
         worker = subprocess.Popen(
             list(map(str, command)),
             env=self.variables | own,
