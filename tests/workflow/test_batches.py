@@ -87,3 +87,15 @@ def test_result_is_as_strict_with_a_batch(gen_ci, outcome, code):
     needs["gate"] = {"result": "success", "outputs": {"skipped": json.dumps(skipped)}}
     needs["test-m4-gcc"]["result"] = outcome
     assert gen_ci("-f", LARGE, "job", "result", env={"NEEDS": json.dumps(needs)}).returncode == code
+
+
+@pytest.mark.parametrize(("outcome", "code"), [("success", 0), ("failure", 1)])
+def test_result_judges_a_batch_that_ran_in_part(gen_ci, outcome, code):
+    project = load(LARGE)
+    skipped = skipped_jobs(project, Event("pull_request", changed=("flags/small.txt",)))
+    outputs = {"skipped": "{}", "excluded": excluded(plan(project).jobs, skipped)}
+    needs = {name: {"result": "success"} for name in project.batches}
+    needs["gate"] = {"result": "success", "outputs": outputs}
+    needs["test-m4-gcc"]["result"] = outcome
+    done = gen_ci("-f", LARGE, "job", "result", env={"NEEDS": json.dumps(needs)})
+    assert (done.returncode, "Traceback" in done.stderr) == (code, False)

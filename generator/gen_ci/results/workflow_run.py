@@ -57,14 +57,15 @@ def _optional_names(project: Project) -> set[str]:
 
 
 def without_excluded(project: Project, needs: dict[str, Any]) -> Project:
-    """Its batches hold only the entries that the gate let run, so that no other owes a report."""
+    """It holds only the entries that the gate let run, so that no other owes a report."""
     excluded = json.loads(needs.get(GATE, {}).get("outputs", {}).get("excluded") or "{}")
     left_out = {each["entry"]["job"] for batch in excluded.values() for each in batch}
     batches = {
         name: tuple(job for job in ids if job not in left_out)
         for name, ids in project.batches.items()
     }
-    return project._replace(batches=batches)
+    jobs = {job_id: job for job_id, job in project.jobs.items() if job_id not in left_out}
+    return project._replace(batches=batches, jobs=jobs)
 
 
 def _unforeseen_skip(project: Project, job: str, needed: list[JobResult]) -> JobResult:
