@@ -205,7 +205,7 @@ RECIPES: Recipes = {
     "cadence.avg_pool2d": average_pool,
     "cadence.avg_pool2d-reference_default": partial(as_referenced, average_pool),
     "cadence.fully_connected": fully_connected,
-    "cadence.rope": partial(rope, in_halves=False),
+    "cadence.rope": partial(as_referenced, partial(rope, in_halves=False)),
     "cadence.rope_rotate_stacked_halves": partial(rope, in_halves=True),
     "cadence.rope_rotate_stacked_halves-reference_order": partial(
         as_referenced, partial(rope, in_halves=True)
