@@ -30,12 +30,12 @@ cores:
   m4:
     simulator:
       command: [qemu-system-arm, -M, mps2-an386, -nic, none, -display, none,
-                -semihosting-config, enable=on, -kernel, "{program}"]
+                -semihosting-config, enable=on, -kernel, "{program}", -append, "{args}"]
 stages:
   test:
     cores: all
     profile: PROFILE
-    tests: {loop: {each: inputs/*, program: main, expect: {contains: done}}}
+    tests: {loop: {each: inputs/*, program: main, args: ["{each}"], expect: {contains: done}}}
 """
 
 

@@ -33,6 +33,7 @@ def test_functions_stack_lines_and_crashes(project, run, line_of, tmp_path, boar
     for name in CRASHES:
         function = "memset, called from bad_copy" if name == "bad_copy" else name
         assert f"crashed in {function} (cases.c:{line_of(name)})" in tests[name]["faults"]
+        assert tests[name]["profile"]["stack"] < 200  # a handler may take a stack of its own
     assert tests["plain_failure"]["faults"] == ["exited with 1"]
 
 

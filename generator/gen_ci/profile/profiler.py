@@ -75,7 +75,10 @@ class Profiler:
             test.profile = self._figures(program, trace)
             test.profile.unsteady = NEVER_ENDS if exit_code is None else ""
             if test.faults:
-                self._explain_failure(test, program, trace, exit_code)
+                crash = crash_address(program, trace)
+                self._explain_failure(test, program, trace, crash, exit_code)
+                if crash is not None:  # its handler may have taken a stack of its own
+                    trace.forget_after(crash)
             self._add_stack(test, test.profile, program, trace)
 
     def job_profile(self) -> JobProfile:
@@ -140,9 +143,14 @@ class Profiler:
                 test.faults.append(self._workspace.for_people(fault))
 
     def _explain_failure(
-        self, test: TestResult, program: Program, trace: Trace, exit_code: int | None
+        self,
+        test: TestResult,
+        program: Program,
+        trace: Trace,
+        crash: int | None,
+        exit_code: int | None,
     ) -> None:
-        address, event = crash_address(program, trace), "crashed"
+        address, event = crash, "crashed"
         if address is None:
             if exit_code is None and any("time limit" in fault for fault in test.faults):
                 event = "was stopped"

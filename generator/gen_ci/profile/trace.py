@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_left, bisect_right
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,6 +42,14 @@ class Trace:
             raise CannotProfileError("it ran on more than one processor")
         self._records, self._edges = words[: count * _WIDTH], words[count * _WIDTH : -4]
         self.addresses, self.runs = self._records[0::_WIDTH], self._records[1::_WIDTH]
+
+    def forget_after(self, address: int) -> None:
+        """Drop the instructions that ran again after the one at `address` last did."""
+        if last := self.at(address):
+            kept = (each for each in map(self.at, self.addresses) if each)
+            earlier = [each for each in kept if each.entered_at <= last.entered_at]
+            self._records = array("Q", chain.from_iterable(earlier))
+            self.addresses, self.runs = self._records[0::_WIDTH], self._records[1::_WIDTH]
 
     def at(self, address: int) -> Instruction | None:
         index = bisect_left(self.addresses, address)
