@@ -103,6 +103,16 @@ def test_an_empty_header(project, gen_ci, env):
     assert added(gen_ci("run", "build", env=env)) == ["!/docs/a.h"]
 
 
+def test_placing_an_error_is_not_the_jobs_read(project, gen_ci):
+    tests = "tests: {t: {program: t, expect: {contains: ok}}}, run: chmod +x t"
+    program = '#!/bin/sh\necho "t: a.c:1: main: Assertion \\`0\' failed."; exit 1'
+    matrix = "stages: {s: {ignore: [/docs/], %s}}"
+    project(matrix % tests, {"t": program, "docs/a.c": "assert(0);"})
+    done = gen_ci("run", "s", env=IN_A_JOB)
+    assert "docs/a.c" in done.stdout + done.stderr
+    assert added(done) == []
+
+
 def test_a_job_with_no_core_answers_for_the_jobs_that_get_its_artifacts(project, gen_ci):
     stages = (
         "{make: {run: sh make.sh, artifacts: out}, use: {needs: make, cores: all, run: cat out}}"

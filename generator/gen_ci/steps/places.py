@@ -9,6 +9,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path, PurePosixPath
 
 from gen_ci.pipeline.job import WORK_FOLDER
+from gen_ci.system.files import unseen
 from gen_ci.system.tree import walk
 
 # A file and a line, as in `a.c:12`, `at t/a.t line 12`, `File "a.py", line 12` or `a.c: main: 12`.
@@ -130,8 +131,8 @@ def unplaced(printed: str) -> str:
 
 
 def _lines_of(file: str) -> list[str]:
-    with suppress(OSError):
-        return Path(file).read_text(encoding="utf-8", errors="replace").split("\n")
+    with suppress(OSError), open(file, encoding="utf-8", errors="replace", opener=unseen) as text:
+        return text.read().split("\n")
     return []
 
 

@@ -26,3 +26,11 @@ def write_atomically(path: Path, content: bytes) -> None:
 def sha256_of(file: Path) -> bytes:
     with file.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").digest()
+
+
+def unseen(path: str, flags: int) -> int:
+    """An opener that keeps the access time, so that gen-ci's own look is not a job's read."""
+    try:
+        return os.open(path, flags | getattr(os, "O_NOATIME", 0))
+    except PermissionError:  # only its owner may ask that, and only for its owner is it watched
+        return os.open(path, flags)
