@@ -74,7 +74,10 @@ class Run:
         assert job.report, f"the runner gave no result: see {hub.machine.disk}/_diag"
         self.results[job.name] = _RESULTS[job.report["conclusion"]]
         outputs = {name: each["value"] for name, each in job.report.get("outputs", {}).items()}
-        return {"result": self.results[job.name], "outputs": outputs}
+        result = self.results[job.name]
+        if result == "failure" and keys.get("continue-on-error"):
+            result = "success"  # as GitHub tells it to later jobs: actions/runner#1161
+        return {"result": result, "outputs": outputs}
 
 
 def _starts(job, contexts):
