@@ -19,7 +19,7 @@ class Bundle:
         self.uv_caches = folder / "uv"  # which all machines share
         shutil.copytree(SOURCES / "actions", self.actions, ignore=shutil.ignore_patterns("*.mjs"))
         options = "--bundle", "--platform=node", "--out-extension:.js=.cjs", "--log-level=error"
-        options += ("--define:import.meta.url=__filename",)  # which Azure's client reads
+        options += ('--define:import.meta.url="file:///main.cjs"',)  # which Azure's client reads
         subprocess.run(
             [ESBUILD, *SOURCES.rglob("*.mjs"), *options, f"--outdir={folder}"],
             env=os.environ | {"NODE_PATH": str(INSTALLED / "node_modules")},

@@ -104,7 +104,7 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+          git config --global --add safe.directory '*'
           git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
