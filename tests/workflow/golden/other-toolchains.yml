@@ -105,6 +105,8 @@ jobs:
       - name: Install gen-ci
         run: |
           git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
           git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
@@ -157,6 +159,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
           git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
@@ -232,6 +236,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
           git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
@@ -289,6 +295,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
           git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
           git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
@@ -352,6 +360,8 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
           git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
           git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
