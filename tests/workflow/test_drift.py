@@ -75,7 +75,9 @@ def test_other_files_are_never_touched(output, write_matrix, gen_ci):
     ):
         assert gen_ci(*arguments).returncode == 0
     assert files(output.parent) == ["demo.yml", "hand.yml", "my-copy.yml", "second.yml"]
-    assert "run: gen-ci -f ci/second.yaml run a\n" in output.with_name("second.yml").read_text()
+    assert (
+        "run: exec gen-ci -f ci/second.yaml run a\n" in output.with_name("second.yml").read_text()
+    )
 
     before = {path: path.read_bytes() for path in output.parent.iterdir()}
     for name in ("Hand", "Second"):
