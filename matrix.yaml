@@ -34,12 +34,51 @@ ignore: &unread [ # all but what the cores' jobs read; one that reads more fails
 toolchains:
   open: # Debian's Xtensa compiler and QEMU, which need no licence
     setup: bash "$GEN_CI_RUNNER/boards/qemu-xtensa/install.sh"
+  sanitized: # the host's compiler, in 32 bits and under ASan and UBSan
+    setup: bash "$GEN_CI_RUNNER/boards/sanitized-host/install.sh"
   RI-2022.9:
     kind: xtensa
     archive: {key: XtensaTools_RI_2022_9_linux.tgz}
   RJ-2025.5:
     kind: xtensa
     archive: {key: XtensaTools_RJ_2025_5_linux.tgz}
+
+x-hifi-faults: &hifi-faults # gen-ci's docs/known-faults.md shows each
+  "aten.atan2.bpte/broadcast/0": &rank it broadcasts a lower rank with a shape that it never sets
+  "aten.bitwise_*.Tensor.bpte/broadcast/0": *rank
+  "aten.pow.Tensor_Tensor.bpte/broadcast/0": *rank
+  aten.fmod.Tensor-integers.bpte: it gives integers to the function for floats
+  cadence.dequantize_per_tensor_asym32s.bpte: &asym16s the kernel list names the asym16s kernel
+  cadence.quantize_per_tensor_asym16u.bpte/uint16/0: *asym16s
+  cadence.quantize_per_tensor_asym32s.bpte/ties/0: it rounds a half away from zero
+  cadence.quantized_conv1d_nlc.per_tensor-library.bpte/padded_int8_groups1/0: it pads the height
+  cadence.quantized_conv2d_nchw.bpte/plain_int8_groups2/0: &groups it writes nothing for groups
+  cadence.quantized_conv2d_nchw.per_tensor.bpte/plain_int8_groups2/0: *groups
+  cadence.quantized_conv2d_nchw.per_tensor-high_zero_point.bpte: *groups
+  cadence.quantized_conv2d_nchw.per_tensor.bpte/padded_int8_groups1/0:
+    &weights it ignores the zero point of int8 weights
+  cadence.quantized_conv2d_nchw.per_tensor.bpte/plain_int8_groups3/0: *weights
+  cadence.quantized_depthwise_conv1d_nlc.per_tensor.bpte/plain_1d_int8_groups3/0: *weights
+  "cadence.quantized_conv2d_n???_asym8u*": &uint8 it gives uint8 to the function for int8
+  "cadence.quantized_conv2d_n???_depthwise_asym8u*": *uint8
+  "cadence.quantized_conv2d_n???_depthwise_asym8s*/dilated*": &dilation it ignores dilation
+  cadence.quantized_max_pool2d_nhwc.bpte/dilated_int8/0: *dilation
+  "cadence.quantized_conv2d_nhwc_asym8s*": it reads its shapes as NCHW
+  cadence.quantized_linear-per_channel.bpte: it uses the first channel's multiplier for all
+  "cadence.quantized_matmul*/*int8/0": it transposes Y by the shape of X
+  cadence.quantized_relu.bpte: &relu it clamps at the type's minimum, not at the zero point
+  cadence.quantized_relu-wide.bpte: *relu
+  "cadence.quantized_relu*.per_tensor.bpte": *relu
+x-vision-faults: &vision-faults
+  operators: &vision-operators
+    aten.add.Tensor-integers.bpte: it aborts on any type but float
+    "cadence.im2row*/*_last/0": with channels last, it orders each row otherwise than the reference
+    cadence.quantized_linear-per_channel.bpte: it takes only one multiplier
+    cadence.quantized_linear.bpte/int16/0: &int16 it has no branch for int16
+    cadence.quantized_linear.per_tensor.bpte/int16/0: *int16
+    "cadence.quantized_matmul.bpte/int16*": *int16
+    cadence.quantized_relu-wide.bpte: it holds input minus zero point in an int8
+  models: {int16_linear.bpte: *int16}
 
 cores:
   lx106:
@@ -49,11 +88,36 @@ cores:
       command: [qemu-system-xtensa, -M, sim, -cpu, lx106, -nodefaults, -display, none,
                 -icount, "shift=5,sleep=off", # the board's clock then counts instructions
                 -semihosting-config, "enable=on,arg={program},arg={args}", -kernel, "{program}"]
+  generic_host:
+    family: generic
+    toolchain: sanitized
+    cmake: {RUNNER_KERNELS: cadence_ops_lib;unlisted_ops_lib}
+    simulator: &directly {command: ["{program}", "{args}"]}
+  hifi_host:
+    family: hifi
+    toolchain: sanitized
+    cmake: {EXECUTORCH_NNLIB_OPT: ON, RUNNER_DSP: ON}
+    simulator: *directly
+    note: &modelled >-
+      This tests the operators' own logic on the host, with a model in place of Cadence's library.
+      It does not test that library, or Cadence's compiler.
+    broken:
+      operators:
+        <<: *hifi-faults
+        aten.bmm.bpte: its scratch buffer is too small, which only a sanitizer sees
+  vision_host:
+    family: vision
+    toolchain: sanitized
+    cmake: {EXECUTORCH_VISION_OPT: ON, RUNNER_DSP: ON}
+    simulator: *directly
+    note: *modelled
+    broken: *vision-faults
   hifi4:
     family: hifi
     toolchain: RI-2022.9
     config: {name: hifi4_ss_spfpu_7_et_ci2, archive: {key: hifi4_ss_spfpu_7_et_ci2_linux.tgz}}
     cmake: {EXECUTORCH_NNLIB_OPT: ON}
+    broken: {operators: *hifi-faults}
     simulator: &xt-run
       command: [xt-run, --turbo, --exit_with_target_code, "{program}", "{args}"]
   vision:
@@ -61,6 +125,12 @@ cores:
     toolchain: RJ-2025.5
     config: {name: XRC_Vision_110_AO_et_ci2, archive: {key: XRC_Vision_110_AO_et_ci2_linux.tgz}}
     cmake: {EXECUTORCH_VISION_OPT: ON, RUNNER_KERNELS: cadence_ops_lib;idma}
+    broken:
+      <<: *vision-faults
+      operators: # with no process for each case, an abort ends the whole bundle
+        <<: *vision-operators
+        cadence.quantized_linear.bpte: *int16
+        cadence.quantized_matmul.bpte: *int16
     simulator: *xt-run
   fusion_g3:
     disabled: its operators and the pinned nnlib disagree, so the runner does not link
@@ -104,7 +174,7 @@ x-pytest: &pytest
     - pip install -r requirements-dev.txt beartype later parameterized pyre_extensions
 x-licensed-build: &licensed-build
   cores: all # so a new core gets each of these stages, unless `except` names it
-  except: lx106
+  except: [lx106, generic_host, hifi_host, vision_host]
   python: 3.12
   timeout: 90
   cache: {public: true} # its objects are built from open sources
@@ -219,8 +289,12 @@ stages:
     python: 3.12
     ignore: *unread
     submodules: [backends/cadence/utils/FACTO]
-    setup: PIP_NO_DEPS=1 backends/cadence/install_requirements.sh
-    run: gen-ci audit --compile fusion_g3 --compile vision
+    setup:
+      - bash "$GEN_CI_RUNNER/boards/sanitized-host/install.sh"
+      - PIP_NO_DEPS=1 backends/cadence/install_requirements.sh
+    run: >- # for hifi, this also holds the declarations of the models against those headers
+      gen-ci audit --compile fusion_g3 --compile hifi --compile vision
+      --compiler 'g++ -m32 -I backends/cadence/sweep/nnlib'
 
   export:
     python: 3.12
@@ -240,7 +314,7 @@ stages:
       - python -m examples.portable.scripts.export --model_name=add
     artifacts: [sweep, add.pte]
 
-  open-build:
+  open-build: &open-build
     cores: lx106
     python: 3.12
     submodules: [
@@ -258,7 +332,7 @@ stages:
         <<: *runner-options
         EXECUTORCH_OPTIMIZE_SIZE: ON
         RUNNER_KERNELS: cadence_ops_lib;unlisted_ops_lib
-        FLATC_EXECUTABLE: $ENV{VIRTUAL_ENV}/prebuilt/executorch/data/bin/flatc
+        FLATC_EXECUTABLE: &flatc $ENV{VIRTUAL_ENV}/prebuilt/executorch/data/bin/flatc
     artifacts: [cmake-out/runner, cmake-out/unlisted.yaml]
     compare: true
 
@@ -267,7 +341,7 @@ stages:
     reach: *reach
     profile: true
     compare: true
-    tests:
+    tests: &exact-tests
       operators:
         each: sweep/operators/*.bpte
         program: cmake-out/runner
@@ -288,6 +362,40 @@ stages:
         program: cmake-out/runner
         args: ["--model_path={each}", --atol=1e-5, --steps=1]
         expect: {tap: 1}
+
+  host-build: &host-build
+    <<: *open-build
+    cores: [hifi_host, vision_host]
+    cmake:
+      source: $ENV{GEN_CI_RUNNER}
+      toolchain_file: $ENV{GEN_CI_RUNNER}/boards/sanitized-host/toolchain.cmake
+      options:
+        <<: *runner-options
+        CMAKE_BUILD_TYPE: Debug
+        FLATC_EXECUTABLE: *flatc
+        RUNNER_DSP_MODELS: $ENV{GEN_CI_ROOT}/backends/cadence/sweep/nnlib
+    artifacts: cmake-out/runner
+    compare: false
+
+  host-test:
+    needs: [export, host-build]
+    reach: *reach
+    tests:
+      operators: &dsp-operators # fixed-point arithmetic may round the other way, as whole models may
+        <<: *models
+        each: sweep/operators/*.bpte
+        broken: *wrong-reference
+      models: *models
+
+  generic-host-build: # apart from host-build, since only this family has unlisted kernels
+    <<: *host-build
+    cores: generic_host
+    artifacts: [cmake-out/runner, cmake-out/unlisted.yaml]
+
+  generic-host-test:
+    needs: [export, generic-host-build]
+    reach: *reach
+    tests: *exact-tests
 
   # Licensed stages.
 
@@ -336,15 +444,12 @@ stages:
         expect:
           contains: [Model executed successfully]
           values: {equal: [2.0], pattern: '\] {3}(\S+)$'}
-      operators: # a DSP's fixed-point arithmetic may round the other way, as whole models may
-        <<: *models
-        each: sweep/operators/*.bpte
-        broken: *wrong-reference
+      operators: *dsp-operators
       models: *models
 
   op-tests: # a second configuration, because gtest needs exceptions and RTTI
     <<: *licensed-build
-    except: [lx106, vision, fusion_g3] # only the hifi family has these tests
+    except: [lx106, generic_host, hifi_host, vision_host, vision, fusion_g3] # only the hifi family has these tests
     cmake:
       env: {CMAKE_GENERATOR: Unix Makefiles}
       toolchain_file: backends/cadence/cadence.cmake

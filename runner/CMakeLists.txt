@@ -8,9 +8,13 @@ set(RUNNER_KERNELS "" CACHE STRING
 set(RUNNER_MODEL "" CACHE FILEPATH "A .pte or .bpte file to embed, for boards with no file system")
 set(RUNNER_METHOD_POOL 1048576 CACHE STRING "Bytes for the method's structures and tensors")
 set(RUNNER_TEMP_POOL 65536 CACHE STRING "Bytes of scratch memory for one kernel call")
+option(RUNNER_DSP "Link the checkout's HiFi or Vision operators with the models in dsp/")
 
 if(RUNNER_EXECUTORCH_SOURCE)
   include(cmake/build_executorch.cmake)
+  if(RUNNER_DSP)
+    add_subdirectory(dsp)
+  endif()
 else()
   find_package(executorch CONFIG REQUIRED)
 endif()
@@ -49,6 +53,12 @@ add_executable(runner
 target_compile_features(runner PRIVATE cxx_std_17)
 target_compile_options(runner PRIVATE -Wall "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti>")
 target_link_libraries(runner PRIVATE ${runtime} ${RUNNER_KERNELS})
+
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*address")
+  target_sources(runner PRIVATE src/isolation.cpp)
+  target_compile_definitions(runner PRIVATE RUNNER_IS_SANITIZED
+                                            "RUNNER_FOLDER=\"${CMAKE_CURRENT_SOURCE_DIR}\"")
+endif()
 
 foreach(pool RUNNER_METHOD_POOL RUNNER_TEMP_POOL)
   if(NOT ${pool} MATCHES "^([1-9][0-9]*|0x0*[1-9a-fA-F][0-9a-fA-F]*)$")

@@ -657,6 +657,423 @@ jobs:
             chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
           test -z "${failed-}"
 
+  host-build-hifi_host:
+    name: host-build-hifi_host
+    needs: [gate]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['host-build-hifi_host'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 75
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: true
+          fetch-depth: 2
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 6
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)third-party/gen-ci'
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          sh ./third-party/gen-ci/scripts/install-in-job
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:host-build-hifi_host:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:host-build-hifi_host:${{ github.ref }}:
+            build-cadence-runner.yml:host-build-hifi_host:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+      - run: exec gen-ci run host-build --core hifi_host
+        id: gen-ci
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: host-build-hifi_host
+          path: gen-ci-out/artifacts/host-build-hifi_host.tar
+          if-no-files-found: error
+          overwrite: true
+          retention-days: 30
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
+        with:
+          name: host-build-hifi_host.reports
+          path: gen-ci-out/reports/host-build-hifi_host
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 30
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:host-build-hifi_host:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
+
+  host-build-vision_host:
+    name: host-build-vision_host
+    needs: [gate]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['host-build-vision_host'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 75
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: true
+          fetch-depth: 2
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 6
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)third-party/gen-ci'
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          sh ./third-party/gen-ci/scripts/install-in-job
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:host-build-vision_host:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:host-build-vision_host:${{ github.ref }}:
+            build-cadence-runner.yml:host-build-vision_host:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+      - run: exec gen-ci run host-build --core vision_host
+        id: gen-ci
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: host-build-vision_host
+          path: gen-ci-out/artifacts/host-build-vision_host.tar
+          if-no-files-found: error
+          overwrite: true
+          retention-days: 30
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
+        with:
+          name: host-build-vision_host.reports
+          path: gen-ci-out/reports/host-build-vision_host
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 30
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:host-build-vision_host:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
+
+  host-test-hifi_host:
+    name: host-test-hifi_host
+    needs: [gate, export, host-build-hifi_host]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['host-test-hifi_host'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 75
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          fetch-depth: 2
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          sh ./third-party/gen-ci/scripts/install-in-job
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: export
+          path: gen-ci-out/artifacts
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: host-build-hifi_host
+          path: gen-ci-out/artifacts
+      - run: exec gen-ci run host-test --core hifi_host
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
+        with:
+          name: host-test-hifi_host.reports
+          path: gen-ci-out/reports/host-test-hifi_host
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
+
+  host-test-vision_host:
+    name: host-test-vision_host
+    needs: [gate, export, host-build-vision_host]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['host-test-vision_host'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 75
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          fetch-depth: 2
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          sh ./third-party/gen-ci/scripts/install-in-job
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: export
+          path: gen-ci-out/artifacts
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: host-build-vision_host
+          path: gen-ci-out/artifacts
+      - run: exec gen-ci run host-test --core vision_host
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
+        with:
+          name: host-test-vision_host.reports
+          path: gen-ci-out/reports/host-test-vision_host
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
+
+  generic-host-build-generic_host:
+    name: generic-host-build-generic_host
+    needs: [gate]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['generic-host-build-generic_host'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 75
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          submodules: true
+          fetch-depth: 2
+        env: # git checks out only the active submodules
+          GIT_CONFIG_COUNT: 6
+          GIT_CONFIG_KEY_0: submodule.active
+          GIT_CONFIG_VALUE_0: ':(literal)third-party/flatbuffers'
+          GIT_CONFIG_KEY_1: submodule.active
+          GIT_CONFIG_VALUE_1: ':(literal)third-party/flatcc'
+          GIT_CONFIG_KEY_2: submodule.active
+          GIT_CONFIG_VALUE_2: ':(literal)third-party/gflags'
+          GIT_CONFIG_KEY_3: submodule.active
+          GIT_CONFIG_VALUE_3: ':(literal)third-party/json'
+          GIT_CONFIG_KEY_4: submodule.active
+          GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
+          GIT_CONFIG_KEY_5: submodule.active
+          GIT_CONFIG_VALUE_5: ':(literal)third-party/gen-ci'
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          sh ./third-party/gen-ci/scripts/install-in-job
+      - if: github.event_name != 'schedule'
+        uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:generic-host-build-generic_host:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: |
+            build-cadence-runner.yml:generic-host-build-generic_host:${{ github.ref }}:
+            build-cadence-runner.yml:generic-host-build-generic_host:refs/heads/${{ github.base_ref || github.event.repository.default_branch }}:
+      - run: exec gen-ci run generic-host-build --core generic_host
+        id: gen-ci
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: generic-host-build-generic_host
+          path: gen-ci-out/artifacts/generic-host-build-generic_host.tar
+          if-no-files-found: error
+          overwrite: true
+          retention-days: 30
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
+        with:
+          name: generic-host-build-generic_host.reports
+          path: gen-ci-out/reports/generic-host-build-generic_host
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 30
+      - if: ${{ !cancelled() && steps.gen-ci.outputs.cache == 'true' }}
+        uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+        continue-on-error: true
+        with:
+          path: gen-ci-out/cache
+          key: build-cadence-runner.yml:generic-host-build-generic_host:${{ github.ref }}:${{ github.run_id }}-${{ github.run_attempt }}
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
+
+  generic-host-test-generic_host:
+    name: generic-host-test-generic_host
+    needs: [gate, export, generic-host-build-generic_host]
+    if: ${{ !fromJSON(needs.gate.outputs.skipped)['generic-host-test-generic_host'] }}
+    runs-on: ${{ vars.CADENCE_CI_RUNNER || 'ubuntu-24.04' }}
+    timeout-minutes: 75
+    container:
+      image: buildpack-deps:bookworm@sha256:88c9154b6b438be20b616e2e74c158cfd79feafc6bcf1d9a3b47874b38c91992
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+          fetch-depth: 2
+      - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
+        with:
+          version: latest-known
+          enable-cache: false
+      - name: Install gen-ci
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
+            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          sh ./third-party/gen-ci/scripts/install-in-job
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: export
+          path: gen-ci-out/artifacts
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: generic-host-build-generic_host
+          path: gen-ci-out/artifacts
+      - run: exec gen-ci run generic-host-test --core generic_host
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
+        with:
+          name: generic-host-test-generic_host.reports
+          path: gen-ci-out/reports/generic-host-test-generic_host
+          if-no-files-found: ignore
+          overwrite: true
+          retention-days: 30
+      - name: Clean up
+        if: always()
+        continue-on-error: true
+        timeout-minutes: 5
+        run: |
+          gen-ci job end || failed=1
+          test "$RUNNER_ENVIRONMENT" = github-hosted || test "$(id -u)" != 0 ||
+            chown -hR "$(stat -c %u:%g "$RUNNER_TEMP")" "${GITHUB_WORKSPACE%/*}" "$RUNNER_TEMP" "$RUNNER_TOOL_CACHE"
+          test -z "${failed-}"
+
   xtensa-build-hifi4:
     name: xtensa-build-hifi4
     needs: [gate, audit]
@@ -1297,6 +1714,12 @@ jobs:
       - export
       - open-build-lx106
       - open-test-lx106
+      - host-build-hifi_host
+      - host-build-vision_host
+      - host-test-hifi_host
+      - host-test-vision_host
+      - generic-host-build-generic_host
+      - generic-host-test-generic_host
       - xtensa-build-hifi4
       - xtensa-build-vision
       - sweep-build-hifi4

@@ -8,6 +8,10 @@
 #include "invocation.h"
 #include "tensors.h"
 
+#ifdef RUNNER_IS_SANITIZED
+#include "isolation.h"
+#endif
+
 namespace runner {
 namespace {
 
@@ -27,6 +31,10 @@ class Verdict {
     }
     has_passed_ = false;
     printf("# method %s, case %lu", method_.text(), index_);
+  }
+
+  void skip(const char* reason) const {
+    printf("ok %lu - %s # SKIP %s\n", number_, name_.text(), reason);
   }
 
   bool finish(const Costs& costs) const {
@@ -109,6 +117,26 @@ void compare(const Bundle& bundle, Bundle::Values outputs, Invocation& call,
   }
 }
 
+// `run` prints the verdict, unless a sanitizer or a stub ends it first.
+template <typename Run>
+bool run_case([[maybe_unused]] Verdict& verdict, Run run) {
+#ifdef RUNNER_IS_SANITIZED
+  const Ending ending = isolate(run);
+  if (ending.kind == Ending::kSkipped) {
+    verdict.skip(ending.output.substr(ending.output.rfind('\n') + 1).c_str());
+    return true;
+  }
+  if (ending.kind == Ending::kDied) {
+    verdict.begin_fault();
+    puts(": it crashed");
+  }
+  print_report(ending.output);
+  return ending.kind == Ending::kPassed;
+#else
+  return run();
+#endif
+}
+
 uint32_t chosen_cases(const Bundle& bundle, uint32_t suite, const Options& options) {
   const bool is_chosen = !options.method || strcmp(options.method, bundle.method_name(suite)) == 0;
   return is_chosen ? bundle.case_count(suite) : 0;
@@ -142,12 +170,14 @@ bool run_cases(const Model& model, const Program& program, const Options& option
     const char* method = bundle.method_name(suite);
     for (uint32_t index = 0; index < chosen_cases(bundle, suite, options); ++index) {
       const Bundle::Case test = bundle.case_at(suite, index);
-      Invocation call(program, model.pte(), model.pte().find_method(method));
       Verdict verdict(++number, method, index);
-      if (execute(bundle, test, call, verdict)) {
-        compare(bundle, test.expected, call, options.tolerance, verdict);
-      }
-      all_passed &= verdict.finish(call.costs());
+      all_passed &= run_case(verdict, [&] {
+        Invocation call(program, model.pte(), model.pte().find_method(method));
+        if (execute(bundle, test, call, verdict)) {
+          compare(bundle, test.expected, call, options.tolerance, verdict);
+        }
+        return verdict.finish(call.costs());
+      });
     }
   }
   return all_passed;

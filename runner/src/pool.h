@@ -5,6 +5,12 @@
 
 #include "fail.h"
 
+#ifdef RUNNER_IS_SANITIZED
+#include <malloc.h>
+
+#include <vector>
+#endif
+
 namespace runner {
 
 // A fixed arena that ends the program when it runs out, and names the option that enlarges it. The
@@ -22,8 +28,20 @@ class Pool final : public executorch::runtime::MemoryAllocator {
     if (!memory) {
       exhausted(bytes);
     }
+#ifdef RUNNER_IS_SANITIZED  // the arena only keeps count, and ASan guards each block apart
+    memory = blocks_.emplace_back(memalign(alignment, bytes));
+#endif
     return memory;
   }
+
+#ifdef RUNNER_IS_SANITIZED
+  void reset() override {
+    MemoryAllocator::reset();
+    for (; !blocks_.empty(); blocks_.pop_back()) {
+      free(blocks_.back());
+    }
+  }
+#endif
 
   // Takes the model's 64-bit size, which a 32-bit size_t would wrap. The memory is cleared, so that
   // a kernel that writes nothing cannot pass on what an earlier case left there.
@@ -41,6 +59,9 @@ class Pool final : public executorch::runtime::MemoryAllocator {
   }
 
   const char* option_;
+#ifdef RUNNER_IS_SANITIZED
+  std::vector<void*> blocks_;
+#endif
 };
 
 }  // namespace runner

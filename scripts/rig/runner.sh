@@ -5,6 +5,7 @@ cd "$(dirname "$0")/../.."
 
 scripts/rig/apt-install build-essential git python3-pip
 QEMU_XTENSA_LIBSTDCXX=$PWD/.rig/libstdcxx bash runner/boards/qemu-xtensa/install.sh
+bash runner/boards/sanitized-host/install.sh
 
 release=1.5.1
 pip=(--quiet --no-deps --python-version 3.11) # it is used as files, so any Python can take it

@@ -79,3 +79,20 @@ def test_the_command_says_what_it_checked(tree, compile_dsp, gen_ci):
     result = gen_ci("audit", "--compile", "dsp", cwd=tree.root)
     assert result.returncode == 0
     assert result.stdout.endswith("The compiler checked 2 sources of dsp. Nothing was linked.\n")
+
+
+@pytest.mark.parametrize(("count", "mismatches"), [("int", 0), ("long long", 1)])
+def test_the_models_declarations_are_held_against_the_real_ones(tree, need, count, mismatches):
+    need("c++")
+    tree.family("hifi")
+    tree.write(
+        "backend/hifi/kernels/kernels.h",
+        f"""
+        enum compare_ops_t {{}};
+        extern "C" int xa_nn_vec_tanh_f32_f32(float*, const float*, {count});
+        """,
+    )
+    result = audit(load(tree.root / "matrix.yaml"), ToCompile(["hifi"]))
+    found = [each for each in result.findings if each.rule == "compile"]
+    assert len(found) == mismatches
+    assert all(each.file.endswith("dsp/nnlib.h") and "vec_tanh" in each.message for each in found)

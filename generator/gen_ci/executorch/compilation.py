@@ -21,8 +21,12 @@ from gen_ci.executorch.files import THIRD_PARTY, shown
 from gen_ci.executorch.layout import Family
 from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
+from gen_ci.resources import RUNNER
 
 MAX_SECONDS = 300  # for one file
+
+# For a family whose library the runner models: a source that declares both the real and the model.
+_DECLARATIONS = {"hifi": RUNNER / "dsp/check_declarations.cpp"}
 
 # Libraries include this to learn the core's options. An empty one describes a core with none.
 _CORE_HEADER = "xtensa/config/core-isa.h"
@@ -53,8 +57,11 @@ def compile_family(family: Family, build: Build, compiler: str) -> Compiled:
         ]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             results = list(pool.map(partial(_check, command), sources))
+        model = _DECLARATIONS.get(family.name)
+        mismatches = _check([*command, f"-I{family.folder}"], model) if model else []
     unchecked = sum(any(each.rule == Rule.UNCHECKED.id for each in found) for found in results)
-    return Compiled([each for found in results for each in found], len(sources) - unchecked)
+    findings = [each for found in results for each in found]
+    return Compiled([*findings, *mismatches], len(sources) - unchecked)
 
 
 def _is_own(path: Path, family: Family) -> bool:

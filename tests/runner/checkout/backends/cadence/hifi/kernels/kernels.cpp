@@ -1,0 +1,1 @@
+#include <xa_nnlib_common.h>

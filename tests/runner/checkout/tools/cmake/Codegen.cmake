@@ -1,0 +1,1 @@
+# The runner knows a checkout by this file.
