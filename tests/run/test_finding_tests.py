@@ -120,6 +120,13 @@ def test_the_side_files_of_a_program_are_no_tests(run, write, results):
     assert sorted(results()) == ["unit/a", "unit/a.more", "unit/b.elf", "unit/unbuilt.c"]
 
 
+def test_a_file_with_the_suffix_of_a_program_is_no_side_file(run, write, results):
+    write("t/add.elf", GOOD)
+    write("t/add.slow.elf", "")  # as a link that was cut off leaves it
+    assert run(UNIT % "").returncode != 0
+    assert sorted(results()) == ["unit/add.elf", "unit/add.slow.elf"]
+
+
 def test_shards_hold_every_test_once():
     shards = [choice.TestFilter(shard=(n, 3)).choose("edcba", None) for n in (1, 2, 3)]
     assert shards == [["a", "d"], ["b", "e"], ["c"]]

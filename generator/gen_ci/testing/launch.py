@@ -154,7 +154,13 @@ def _without_side_files(workspace: Workspace, names: list[str]) -> list[str]:
 
     programs = set(filter(is_program, names))
     owners = programs | {posixpath.splitext(name)[0] for name in programs}
-    return [name for name in names if name in programs or owners.isdisjoint(stems(name))]
+    suffixes = {posixpath.splitext(name)[1] for name in programs}
+    # Beside `add.sh`, `add.slow.sh` is another test, even with no `#!`.
+    return [
+        name
+        for name in names
+        if posixpath.splitext(name)[1] in suffixes or owners.isdisjoint(stems(name))
+    ]
 
 
 def _marked(labels: Collection[str], marks: Collection[str]) -> Iterator[tuple[str, str, str]]:
