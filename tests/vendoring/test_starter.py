@@ -85,6 +85,20 @@ def test_it_says_what_is_missing(command, project, monkeypatch, files, missing):
     assert f"it cannot run yet: {missing}" in command("init")[1]
 
 
+@pytest.mark.parametrize(
+    ("settings", "missing"),
+    [
+        ({"toolchainFile": "$env{UNSET_SDK}/arm.cmake"}, ["/arm.cmake"]),
+        ({"cacheVariables": {"CMAKE_C_COMPILER": "absent-gcc"}}, ["absent-gcc"]),
+        ({"toolchainFile": "arm.cmake", "cacheVariables": {"CMAKE_C_COMPILER": "cc"}}, []),
+    ],
+)
+def test_it_says_what_a_preset_lacks(command, project, settings, missing):
+    presets = json.dumps({"version": 3, "configurePresets": [{"name": "m4", **settings}]})
+    write(project, {"CMakeLists.txt": CMAKE, "CMakePresets.json": presets, "arm.cmake": ""})
+    assert re.findall("cannot run yet: the preset m4 needs (.+),", command("init")[1]) == missing
+
+
 def test_an_unknown_build_is_never_green(gen_ci, tmp_path):
     write(tmp_path, {"main.c": MAIN})
     assert (gen_ci("init").returncode, gen_ci("run").returncode) == (0, 1)

@@ -105,6 +105,7 @@ def _cmake(root: Path, folder: str) -> _Stage:
     if presets:
         settings.append(f"preset: {as_value(presets[0])}")
         choice = f"Decide: its other presets are {', '.join(presets[1:])}." if presets[1:] else ""
+        missing += _lacking_for_preset(root / folder, presets[0])
     else:
         choice = "Decide: this builds for the host. `toolchain_file` and `options` change that."
         missing += _not_on_path("cc")
@@ -155,10 +156,7 @@ def _presets(root: Path, source: Path) -> tuple[list[str], list[str]]:
     """The configure presets that every checkout has, and what is wrong with their file."""
     if not _jobs_have(root, source / "CMakePresets.json"):
         return [], []
-    import cmake
-
-    command = [f"{cmake.CMAKE_BIN_DIR}/cmake", "--list-presets=configure"]
-    listing = subprocess.run(command, cwd=source, capture_output=True, text=True, errors="replace")
+    listing = _ask_cmake(source, "--list-presets=configure")
     if listing.returncode:
         return [], [f"CMake cannot read its presets: {' '.join(listing.stderr.split())}"]
     names = re.findall(r'(?m)^  "(.+?)"(?: +- .*)?$', listing.stdout)
@@ -166,6 +164,24 @@ def _presets(root: Path, source: Path) -> tuple[list[str], list[str]]:
         own = json.loads(personal.read_bytes()).get("configurePresets", [])
         names = [name for name in names if all(preset["name"] != name for preset in own)]
     return sorted(names, key=lambda name: name != "default"), []
+
+
+def _lacking_for_preset(source: Path, preset: str) -> list[str]:
+    """Its toolchain file and compilers. With -N, CMake only prints the preset's variables."""
+    listing = _ask_cmake(source, f"--preset={preset}", "-N").stdout
+    named = re.findall(r'(?m)^  CMAKE_(TOOLCHAIN_FILE|\w+_COMPILER)(?::\w+)?="(.+)"$', listing)
+    return [
+        f"the preset {preset} needs {path}, which this machine lacks"
+        for kind, path in named
+        if not ((source / path).is_file() or (kind != "TOOLCHAIN_FILE" and shutil.which(path)))
+    ]
+
+
+def _ask_cmake(source: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    import cmake
+
+    command = [f"{cmake.CMAKE_BIN_DIR}/cmake", *arguments]
+    return subprocess.run(command, cwd=source, capture_output=True, text=True, errors="replace")
 
 
 def _default_branch(root: Path) -> str:
