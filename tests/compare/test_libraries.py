@@ -35,6 +35,12 @@ def test_the_member_and_the_symbol_that_grew_are_named(library, gen_ci, flags, m
     assert "same.o" not in output
 
 
+def test_a_thin_archive_may_hold_another_library(library, gen_ci, tmp_path):
+    for side, source in (("old", SMALL), ("new", LARGE)):
+        subprocess.run(["ar", "rcT", f"{side}.a", library(side, source)], cwd=tmp_path, check=True)
+    assert "+9,040" in gen_ci("size", "old.a", "new.a").stdout
+
+
 def test_two_objects_are_compared(library, gen_ci):
     library("old", SMALL)
     library("new", LARGE)

@@ -1,6 +1,7 @@
 """Measures code that is not linked yet: an object, or each member of a static library."""
 
 import io
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -66,7 +67,7 @@ def _parts(content: bytes, label: str) -> Iterator[tuple[str, int, str]]:
 
 def _members(file: Path) -> Iterator[tuple[str, bytes]]:
     """In the forms of GNU and BSD. A thin archive only names files that lie beside it."""
-    long_names = b""
+    long_names, nested = b"", set()
     with file.open("rb") as stream:
         is_thin = stream.read(len(_ARCHIVE)) == _THIN_ARCHIVE
         while header := stream.read(_HEADER_BYTES):
@@ -79,8 +80,11 @@ def _members(file: Path) -> Iterator[tuple[str, bytes]]:
             content = stream.read(stored + stored % 2)[:stored]
             if name == b"//":
                 long_names = content
-            elif re.fullmatch(rb"/\d+", name):
-                name = long_names[int(name[1:]) :].partition(b"\n")[0]
+            elif offset := re.fullmatch(rb"/(\d+)(:\d+)? */?", name):
+                name = long_names[int(offset[1]) :].partition(b"\n")[0]
+                if offset[2]:  # a thin archive names another archive once for each of its members
+                    nested.add(file.parent / os.fsdecode(name.rstrip(b"/")))
+                    continue
             elif re.fullmatch(rb"#1/\d+", name):
                 name, content = content[: int(name[3:])], content[int(name[3:]) :]
             if not is_index:
@@ -89,3 +93,5 @@ def _members(file: Path) -> Iterator[tuple[str, bytes]]:
                     printable(path.name),
                     (file.parent / path).read_bytes() if is_thin else content,
                 )
+    for archive in sorted(nested):
+        yield from _members(archive)
