@@ -29,7 +29,7 @@ def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Com
     if not growth:
         found.accepted_growth = None
     if reached_tests and not any(test.verdict == "failed" for test in head.tests):
-        found.faults += _idle_limits(limits, head, found)
+        found.faults += _idle_limits(limits, head, base)
 
 
 def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> None:
@@ -81,11 +81,11 @@ def _fault(what: str, change: Change, unit: str) -> str:
     return f"{what} grew by {change.change:,} {unit}{share}; the limit is {change.broken_limit}"
 
 
-def _idle_limits(limits: Compare, head: JobResult, found: Comparison) -> Iterator[str]:
+def _idle_limits(limits: Compare, head: JobResult, base: JobResult | None) -> Iterator[str]:
     """A limit with nothing to measure would pass every change."""
     if limits.size and not head.images:
         yield "`compare.size` has nothing to hold: list an ELF image or a library under `artifacts`"
     if head.profile:
-        yield from unchecked_limits(limits, head, found)
+        yield from unchecked_limits(limits, head, base)
     elif limits.cycles and not any(map(counts_of, head.tests)):
         yield "`compare.cycles` has nothing to hold: no test printed a `# cost` line or its cycles"

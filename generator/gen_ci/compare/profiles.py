@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from gen_ci.matrix.compare import Compare
-from gen_ci.results.comparison import Change, Comparison, NotComparable, ProfileChange
+from gen_ci.results.comparison import Change, NotComparable, ProfileChange
 from gen_ci.results.model import JobResult, TestResult
-from gen_ci.results.profile import UNREPEATABLE
+from gen_ci.results.profile import UNREPEATABLE, TestProfile
 
 LISTED_FUNCTIONS = 20
 
@@ -43,23 +43,23 @@ def _largest_changes(old: Mapping[str, int], new: Mapping[str, int]) -> list[Cha
     return sorted(changes, key=lambda each: -abs(each.change))[:LISTED_FUNCTIONS]
 
 
-def unchecked_limits(limits: Compare, head: JobResult, found: Comparison) -> Iterator[str]:
+def unchecked_limits(limits: Compare, head: JobResult, base: JobResult | None) -> Iterator[str]:
     """A test that could not be measured must not pass for one within its limit."""
-    for test in head.tests if limits.cycles else ():
-        if test.unprofiled and not (test.costs or test.cycles):
-            yield f"`compare.cycles` cannot be checked for {test.name}: {test.unprofiled}"
+    old = {test.name: test.profile for test in base.tests} if base else {}
+    gaps = [(test, _why_not_comparable(test, old.get(test.name))) for test in head.tests]
+    for test, why in gaps if limits.cycles else ():
+        if why and not (test.costs or test.cycles):
+            yield f"`compare.cycles` cannot be checked for {test.name}: {why}"
             break
-    for test in head.tests if limits.stack else ():
-        if why := test.unprofiled or (test.profile and test.profile.no_stack):
-            yield f"`compare.stack` cannot be checked for {test.name}: {why}"
+    for test, why in gaps if limits.stack else ():
+        if reason := why or (test.profile and test.profile.no_stack):
+            yield f"`compare.stack` cannot be checked for {test.name}: {reason}"
             break
 
-    # Among others, a test whose figures vary is only named. Alone, it would make a limit idle.
-    profiles = [test.profile for test in head.tests if test.profile]
-    reasons = [each.reason for each in found.not_comparable if each.reason == UNREPEATABLE]
-    reasons += (each.unsteady for each in profiles if each.unsteady)
-    if profiles and len(reasons) >= len(profiles) and not found.profiles:
-        if limits.cycles and not any(test.costs or test.cycles for test in head.tests):
-            yield f"`compare.cycles` has no comparable test to hold: {reasons[0]}"
-        if limits.stack:
-            yield f"`compare.stack` has no comparable test to hold: {reasons[0]}"
+
+def _why_not_comparable(test: TestResult, old: TestProfile | None) -> str:
+    if not (new := test.profile):
+        return test.unprofiled
+    # Only the base's runs are repeated. The same program as there cannot have grown.
+    varies = old and old.unsteady == UNREPEATABLE and old.digest != new.digest
+    return new.unsteady or (UNREPEATABLE if varies else "")
