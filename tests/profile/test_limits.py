@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from rig.git import commit_all
 
 COUNTED = "cases.c -DCASE=counted -DSIZE=1"
@@ -29,6 +31,17 @@ def test_a_peak_past_the_section_or_the_reserve_fails(project, run):
     assert tests["deep"]["faults"] == []
     assert "the `reserve` of region ram has 4,096" in tests["deeper"]["faults"][0]
 
+    project(programs, core={"memory": {"flash": FLASH, "ram": RAM | {"reserve": {"stack": 1024}}}})
+    assert "the `reserve` of region ram has 1,024" in run().tests["fits"]["faults"][0]
+
+
+@pytest.mark.parametrize("board", ["arm", "riscv", "xtensa"])
+def test_a_variable_length_array_counts(project, run, board):
+    project({f"of_{n}": f"cases.c -DCASE=variable_array -DSIZE={n}" for n in (800, 4000)}, board)
+    tests = run().tests
+    assert 800 < tests["of_800"]["profile"]["stack"] < 1000
+    assert 4000 < tests["of_4000"]["profile"]["stack"] < 4200
+
 
 def test_a_hang_is_located_and_a_second_stack_gives_no_peak(project, run, line_of):
     project({"hang": "cases.c -DCASE=hang -DSIZE=1", "tasks": "tasks.c"})
@@ -47,6 +60,12 @@ def test_a_loop_that_waits_is_not_comparable(project, run, tmp_path):
     commit_all(tmp_path)
     source = tmp_path / "waits.c"
     source.write_text(source.read_text().replace("the end", "the end!"))
+    result = run("--against", "HEAD")
+    assert result.returncode == 1
+    for limit in "cycles", "stack":
+        assert f"`compare.{limit}` cannot be checked for waits: its count differs" in result.log
+
+    project({"waits": "waits.c", "counted": COUNTED}, compare=True)
     result = run("--against", "HEAD")
     assert result.returncode == 0, result.log
     assert "the profile of waits in test-core (its count differs from run to run" in result.stdout

@@ -37,6 +37,14 @@ def test_functions_stack_lines_and_crashes(project, run, line_of, tmp_path, boar
     assert tests["plain_failure"]["faults"] == ["exited with 1"]
 
 
+def test_a_conditional_instruction_does_not_show_that_its_line_ran(project, run, line_of, tmp_path):
+    project({"short": case("short_branch")})
+    assert run().returncode == 0
+    coverage = (tmp_path / "gen-ci-out/reports/coverage.info").read_text()
+    assert f"DA:{line_of('conditional') - 1},1\n" in coverage
+    assert f"DA:{line_of('conditional')}," not in coverage
+
+
 def test_an_interrupt_is_no_crash(project, run):
     programs = {
         "fails": "ticks.c -DFAILING_TICK=-1 -DENDING=",

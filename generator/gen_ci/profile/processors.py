@@ -9,6 +9,8 @@ class Kind(Enum):
     STACK_SWITCH = auto()  # it takes up another stack, as a scheduler does
     STACK_MOVE = auto()  # it copies a register to the stack pointer, which alloca does too
     FRAME_EXIT = auto()  # such a copy from the frame pointer, or from the stack pointer itself
+    STACK_GROWTH = auto()  # it takes a register from the stack pointer, as alloca does
+    IF_THEN = auto()  # it makes the next few instructions conditional
     DIRECT_JUMP = auto()  # a jump, branch or call whose target is a part of the instruction
     READS_CAUSE = auto()  # it asks why, or from where, a trap was taken
     ENDS_TRAP = auto()
@@ -30,6 +32,8 @@ _CORTEX_M = {
     ),
     Kind.STACK_MOVE: ("01000110 1....101", "10001000 00001000 11110011 1000...."),  # mov, msr msp
     Kind.FRAME_EXIT: ("01000110 10111101",),  # mov sp, r7
+    Kind.STACK_GROWTH: ("0...1101 ........ 11101011 10101101",),  # sub.w sp, sp
+    Kind.IF_THEN: tuple(f"10111111 ....{mask}" for mask in ("1000", ".100", "..10", "...1")),
 }
 _RISC_V = {
     Kind.STACK_STORE: (
@@ -42,6 +46,7 @@ _RISC_V = {
         "001 00010 1110011",  # csrrw sp
     ),
     Kind.STACK_MOVE: ("1000 00010 ..... 10", "000000000000 ..... 000 00010 0010011"),  # mv sp
+    Kind.STACK_GROWTH: ("0100000 ..... 00010 000 00010 0110011",),  # sub sp, sp
     Kind.DIRECT_JUMP: ("1101111", "1100011", "101 ........... 01", "11. ........... 01"),
     Kind.READS_CAUSE: (
         "00.1 0100 0001 00000 010 ..... 1110011",  # csrr mepc or sepc
@@ -54,6 +59,10 @@ _XTENSA = {
     Kind.STACK_SWITCH: ("0010 .... 0001 0010", "0001 1000"),  # l32i a1, l32i.n a1
     Kind.STACK_MOVE: ("0000 .... 0001 1101",),  # mov.n a1
     Kind.FRAME_EXIT: ("0000 0001 0001 1101", "0000 1111 0001 1101"),  # from a1 or a15
+    Kind.STACK_GROWTH: (  # sub a1, a1, but not of a9, with which gcc makes a large fixed frame
+        *(f"11000000 0001 0001 {register} 0000" for register in ("0...", "1000", "101.", "11..")),
+        "00000000 0001 .... 0001 0000",  # movsp a1
+    ),
     Kind.DIRECT_JUMP: ("0101", "011.", "1... 1100"),  # calls, jumps and branches, beqz.n, bnez.n
     Kind.READS_CAUSE: ("00000011 11101000 .... 0000", "00000011 10110001 .... 0000"),  # rsr
     Kind.ENDS_TRAP: ("00000000 0011 .... 000. 0000",),  # rfe, rfi and their kin
@@ -68,6 +77,15 @@ class Processor:
         """`code` is the four bytes that start with an instruction."""
         word = int.from_bytes(code, "little")
         return (kind for kind, mask, bits in self._patterns if word & mask == bits)
+
+
+def if_then_size(code: bytes) -> int:
+    """The bytes of the `it` that starts `code`, and of the instructions that it governs."""
+    size, mask = 2, code[0] & 0xF
+    while mask:
+        is_long = code[size + 1 : size + 2] >= b"\xe8"
+        size, mask = size + (4 if is_long else 2), mask << 1 & 0xF
+    return size
 
 
 def _bits(pattern: str) -> tuple[int, int]:

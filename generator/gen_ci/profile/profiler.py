@@ -71,7 +71,8 @@ class Profiler:
             program.recognise(trace.addresses)
             runs = self._runs.setdefault(program, Counter())
             for address, times in zip(trace.addresses, trace.runs, strict=True):
-                runs[address] = runs.get(address, 0) + times
+                # A count of 0 says that it was reached, but may have done nothing.
+                runs[address] = runs.get(address, 0) + times * (address not in program.conditional)
             test.profile = self._figures(program, trace)
             test.profile.unsteady = NEVER_ENDS if exit_code is None else ""
             if test.faults:

@@ -27,6 +27,7 @@ _LABEL, _OBJECT, _FUNCTION = range(3)  # the types of a symbol
 # A compiler splits and copies a function as it sees fit. To its author they are all that function.
 _COPY = re.compile(r"[.$](?:part|constprop|isra|cold|lto_priv)\b.*")
 _FAULT_VECTORS = slice(3, 8)  # HardFault, MemManage, BusFault, UsageFault, SecureFault
+_LONGEST_IF_THEN = 18  # in bytes, with the four instructions that it may govern
 _PROCESSORS = {"EM_RISCV": processors.RISC_V, "EM_XTENSA": processors.XTENSA}
 
 
@@ -65,6 +66,8 @@ class Program:
         self.digest = hashlib.sha256(b"".join(self._stored.values())).hexdigest()
         self.instructions: dict[Kind, set[int]] = defaultdict(set)
         """The addresses of each kind, among those that `recognise` was given."""
+        self.conditional: set[int] = set()
+        """QEMU counts an instruction at these addresses even if its condition makes it idle."""
         self._recognised: set[int] = set()
 
     def function_at(self, address: int) -> str:
@@ -84,8 +87,12 @@ class Program:
         for span, content in self._stored.items():
             start, end = span.start, span.end
             for address in (each for each in new if start <= each < end):
-                for kind in self.processor.kinds(content[address - start : address - start + 4]):
+                offset = address - start
+                for kind in self.processor.kinds(content[offset : offset + 4]):
                     self.instructions[kind].add(address)
+                    if kind is Kind.IF_THEN:
+                        size = processors.if_then_size(content[offset : offset + _LONGEST_IF_THEN])
+                        self.conditional.update(range(address, address + size, 2))
         self._recognised |= new
 
     def line_rows(self) -> list[line_table.Row]:

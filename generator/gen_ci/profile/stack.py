@@ -3,6 +3,7 @@
 QEMU before 9.0 shows a plugin no register, so the depth comes from the addresses of stores.
 """
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -14,6 +15,9 @@ from gen_ci.profile.trace import Trace
 
 WORD = 4
 UNUSED_TOP = 256  # the first store lands this close to the stack's top, or closer
+LARGEST_FRAME = 1 << 24  # a store that is further below the stack goes to a device or another RAM
+
+_ALLOCATOR = re.compile("sbrk|alloc", re.IGNORECASE)
 
 
 class Room(NamedTuple):
@@ -48,8 +52,8 @@ def measure_stack(
     room = _room(program, top, regions)
     data_ends = [span.end for span in program.spans if span.end < top and not span.purposes]
     switches = _functions_with(program, trace, program.instructions[Kind.STACK_SWITCH])
+    moves = program.instructions[Kind.STACK_MOVE] - program.instructions[Kind.FRAME_EXIT]
     if not (room and top - deepest <= room.size):  # it overflows, or has gone to another stack
-        moves = program.instructions[Kind.STACK_MOVE] - program.instructions[Kind.FRAME_EXIT]
         is_in_data = deepest < max(data_ends, default=0)
         movers = _functions_with(program, trace, moves)
         switches += (start for start in movers if is_in_data or not frames.get(start))
@@ -67,7 +71,28 @@ def measure_stack(
     floor = max(floor, *data_ends, 0)
     if (written := trace.first_written(floor)) > floor:  # or else start-up code has painted it
         deepest = min(deepest, written)
+    has_overflowed = room and top - deepest > room.size
+    growers = _functions_with(program, trace, moves | program.instructions[Kind.STACK_GROWTH])
+    if growers and not has_overflowed:
+        deepest = min(deepest, _lowest_write(program, trace, top, room, growers[0]))
     return Stack(max(top - deepest, *frames.values(), 0), room)
+
+
+def _lowest_write(program: Program, trace: Trace, top: int, room: Room | None, grower: int) -> int:
+    """No table gives the size of a variable-length array, so all free RAM may be stack."""
+    others = (span for span in program.spans if span.purposes != {"stack"})
+    floor = max(top - LARGEST_FRAME, *(span.end for span in others if span.end < top), 0)
+    names = map(program.function_at, set(map(program.start_of_function, trace.addresses)))
+    has_heap = any(map(_ALLOCATOR.search, names))
+    if has_heap and room:
+        floor = max(floor, top - room.size)
+    floor += -floor % WORD  # the data's last word may be only partly its own
+    if (written := trace.first_written(floor)) == floor or (has_heap and not room):
+        raise CannotProfileError(
+            f"the frame of {program.function_at(grower)} varies in size, "
+            "and cannot be told from the heap or from a painted stack"
+        )
+    return written
 
 
 def _lowest_frame(
@@ -95,6 +120,6 @@ def _room(program: Program, top: int, regions: Mapping[str, Region]) -> Room | N
     ]
     if holding := next((span for span in sections if span.start < top <= span.end), None):
         return min([Room(top - holding.start, f"section {holding.section}"), *reserves])
-    # Such a section only makes the linker leave room, and so does a reserve, in addition.
+    # Such a section only makes the linker leave room, and is often a library's default.
     elsewhere = [Room(span.size, f"section {span.section}") for span in sections]
-    return max([*reserves, *elsewhere], default=None)
+    return max(reserves or elsewhere, default=None)

@@ -37,6 +37,19 @@ APART void array(void) {
   }
 }
 
+APART void fill_variable(int size) {
+  volatile char bytes[size];
+  bytes[0] = 1;
+}
+
+APART void variable_array(void) { fill_variable(SIZE); }
+
+APART void short_branch(void) {
+  if (zero == 7) {
+    zero = 3;  // conditional
+  }
+}
+
 APART void bad_store(void) {
   zero = 1;
   *nowhere = 1;  // bad_store
