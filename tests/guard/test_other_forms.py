@@ -68,6 +68,26 @@ def test_a_secret_in_base64_is_found_and_masked(user):
     assert header.decode()[8:-4] not in holding(KEY).mask(header.decode())
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("secret", [KEY, AWKWARD])
+def test_a_secret_in_utf16_is_found(secret, encoding):
+    assert leaks(secret, f"a {secret} b".encode(encoding), step=7)
+    assert not leaks(secret, f"a {secret[:-2]} b".encode(encoding))
+
+
+def test_a_secret_in_utf16_is_masked():
+    assert "0123456789" not in holding(KEY).mask(KEY.encode("utf-16-le").decode()).replace("\0", "")
+
+
+@pytest.mark.parametrize("step", [1, 1 << 18])
+@pytest.mark.parametrize("comma", [", ", ","])
+def test_a_secret_in_an_array_of_bytes_is_found(comma, step):
+    rows = (comma.join(f"{byte:#04x}" for byte in row.encode()) for row in (KEY[:12], KEY[12:]))
+    source = "// a licence\n" * 50 + "char key[] = {\n  " + ",\n  ".join(rows) + "\n};\n"
+    assert leaks(KEY, source.encode(), step)
+    assert not leaks(KEY + "!", source.encode(), step)
+
+
 @pytest.mark.parametrize("compress", [gzip.compress, lzma.compress])
 @pytest.mark.parametrize("start", [b"boot", b"\x7fELF"])
 def test_compressed_data_inside_an_image_is_searched(start, compress):

@@ -15,7 +15,7 @@ from gen_ci.archives.containers import format_of, parts
 from gen_ci.archives.decompress import BLOCK, BadArchiveError, CutOffError, peek
 from gen_ci.errors import FailureError
 from gen_ci.guard.private_files import FileIndex
-from gen_ci.guard.secrets import LONGEST_PIECE, MASK, Secrets, in_base64
+from gen_ci.guard.secrets import LONGEST_PIECE, MASK, Secrets, encodings_of
 from gen_ci.guard.spellings import Lines
 from gen_ci.system.tree import remove, walk
 from gen_ci.toolchain.provide import Installation
@@ -39,9 +39,9 @@ class Guard:
         self._mask = secrets.mask
         self._telling = secrets.telling()
         self._telling |= {
-            form.encode(): description
+            os.fsencode(form): description
             for piece, description in self._telling.items()
-            for form in in_base64(piece)
+            for form in encodings_of(piece)
         }
         self._private = FileIndex(installation.private)
         self._public = FileIndex(installation.public)

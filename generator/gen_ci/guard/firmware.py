@@ -30,7 +30,9 @@ _UF2_START = b"UF2\nWQ\x5d\x9e"
 _UF2_BLOCK, _UF2_HEADER = 512, 32
 
 _STREAM_STARTS = (b"\x1f\x8b\x08", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")  # gzip, xz and zstd
-_SEAM = 4  # bytes of such a start that may lie in the next chunk
+_ARRAY_SIGNS = (b", 0x", b",0x")  # of bytes in source code, as `xxd -i` writes them
+_ARRAY_BYTE = re.compile(rb"0x(%b{2})\b" % _HEX)
+_SEAM = 16  # bytes of such a start that may lie in another chunk
 _STEP = 1 << 12
 
 _ALLOCATED, _COMPRESSED = 0x2, 0x800  # flags of a section
@@ -46,6 +48,7 @@ class Firmware:
 
     def __init__(self) -> None:
         self._search = TextSearch(_STREAM_STARTS)
+        self._array_search = TextSearch(_ARRAY_SIGNS)
 
     def parts(self, start: bytes, chunks: Iterator[bytes]) -> Iterator[Part]:
         """`chunks` is the whole of a file that is no archive, and `start` is the first of them."""
@@ -59,15 +62,18 @@ class Firmware:
                 yield Part("", None, _from_uf2(file))
         elif _HEX_START.search(start, 0, START) and b"\0" not in start[:START].strip(b"\0"):
             yield Part("", None, _from_hex(chunks))
-        elif rest := self._from_first_stream(chunks):
+        elif rest := self._from_first_sign(chunks):
             with as_file(rest) as file:
                 yield from self._streams(file)
+                if b"\0" not in start[:START]:
+                    yield Part("an array of bytes", None, _from_arrays(file))
 
-    def _from_first_stream(self, chunks: Iterator[bytes]) -> Iterator[bytes] | None:
-        """Most files hold none, and need not be kept."""
+    def _from_first_sign(self, chunks: Iterator[bytes]) -> Iterator[bytes] | None:
+        """Most files hold no stream and no array, and need not be kept."""
         tail = b""
         for chunk in chunks:
-            if self._starts(chunk) or (tail and self._starts(tail + chunk[:_SEAM])):
+            blocks = (chunk, tail + chunk[:_SEAM]) if tail else (chunk,)
+            if any(self._starts(each) or self._array_search.found_in(each) for each in blocks):
                 return chain([tail, chunk], chunks)
             tail = (tail + chunk[-_SEAM:])[-_SEAM:]
         return None
@@ -121,6 +127,13 @@ def _from_hex(chunks: Iterator[bytes]) -> Iterator[bytes]:
         yield data(text[:end])
         rest = text[end:][-_LONGEST_RECORD:]
     yield data(rest + b"\n")
+
+
+def _from_arrays(source: IO[bytes]) -> Iterator[bytes]:
+    yield b"\0"  # several arrays in a row must not be taken for one damaged archive
+    source.seek(0)
+    while text := source.read(BLOCK) + source.readline(BLOCK):
+        yield bytes.fromhex(b"".join(_ARRAY_BYTE.findall(text)).decode())
 
 
 def _from_uf2(stream: IO[bytes]) -> Iterator[bytes]:

@@ -36,7 +36,7 @@ class Secrets:
                 self._masked.add(os.fsencode(line).decode(errors="replace"))  # as it is printed
             for line in telling:
                 self._telling.setdefault(_piece(line), description)
-                for form in in_base64(os.fsencode(line)) if name else ():
+                for form in encodings_of(os.fsencode(line)) if name else ():
                     self._masked.add(form)
 
     def telling(self) -> dict[bytes, str]:
@@ -62,12 +62,15 @@ class Secrets:
         return text
 
 
-def in_base64(line: bytes) -> list[str]:
-    """The characters that the line alone decides, for each place at which it may start."""
+def encodings_of(line: bytes) -> list[str]:
+    """What the line alone decides of its base64, wherever it starts, and of its UTF-16."""
     if len(line) < SHORTEST_TELLING_SECRET:
         return []
     shifted = (line[skip:] for skip in range(3))
-    return [base64.b64encode(each).decode()[: len(each) * 4 // 3] for each in shifted]
+    in_base64 = [base64.b64encode(each).decode()[: len(each) * 4 // 3] for each in shifted]
+    # Without its last byte, Latin text is the same in both byte orders.
+    in_utf16 = line.decode(errors="ignore").encode("utf-16-le")[:-1]
+    return [*in_base64, os.fsdecode(in_utf16)] if b"\0" in in_utf16 else in_base64
 
 
 def _piece(line: str) -> bytes:

@@ -30,8 +30,9 @@ class Line:
         self.text, self.raw = text, os.fsencode(text)
         self.runs = [run.encode() for run in _PLAIN.findall(text)]
         others = len(text) - sum(map(len, self.runs))
-        self.may_be_escaped = bool(others) and len(text.strip(_EDGE)) >= _FEWEST_LETTERS
-        self.longest = len(text) + others * LONGEST_ESCAPE * self.may_be_escaped
+        is_text = "\0" not in text and len(text.strip(_EDGE)) >= _FEWEST_LETTERS
+        self.may_be_escaped = bool(others) and is_text
+        self.longest = len(self.raw) + others * LONGEST_ESCAPE * self.may_be_escaped
 
     def is_in(self, content: bytes) -> bool:
         return self.raw in content or (
