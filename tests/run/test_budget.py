@@ -140,6 +140,25 @@ def test_a_raw_image_that_outgrows_the_memory_does_not_fit(build, write, form, a
     assert "holds 4,097 bytes, and the memory of a stores only 4,096" in build(stages % 4097).stderr
 
 
+@pytest.mark.parametrize(
+    ("pack", "archive"),
+    [
+        ("tar czf out.tgz a.elf notes out.bin", "out.tgz"),
+        ("cmake -E tar cf out.zip --format=zip out.bin", "out.zip, a.elf"),
+        ("gzip -f out.bin", "out.bin.gz"),
+    ],
+)
+def test_a_raw_image_in_an_archive_has_to_fit(build, write, pack, archive):
+    write("image.c", 'const char name[] = "firmware"; int _start(int i) { return name[i] * i; }')
+    write("notes", "text " * 2000)
+    pad = f"{COPY} -O binary a.elf out.bin; truncate -s %d out.bin"
+    stages = f"""
+                s: {{cores: a, run: {LINK} a.elf, artifacts: a.elf}},
+                pack: {{needs: s, run: {pad}; {pack}, artifacts: [{archive}]}}"""
+    assert build(stages % 4096).returncode == 0
+    assert "out.bin holds 4,097 bytes" in build(stages % 4097).stderr
+
+
 def test_data_beside_an_image_is_not_taken_for_firmware(build):
     script = f"{LINK} a.elf; head -c 1M /dev/zero > vectors.bin"
     assert build(f"s: {{cores: a, run: {script}, artifacts: [a.elf, vectors.bin]}}").returncode == 0

@@ -2,9 +2,14 @@
 
 import re
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
+from gen_ci.archives.containers import format_of, parts
+from gen_ci.archives.decompress import BLOCK, BadArchiveError, peek
 from gen_ci.image import elf
 from gen_ci.image.elf import machine_of
 from gen_ci.image.placement import place
@@ -16,6 +21,7 @@ _PACKED = {".7z", ".bz2", ".gz", ".tar", ".tgz", ".xz", ".zip", ".zst"}
 _LINKED = (".elf", ".axf", ".out", "")
 _NOT_LINKED_YET = (b"\x7fELF", b"!<arch>")
 _TELLING_BYTES = 32
+_DEEPEST_LAYER = 8  # a .tgz has two
 _UF2_BLOCK = struct.Struct("<4s12xI12x476s4x")  # its magic number, payload size and data
 # Lines of Intel HEX and of S-records that hold data, without their addresses and checksums.
 _RECORD = re.compile(
@@ -25,6 +31,10 @@ _RECORD = re.compile(
 
 def has_raw_suffix(path: Path) -> bool:
     return path.suffix.lower() in _RAW | _AS_TEXT
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() in _PACKED
 
 
 def original_of(path: Path) -> Path | None:
@@ -46,11 +56,29 @@ def may_be_firmware(path: Path) -> bool:
     return not path.suffix or any(machine_of(each) is not None for each in path.parent.iterdir())
 
 
-def payload(path: Path) -> bytes:
-    """What a programmer would write to the chip. An archive gives nothing."""
-    if path.suffix.lower() in _PACKED:
-        return b""
-    content = path.read_bytes()
+def payloads(path: Path) -> Iterator[tuple[str, bytes]]:
+    """What a programmer would write to the chip. Each raw image in an archive has its name."""
+    if not is_packed(path):
+        yield "", _decoded(path.read_bytes())
+        return
+    with path.open("rb") as file, suppress(BadArchiveError):
+        yield from _packed(Path(path.name), iter(partial(file.read, BLOCK), b""), _DEEPEST_LAYER)
+
+
+def _packed(name: Path, chunks: Iterator[bytes], layers: int) -> Iterator[tuple[str, bytes]]:
+    start = peek(chunks)
+    whole = chain([start], chunks)
+    if start.startswith(_NOT_LINKED_YET):
+        return
+    if layers and (kind := format_of(start)):
+        for part in parts(kind, whole):
+            with suppress(BadArchiveError):
+                yield from _packed(Path(part.name or name.stem), part.content, layers - 1)
+    elif has_raw_suffix(name):
+        yield str(name), _decoded(b"".join(whole))
+
+
+def _decoded(content: bytes) -> bytes:
     if content.startswith(b"UF2\n") and not len(content) % _UF2_BLOCK.size:
         return b"".join(data[:size] for _, size, data in _UF2_BLOCK.iter_unpack(content))
     if b"\0" not in content and (records := _RECORD.findall(content)):

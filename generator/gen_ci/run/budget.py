@@ -174,17 +174,22 @@ def _oversized_raw_images(
     stems, traces = tuple(f"{file.stem}." for file in originals), cache(raw.traces_of)
     for name, path in files.items() if originals else ():
         is_named_so = not images or raw.has_raw_suffix(path) or path.name.startswith(stems)
-        if not (is_named_so and raw.may_be_firmware(path) and (content := raw.payload(path))):
+        if not ((is_named_so or raw.is_packed(path)) and raw.may_be_firmware(path)):
             continue
-        if beside := raw.original_of(path):
-            sources = [beside]
-        else:
-            sources = [file for file in originals if any(t in content for t in traces(file))]
-        # Beside an image, any other file may be data for a test. Alone, it is the firmware.
-        if sources := sources or ([] if images else originals):
-            size = len(content)
-            room = max(raw.room_for(size, file, _regions(workspace, file)) for file in sources)
-            if size > room:
-                fault = f"it holds {size:,} bytes, and the memory of {core} stores only {room:,}"
-                results.append(ImageResult(name=name, core=core, regions=[], faults=[fault]))
+        for member, content in raw.payloads(path):
+            if beside := raw.original_of(path):
+                sources = [beside]
+            else:
+                sources = [file for file in originals if any(t in content for t in traces(file))]
+            # Beside an image, any other file may be data for a test. Alone, it is the firmware.
+            if sources := sources or ([] if images else originals):
+                size = len(content)
+                room = max(raw.room_for(size, file, _regions(workspace, file)) for file in sources)
+                if size > room:
+                    fault = (
+                        f"{member or 'it'} holds {size:,} bytes, "
+                        f"and the memory of {core} stores only {room:,}"
+                    )
+                    results.append(ImageResult(name=name, core=core, regions=[], faults=[fault]))
+                    break
     return results
