@@ -156,6 +156,13 @@ def test_padding_within_a_section_hides_no_growth_of_its_symbols(link):
     assert image_change(small, large).total.change == 2000
 
 
+def test_a_buffer_is_no_spacer_whatever_its_section_is_called(link):
+    script = f"{BSS} .dummy_rx (NOLOAD) : {{ *(.dummy_rx) }} > RAM"
+    source = '.section .dummy_rx, "aw", @nobits\nrx: .space {}\n.size rx, . - rx'
+    small, large = (link(script, source=source.format(size))[0] for size in (100, 2100))
+    assert image_change(small, large).total.change == 2000
+
+
 def test_a_larger_stack_is_growth(link):
     images = (
         link(f"{BSS} .stack {TOP} - {size} (NOLOAD) : {{ . += {size}; }} > RAM")[0]

@@ -158,6 +158,11 @@ def test_a_mark_is_found_among_others(mark):
     assert read("gtest", FAILING["gtest"], others | {mark: "why"}).cases[1].verdict == "broken"
 
 
+def test_dashes_in_a_log_hide_no_failed_subtest():
+    output = "1..2\nok 1\nMotor\n  ---\n    not ok 1\n    1..1\nok 2\n"
+    assert [case.verdict for case in read("tap", output).cases] == ["passed", "failed"]
+
+
 def test_taps_yaml_explains_a_failure():
     output = "1..1\nnot ok 1\n  ---\n  message: too low\n  at:\n    file: a.c\n    line: 4\n  ...\n"
     (case,) = read("tap", output).cases

@@ -73,7 +73,8 @@ def _sections(placed: list[Placed], in_symbols: Counter[int]) -> list[SectionRes
             gap=gap,
             in_symbols=in_symbols[span.section_index],
             # Such as ESP-IDF's .dram0.dummy and .flash_rodata_dummy.
-            is_spacer="dummy" in span.section and not (span.is_stored or span.purposes),
+            is_spacer="dummy" in span.section
+            and not (span.is_stored or span.purposes or in_symbols[span.section_index]),
         )
         for span, regions, gap in placed
         if not span.is_load_copy

@@ -46,9 +46,11 @@ def read_junit(path: Path, name: str, publisher: Publisher) -> TestResult:
                 cases.append(publisher.case(_case(element, top, publisher)))
                 element.clear()
             elif element.tag in _SUITES:
-                counts_failures |= any(_number(element, key) for key in ("failures", "errors"))
+                counts_failures |= _says_it_failed(element)
             elif parent.tag in _SUITES and element.tag not in _NEUTRAL:
-                counts_failures |= element.tag in _FAILURES
+                counts_failures |= any(
+                    each.tag in _FAILURES or _says_it_failed(each) for each in element.iter()
+                )
                 strangers.append(element.tag)
         if strangers and not (cases or counts_failures):
             raise _NotJUnitError(f"it has <{strangers[0]}>, and no <testcase>")
@@ -121,11 +123,11 @@ def _case(element: Element, top: Element, publisher: Publisher) -> Case:
 
 def _verdict(element: Element, top: Element) -> tuple[CaseVerdict, str]:
     """With the reason, unless the case has a failure of its own to show."""
-    statuses = [element.get(key, "").strip().lower() for key in ("status", "result")]
+    statuses = _statuses(element)
     verdicts = [_STATUSES.get(status) for status in statuses]
     tags, skip = {child.tag for child in element}, element.find("skipped")
     reason = "" if skip is None else skip.get("message", "")
-    if tags.intersection(_FAILURES) or "failed" in verdicts:
+    if tags.intersection(_FAILURES) or _says_it_failed(element):
         return "broken" if reason.endswith("tagged with !mayfail") else "failed", ""  # Catch2's
     if "broken" in verdicts or (skip is not None and skip.get("type") == "pytest.xfail"):
         return "broken", reason
@@ -143,6 +145,15 @@ def _verdict(element: Element, top: Element) -> tuple[CaseVerdict, str]:
     if "skipped" in verdicts or element.get("ignored") == "true":
         return "skipped", ""
     return ("skipped", "it never started") if _never_started(element, top) else ("passed", "")
+
+
+def _statuses(element: Element) -> list[str]:
+    return [element.get(key, "").strip().lower() for key in ("status", "result")]
+
+
+def _says_it_failed(element: Element) -> bool:
+    has_count = any(_number(element, key) for key in ("failures", "errors"))
+    return has_count or "failed" in map(_STATUSES.get, _statuses(element))
 
 
 def _never_started(element: Element, top: Element) -> bool:

@@ -91,6 +91,7 @@ class Tap(Reader):
         if self._yaml_indent and self._read_yaml(line, found, indent):
             return
         if not found:
+            self._follows_case &= not line.strip()  # a rule of dashes in a log opens no YAML block
             return
         if found["bail"] is not None:
             self.derailed = f"TAP bailed out: {found['bail'].strip() or 'it gave no reason'}"
