@@ -52,6 +52,7 @@ class Firmware:
 
     def parts(self, start: bytes, chunks: Iterator[bytes]) -> Iterator[Part]:
         """`chunks` is the whole of a file that is no archive, and `start` is the first of them."""
+        is_text = b"\0" not in start[:START]
         if start.startswith(b"\x7fELF"):
             with as_file(chunks) as file:
                 for content in _compressed_sections(file):
@@ -62,18 +63,19 @@ class Firmware:
                 yield Part("", None, _from_uf2(file))
         elif _HEX_START.search(start, 0, START) and b"\0" not in start[:START].strip(b"\0"):
             yield Part("", None, _from_hex(chunks))
-        elif rest := self._from_first_sign(chunks):
+        elif rest := self._from_first_sign(chunks, is_text=is_text):
             with as_file(rest) as file:
                 yield from self._streams(file)
-                if b"\0" not in start[:START]:
+                if is_text:
                     yield Part("an array of bytes", None, _from_arrays(file))
 
-    def _from_first_sign(self, chunks: Iterator[bytes]) -> Iterator[bytes] | None:
+    def _from_first_sign(self, chunks: Iterator[bytes], *, is_text: bool) -> Iterator[bytes] | None:
         """Most files hold no stream and no array, and need not be kept."""
         tail = b""
         for chunk in chunks:
             blocks = (chunk, tail + chunk[:_SEAM]) if tail else (chunk,)
-            if any(self._starts(each) or self._array_search.found_in(each) for each in blocks):
+            has_array = is_text and any(map(self._array_search.found_in, blocks))
+            if has_array or any(map(self._starts, blocks)):
                 return chain([tail, chunk], chunks)
             tail = (tail + chunk[-_SEAM:])[-_SEAM:]
         return None

@@ -69,7 +69,7 @@ def encodings_of(line: bytes) -> list[str]:
     shifted = (line[skip:] for skip in range(3))
     in_base64 = [base64.b64encode(each).decode()[: len(each) * 4 // 3] for each in shifted]
     # Without its last byte, Latin text is the same in both byte orders.
-    in_utf16 = line.decode(errors="ignore").encode("utf-16-le")[:-1]
+    in_utf16 = line.decode(errors="replace").encode("utf-16-le")[:-1]
     return [*in_base64, os.fsdecode(in_utf16)] if b"\0" in in_utf16 else in_base64
 
 
