@@ -50,7 +50,7 @@ def test_adding_a_core_is_one_block(tmp_path):
     config: {name: hifi5, archive: {key: hifi5_linux.tgz}}
     simulator: *xt-run
 """
-    text = CADENCE.replace("  fusion_g3:\n", f"{block}  fusion_g3:\n")
+    text = CADENCE.replace("  fusion_g3:\n", f"{block}  fusion_g3:\n", 1)
     assert added_jobs(tmp_path, text) == {
         f"{stage}-hifi5" for stage in (*STAGES_OF_A_CORE, "op-tests")
     }

@@ -22,7 +22,10 @@ SET = {f"CADENCE_CI_{name}": "x" for name in ("AWS_ROLE", "AWS_REGION", "S3_BUCK
 BUILT_IN = {"gate", "drift", "audit", "result"}
 ON_THE_HOST = {"cpu-build", "cpu-test-aot", "cpu-test-operators", "dsp-headers", "export"}
 GENERIC = {"open-build-lx106", "open-test-lx106"}
-OPEN = BUILT_IN | ON_THE_HOST | GENERIC
+HIFI_HOST = {"host-build-hifi_host", "host-test-hifi_host"}
+OTHER_HOSTS = {"host-build-vision_host", "host-test-vision_host"}
+OTHER_HOSTS |= {"generic-host-build-generic_host", "generic-host-test-generic_host"}
+OPEN = BUILT_IN | ON_THE_HOST | GENERIC | HIFI_HOST | OTHER_HOSTS
 HIFI = {"xtensa-build-hifi4", "sweep-build-hifi4", "op-tests-hifi4", "iss-test-hifi4"}
 LICENSED = HIFI | {"xtensa-build-vision", "sweep-build-vision", "iss-test-vision"}
 
@@ -152,7 +155,7 @@ def test_no_word_from_the_gates_step_can_start_a_licensed_job():
     ("changed", "expected"),
     [
         ("docs/index.rst", BUILT_IN),
-        ("backends/cadence/hifi/kernels/kernels.cpp", OPEN - GENERIC | HIFI),
+        ("backends/cadence/hifi/kernels/kernels.cpp", OPEN - GENERIC - OTHER_HOSTS | HIFI),
         ("runtime/executor/method.cpp", OPEN | LICENSED),
     ],
 )
