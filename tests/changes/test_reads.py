@@ -221,6 +221,36 @@ def test_a_git_lfs_pointer_fails_only_the_job_that_reads_it(project, gen_ci, env
     assert "pointer in place of model.bin: add `lfs: true` to stages.reads" in done.stderr
 
 
+@pytest.mark.parametrize("script", ["gzip model.bin", "mv model.bin moved && cat moved"])
+def test_a_pointer_that_is_gone_after_it_was_read(project, gen_ci, script):
+    project("stages: {s: {run: %s}}" % script, LFS | {"model.bin": POINTER})
+    done = gen_ci("run", "s", env=IN_A_JOB)
+    assert done.returncode == 1
+    assert "pointer in place of model.bin: add `lfs: true` to stages.s" in done.stderr
+
+
+@EVERYWHERE
+def test_a_pointer_that_no_attribute_names(project, gen_ci, env):
+    project(
+        "stages: {reads: {run: cat model.bin}, other: {run: git status}}", {"model.bin": POINTER}
+    )
+    assert gen_ci("run", "other", env=env).returncode == 0
+    done = gen_ci("run", "reads", env=env)
+    assert done.returncode == 1
+    assert "give it `filter=lfs` in .gitattributes" in done.stderr
+
+
+def test_a_file_that_a_script_fetches_and_then_consumes(project, gen_ci, need, tmp_path):
+    need("git-lfs")
+    git(tmp_path, "init", "--initial-branch=main")
+    git(tmp_path, "lfs", "install", "--local")
+    matrix = "stages: {s: {run: git lfs checkout && gzip model.bin}}"
+    project(matrix, LFS | {"model.bin": "weights"})
+    (tmp_path / "model.bin").write_text(git(tmp_path, "show", "HEAD:model.bin").strip() + "\n")
+    done = gen_ci("run", "s", env=IN_A_JOB)
+    assert done.returncode == 0, done.stderr
+
+
 def test_a_laptop_has_the_file_that_github_would_lack(project, gen_ci):
     project("stages: {s: {run: cat model.bin}}", LFS | {"model.bin": "weights"})
     assert "add `lfs: true` to stages.s" in gen_ci("run").stderr

@@ -8,7 +8,7 @@ from pathlib import Path
 from gen_ci.changes.skips import skipping, skips_rest_on
 from gen_ci.folder import reads
 from gen_ci.folder.empty_files import EmptyFiles
-from gen_ci.folder.lfs import lfs_files, pointers
+from gen_ci.folder.lfs import lfs_files, never_fetched, pointers
 from gen_ci.folder.repository import refresh_index
 from gen_ci.folder.sources import Sources
 from gen_ci.pipeline.job import Job
@@ -29,7 +29,9 @@ class Watch:
     ) -> None:
         self._project, self._job, self._folder, self._sources = project, job, folder, sources
         self._is_copy = is_copy
-        self._lfs_files = lfs_files(folder, sources)
+        self._attributed = lfs_files(folder, sources)
+        self._pointers = pointers(folder, sources, self._attributed)
+        self._lfs_files = self._attributed | self._pointers.keys()
         self._empty_submodules = sources.pins.keys() - reads.filled(folder, sources.pins)
         self._empty_files = EmptyFiles(folder, ())
         self.is_needed = bool(self._lfs_files or skips_rest_on(project, job))
@@ -62,7 +64,7 @@ class Watch:
         if not (self.is_needed and self.can_see):
             return []
         project, job, read = self._project, self._job, self.read().difference(received)
-        faults = self._lfs_faults(read & self._lfs_files)
+        faults = self._lfs_faults(read)
         if stray := skipping(project, job, read):
             from gen_ci.changes.ignore import ignore_lists, remedy
 
@@ -75,14 +77,18 @@ class Watch:
         return skipping(self._project, self._job, names) | self._lfs_files.intersection(names)
 
     def _lfs_faults(self, read: set[str]) -> list[str]:
-        job, found = self._job, pointers(self._folder, read)
+        job, objects = (
+            self._job,
+            {name: oid for name, oid in self._pointers.items() if name in read},
+        )
         add = f"add `lfs: true` to stages.{job.key.stage}"
-        if found:
+        if found := never_fetched(self._folder, objects):
             pull = "run `git lfs pull` in your checkout"
-            remedies = [add] * (not job.stage.lfs) + [pull] * self._is_copy
+            track = ["give it `filter=lfs` in .gitattributes"] * bool(found - self._attributed)
+            remedies = [add] * (not job.stage.lfs) + track + [pull] * self._is_copy
             advice = ", and ".join(remedies) or "the checkout step did not fetch it"
             return [f"it read a Git LFS pointer in place of {Some(found, 5)}: {advice}"]
         may_fetch = job.stage.lfs or job.setup or job.stage.before or self._project.matrix.templates
-        if read and self._is_copy and not may_fetch:
-            return [f"it read {Some(read, 5)}, of which GitHub gives it a Git LFS pointer: {add}"]
+        if (held := read & self._attributed) and self._is_copy and not may_fetch:
+            return [f"it read {Some(held, 5)}, of which GitHub gives it a Git LFS pointer: {add}"]
         return []
