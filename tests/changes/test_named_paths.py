@@ -2,7 +2,7 @@
 
 import pytest
 
-from gen_ci.changes.skips import optional_jobs, skipped_jobs
+from gen_ci.changes.skips import skippable_jobs, skipped_jobs
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.trust import Event
 
@@ -12,7 +12,7 @@ IGNORE = "ignore: [/ex/, /docs/, /.gitmodules]\n"
 def running(path, *changed):
     project = load(path)
     skipped = skipped_jobs(project, Event("pull_request", changed=changed))
-    assert skipped.keys() <= optional_jobs(project)  # only these have an `if` in the workflow
+    assert skipped.keys() <= skippable_jobs(project)  # only these have an `if` in the workflow
     return project.needs.keys() - skipped.keys()
 
 
@@ -122,6 +122,22 @@ def test_paths_in_templates(write_matrix, tmp_path):
     (tmp_path / "blocks/checkout.j2").write_text("- uses: ./ex/action\n")
     stages = "templates: blocks\ncores: {c: {}}\nstages: {s: {cores: all, run: x}}"
     assert_reads(write_matrix(IGNORE + stages), "ex/action/action.yml")
+
+
+def test_a_raw_step_that_names_a_link(write_matrix, tmp_path):
+    (tmp_path / "ex").mkdir()
+    (tmp_path / "ex/a.sh").touch()
+    (tmp_path / "scripts").symlink_to("ex")
+    (tmp_path / "top").symlink_to(".")
+    stages = "stages: {s: {cores: all, run: x, before: [run: sh scripts/a.sh top]}}"
+    assert_reads(write_matrix(f"{IGNORE}cores: {{c: {{}}}}\n{stages}"), "ex/a.sh")
+
+
+def test_a_matrix_that_is_a_link(write_matrix, tmp_path):
+    path = write_matrix(IGNORE + "cores: {c: {}}\nstages: {s: {cores: all, run: x}}")
+    (tmp_path / "ex").mkdir()
+    path.symlink_to(path.rename(tmp_path / "ex/real.yaml"))
+    assert_reads(path, "ex/real.yaml")
 
 
 @pytest.mark.parametrize("submodules", ["[ex/sub]", "true", "recursive"])

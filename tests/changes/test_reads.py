@@ -223,7 +223,7 @@ def test_a_git_lfs_pointer_fails_only_the_job_that_reads_it(project, gen_ci, env
 
 @pytest.mark.parametrize("script", ["gzip model.bin", "mv model.bin moved && cat moved"])
 def test_a_pointer_that_is_gone_after_it_was_read(project, gen_ci, script):
-    project("stages: {s: {run: %s}}" % script, LFS | {"model.bin": POINTER})
+    project(f"stages:\n  s:\n    run: {script}", LFS | {"model.bin": POINTER})
     done = gen_ci("run", "s", env=IN_A_JOB)
     assert done.returncode == 1
     assert "pointer in place of model.bin: add `lfs: true` to stages.s" in done.stderr
