@@ -5,7 +5,7 @@ tests/workflow/test_trust.py holds these answers against GitHub's evaluator.
 
 import pytest
 
-from gen_ci.changes.skips import optional_jobs, skipped_batches, skipped_jobs
+from gen_ci.changes.skips import skippable_jobs, skipped_batches, skipped_jobs
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.trust import Event
@@ -90,7 +90,7 @@ def test_the_expression_names_only_the_events_that_prove_whose_code_runs(write_m
 
 
 def test_the_jobs_that_an_event_can_skip_apart_from_trust(write_matrix):
-    assert optional_jobs(load(write_matrix(MATRIX))) == {"open-found", "soak"}
+    assert skippable_jobs(load(write_matrix(MATRIX))) == {"open-found", "soak"}
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_the_jobs_that_a_change_can_leave_out(write_matrix, top, families, stage
         cores: {{a: {{family: {families[0]}}}, b: {{family: {families[1]}}}, c: {{}}}}
         stages: {{host: {{run: x}}, s: {{cores: [a, b], run: x, {stage}}}}}
     """)
-    assert optional_jobs(load(path)) == optional
+    assert skippable_jobs(load(path)) == optional
 
 
 def test_a_skipped_job_does_not_keep_what_it_needs(write_matrix):
