@@ -43,6 +43,13 @@ def test_a_variable_length_array_counts(project, run, board):
     assert 4000 < tests["of_4000"]["profile"]["stack"] < 4200
 
 
+def test_such_an_array_is_told_from_the_heap(project, run):
+    project({f"of_{n}": f"cases.c -DCASE=beside_a_heap -DSIZE={n}" for n in (800, 4000)})
+    tests = run().tests
+    assert 800 < tests["of_800"]["profile"]["stack"] < 1000
+    assert tests["of_4000"]["faults"][0].startswith("its stack reached 4,0")
+
+
 def test_a_hang_is_located_and_a_second_stack_gives_no_peak(project, run, line_of):
     project({"hang": "cases.c -DCASE=hang -DSIZE=1", "tasks": "tasks.c"})
     result = run()

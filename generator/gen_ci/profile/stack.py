@@ -74,11 +74,13 @@ def measure_stack(
     has_overflowed = room and top - deepest > room.size
     growers = _functions_with(program, trace, moves | program.instructions[Kind.STACK_GROWTH])
     if growers and not has_overflowed:
-        deepest = min(deepest, _lowest_write(program, trace, top, room, growers[0]))
+        deepest = min(deepest, _lowest_write(program, trace, top, room, growers))
     return Stack(max(top - deepest, *frames.values(), 0), room)
 
 
-def _lowest_write(program: Program, trace: Trace, top: int, room: Room | None, grower: int) -> int:
+def _lowest_write(
+    program: Program, trace: Trace, top: int, room: Room | None, growers: list[int]
+) -> int:
     """No table gives the size of a variable-length array, so all free RAM may be stack."""
     others = (span for span in program.spans if span.purposes != {"stack"})
     floor = max(top - LARGEST_FRAME, *(span.end for span in others if span.end < top), 0)
@@ -87,9 +89,14 @@ def _lowest_write(program: Program, trace: Trace, top: int, room: Room | None, g
     if has_heap and room:
         floor = max(floor, top - room.size)
     floor += -floor % WORD  # the data's last word may be only partly its own
-    if (written := trace.first_written(floor)) == floor or (has_heap and not room):
+    if (written := trace.first_written(floor)) == floor:
+        # Paint stops at the floor. A store of such a function that went on past it is an overflow.
+        own = {each for each in trace.addresses if program.start_of_function(each) in growers}
+        stores = trace.stores_among(own)
+        written = min((low for low, high, _ in stores if low < floor <= high < top), default=floor)
+    if written == floor or (has_heap and not room):
         raise CannotProfileError(
-            f"the frame of {program.function_at(grower)} varies in size, "
+            f"the frame of {program.function_at(growers[0])} varies in size, "
             "and cannot be told from the heap or from a painted stack"
         )
     return written

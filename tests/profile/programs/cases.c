@@ -1,6 +1,7 @@
 // Each build runs the function that CASE names. A comment marks a line that a test looks for.
 #include <setjmp.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define APART __attribute__((noipa))
@@ -43,6 +44,14 @@ APART void fill_variable(int size) {
 }
 
 APART void variable_array(void) { fill_variable(SIZE); }
+
+APART void beside_a_heap(void) {
+  nowhere = malloc(900);
+  volatile char bytes[SIZE + zero];
+  for (int index = 0; index < SIZE; index++) {
+    bytes[index] = 1;
+  }
+}
 
 APART void short_branch(void) {
   if (zero == 7) {
