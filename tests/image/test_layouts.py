@@ -163,6 +163,12 @@ def test_a_buffer_is_no_spacer_whatever_its_section_is_called(link):
     assert image_change(small, large).total.change == 2000
 
 
+def test_padding_within_a_section_hides_no_growth_of_bare_data(link):
+    script = ".text : { *(.text) *(.data) . = ABSOLUTE(64K); } > FLASH =0xff"
+    small, large = (link(script, {".data": size, ".bss": 0})[0] for size in (96, 2144))
+    assert image_change(small, large).total.change == 2048
+
+
 def test_a_larger_stack_is_growth(link):
     images = (
         link(f"{BSS} .stack {TOP} - {size} (NOLOAD) : {{ . += {size}; }} > RAM")[0]

@@ -158,6 +158,21 @@ def test_a_mark_is_found_among_others(mark):
     assert read("gtest", FAILING["gtest"], others | {mark: "why"}).cases[1].verdict == "broken"
 
 
+@pytest.mark.parametrize(
+    ("lines", "verdict"),
+    [
+        ("not ok 1 a #skiplist", "failed"),
+        ("not ok 1 reads # todos.txt", "failed"),
+        ("not ok 1 # TODO: later", "broken"),
+        ("# not ok 2 inner\nok 1 selftests: a", "failed"),
+        ("# not ok 2 inner # SKIP no device\nok 1 selftests: a", "passed"),
+    ],
+)
+def test_only_a_whole_directive_excuses_a_failure(lines, verdict):
+    cases = read("tap", f"1..2\n{lines}\nok 2\n").cases
+    assert [case.verdict for case in cases] == [verdict, "passed"]
+
+
 def test_dashes_in_a_log_hide_no_failed_subtest():
     output = "1..2\nok 1\nMotor\n  ---\n    not ok 1\n    1..1\nok 2\n"
     assert [case.verdict for case in read("tap", output).cases] == ["passed", "failed"]

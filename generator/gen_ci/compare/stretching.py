@@ -20,8 +20,11 @@ def counted_sizes(before: ImageResult, after: ImageResult) -> tuple[Counter[str]
         content_change = section.in_symbols - was.in_symbols
         if was.may_stretch and not content_change and _gave_way(was, section, after, changes):
             old[name] = new[name] = 0
-        elif was.end == section.end and content_change > changes[name] + END_PADDING:
-            new[name] = old[name] + content_change  # its own padding runs to a fixed address
+        elif was.end == section.end:  # its own padding may run to a fixed address
+            if was.padding > END_PADDING:  # which also shows data that has no symbols
+                content_change = max(content_change, changes[name] + was.padding - section.padding)
+            if content_change > changes[name] + END_PADDING:
+                new[name] = old[name] + content_change
     for section in (*before.sections, *after.sections):
         if section.is_spacer:  # it grows with the code that it mirrors, and would count it twice
             old[section.name] = new[section.name] = 0

@@ -142,6 +142,13 @@ def symbols_of(image: ELFFile) -> list[Symbol]:
     ]
 
 
+def final_runs(path: Path, stored: list[Span]) -> dict[int, int]:
+    """By each section's index, how often its last byte is repeated at its end."""
+    with _image(path) as image:
+        contents = ((s.section_index, image.get_section(s.section_index).data()) for s in stored)
+        return {index: len(data) - len(data.rstrip(data[-1:])) for index, data in contents}
+
+
 def start_of(path: Path, span: Span, length: int) -> bytes:
     """The first bytes of a stored section."""
     with _image(path) as image:

@@ -15,6 +15,7 @@ from gen_ci.matrix.cores import Region
 from gen_ci.results.images import ImageResult, RegionResult, SectionResult
 
 LARGEST_SYMBOLS = 10
+_PAGE = 256  # a section that is padded to a fixed address ends at a multiple of this
 _OF_A_COMPILER = re.compile("text|data|bss|literal|exidx|extab|except|eh_frame|_array|tors|got")
 
 
@@ -31,12 +32,16 @@ def measure(
         for symbol in _symbols_in(file, [each.span for each in placed]):
             sizes[steady(symbol.name)] += symbol.size
             in_sections[symbol.section_index] += symbol.size
+    may_be_padded = [
+        span for span, _, _ in placed if with_symbols and span.is_stored and not span.end % _PAGE
+    ]
+    padding = elf.final_runs(file, may_be_padded) if may_be_padded else {}
     return ImageResult(
         name=name,
         core=core,
         regions=results,
         faults=list(_faults(results, outside, core)),
-        sections=_sections(placed, in_sections),
+        sections=_sections(placed, in_sections, padding),
         symbols=sizes,
     )
 
@@ -60,7 +65,9 @@ def _symbols_in(file: Path, spans: list[Span]) -> Iterator[Symbol]:
     return (symbol for symbol in elf.symbols(file) if symbol.section_index in sections)
 
 
-def _sections(placed: list[Placed], in_symbols: Counter[int]) -> list[SectionResult]:
+def _sections(
+    placed: list[Placed], in_symbols: Counter[int], padding: dict[int, int]
+) -> list[SectionResult]:
     copies = {each.span.section_index: each.regions for each in placed if each.span.is_load_copy}
     return [
         SectionResult(
@@ -72,6 +79,7 @@ def _sections(placed: list[Placed], in_symbols: Counter[int]) -> list[SectionRes
             or not (span.is_code or _OF_A_COMPILER.search(span.section)),
             gap=gap,
             in_symbols=in_symbols[span.section_index],
+            padding=padding.get(span.section_index, 0),
             # Such as ESP-IDF's .dram0.dummy and .flash_rodata_dummy.
             is_spacer="dummy" in span.section
             and not (span.is_stored or span.purposes or in_symbols[span.section_index]),

@@ -31,6 +31,8 @@ class SectionResult(Record):
     """The bytes between it and the section below it."""
     in_symbols: int = 0
     """Of a compared image: how many of its bytes belong to symbols."""
+    padding: int = 0
+    """Of a compared image: the equal bytes with which it runs up to a round address."""
     is_spacer: bool = False
     """It only skips addresses that another section takes through another bus."""
 

@@ -21,6 +21,9 @@ _LINE = re.compile(
 _ESCAPE = re.compile(r"\\([\\#])")
 _FIRST_HASH = re.compile(r"\s#(?:\s+|(?=SKIP|TODO))(?:(SKIP|TODO|XFAIL\b)\S*)?", re.IGNORECASE)
 _LOOSE_SKIP = re.compile(r"#\s+(SKIP)\S*", re.IGNORECASE)
+_WHOLE_DIRECTIVE = re.compile(r"(SKIP(PED)?|TODO|XFAIL)[:,.]?$", re.IGNORECASE)
+# kselftest prints each program's own TAP as comments, ahead of that program's line.
+_COMMENTED_FAILURE = re.compile(r"(?: #)* not ok \d+\b(.*)")
 _KTAP_FAILURE = re.compile(r"\s# (?:TIMEOUT|ERROR)\b")
 
 
@@ -83,7 +86,7 @@ class Tap(Reader):
         self._runs = {0: self._top}  # those that are open, by their indent
         self._failure: Case | None = None  # the last case, while lines that explain it may follow
         self._yaml_indent = 0  # of the block that is open
-        self._follows_case = self._is_ktap = False
+        self._follows_case = self._is_ktap = self._has_commented_failure = False
 
     def _read_line(self, line: str) -> None:
         found = _LINE.match(line)
@@ -96,6 +99,8 @@ class Tap(Reader):
         if found["bail"] is not None:
             self.derailed = f"TAP bailed out: {found['bail'].strip() or 'it gave no reason'}"
         elif found["comment"] is not None:
+            if (inner := _COMMENTED_FAILURE.match(found["comment"])) and not indent:
+                self._has_commented_failure |= not _parts(inner[1], is_ok=False)[1]
             if not found["comment"].startswith((" cost ", " Subtest")):
                 self._note(found["comment"].strip())
         elif found["sign"] == "---":
@@ -156,6 +161,8 @@ class Tap(Reader):
         run.excuses_last = directive == "TODO" or verdict == "broken"
         if run is self._top:
             self._add(run.last)
+            verdict = "failed" if self._has_commented_failure else verdict
+            self._has_commented_failure = False
         if self._end_subtests(indent) or verdict == "failed":
             self._fail_last(run)
         if run is self._top and not self._failure:
@@ -220,7 +227,7 @@ def _parts(text: str, *, is_ok: bool) -> tuple[str, str, str]:
     if is_ok and not (found and found[1]):  # a case that may have been skipped must not count
         found = _LOOSE_SKIP.search(plain)
     name, directive, reason = text, "", ""
-    if found and found[1]:
+    if found and found[1] and (is_ok or _WHOLE_DIRECTIVE.search(found[0])):  # not `#todos.txt`
         name, directive = text[: plain.index("#", found.start())], found[1].upper()
         reason = text[found.end() :]
     name = name.strip().removeprefix("-").strip()
