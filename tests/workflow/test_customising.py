@@ -147,7 +147,9 @@ def test_templates_override_one_block_each(override):
         "before",
         "exec gen-ci run a",
     ]
-    assert result["a"]["steps"][:2] == result["drift"]["steps"][:2]
+    checkout, uv = result["drift"]["steps"][:2]
+    checkout["with"]["fetch-depth"] = 2  # a stage's job finds the changed lines
+    assert result["a"]["steps"][:2] == [checkout, uv]
     assert result["result"]["runs-on"] == "ubuntu-24.04"
 
 
