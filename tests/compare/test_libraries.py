@@ -65,3 +65,25 @@ def test_a_limit_holds_a_stages_library(gen_ci, write_matrix, tmp_path, artifact
     (tmp_path / "fs.c").write_text(LARGE)
     result = gen_ci("run", "--against", "HEAD")
     assert (result.returncode, result.stderr.count(" grew by 9,0")) == (1, 1)
+
+
+def test_a_program_elsewhere_does_not_hide_a_folders_library(gen_ci, write_matrix, tmp_path):
+    build = "mkdir out; cc -c fs.c; ar rc out/lib.a fs.o; cc -o app main.c"
+    write_matrix(f"stages: {{s: {{run: {build}, artifacts: [out, app], compare: {{size: 64}}}}}}")
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }")
+    (tmp_path / "fs.c").write_text(SMALL)
+    commit_all(tmp_path)
+    (tmp_path / "fs.c").write_text(LARGE)
+    assert "out/lib.a grew by 9,0" in gen_ci("run", "--against", "HEAD").stderr
+
+
+@pytest.mark.parametrize(("source", "flags", "code"), [(SMALL, "-flto", 2), ("", "", 0)])
+def test_a_limit_refuses_code_that_it_cannot_see(
+    gen_ci, write_matrix, tmp_path, source, flags, code
+):
+    build = f"cc -c a.c; cc -c {flags} b.c; ar rc a.a a.o; ar rc b.a b.o"
+    write_matrix(f"stages: {{s: {{run: {build}, artifacts: [a.a, b.a], compare: {{size: 64}}}}}}")
+    (tmp_path / "a.c").write_text(SMALL)
+    (tmp_path / "b.c").write_text(source)
+    result = gen_ci("run")
+    assert (result.returncode, "-ffat-lto-objects" in result.stderr) == (code, bool(code))

@@ -20,6 +20,10 @@ _HEADER_BYTES = 60
 _BITCODE = b"BC\xc0\xde"
 
 
+class EmptyLibraryError(InputError):
+    """It has nothing to measure, as when a configuration leaves out all of its code."""
+
+
 def is_library(path: Path) -> bool:
     with path.open("rb") as stream:
         return stream.read(len(_ARCHIVE)) in (_ARCHIVE, _THIN_ARCHIVE)
@@ -39,7 +43,7 @@ def measure_unlinked(file: Path, name: str, core: str) -> ImageResult:
             if symbol:
                 symbols[steady(symbol)] += size
     if not sections:
-        raise InputError(f"{name} holds no ELF object that takes memory")
+        raise EmptyLibraryError(f"{name} holds no ELF object that takes memory")
     listed = [SectionResult(name=key, address=0, size=size) for key, size in sections.items()]
     return ImageResult(
         name=name, core=core, regions=[], faults=[], sections=listed, symbols=symbols

@@ -9,7 +9,7 @@ from pathlib import Path
 from gen_ci.errors import InputError
 from gen_ci.image import raw
 from gen_ci.image.elf import is_host_program, is_object, machine_of
-from gen_ci.image.library import is_library, measure_unlinked
+from gen_ci.image.library import EmptyLibraryError, is_library, measure_unlinked
 from gen_ci.image.linker_map import regions_in_map
 from gen_ci.image.measure import measure
 from gen_ci.matrix.cores import Region
@@ -46,15 +46,19 @@ def measure_images(workspace: Workspace, progress: Progress, built_since: int) -
     if job.memory and (job.stage.cmake or job.stage.run):
         results += _oversized_raw_images(workspace, files, images)
     if is_compared:
-        named = {os.path.normpath(each) for name in made for each in workspace.find(name)}
+        named = {Path(os.path.normpath(each)) for name in made for each in workspace.find(name)}
         # A folder's objects are no product, nor are its libraries if it has a program.
+        plain = named - {folder for name in images.values() for folder in Path(name).parents}
         for name, path in files.items():
-            if (is_library(path) and (name in named or not images)) or (
-                name in named and is_object(path)
-            ):
+            is_named, is_in_plain = Path(name) in named, not plain.isdisjoint(Path(name).parents)
+            if (is_library(path) and (is_named or is_in_plain)) or (is_named and is_object(path)):
                 try:
                     results.append(measure_unlinked(path, name, core))
-                except InputError as error:  # a limit that is left with nothing to hold fails
+                except InputError as error:
+                    # With no program to link it, nothing else would show that it has grown.
+                    is_unheld = job.stage.compare and job.stage.compare.size and not images
+                    if is_unheld and not isinstance(error, EmptyLibraryError):
+                        raise
                     progress.note(f"Not compared: {error}")
     return results
 
