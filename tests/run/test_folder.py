@@ -140,6 +140,21 @@ def test_only_history_gives_a_job_and_its_base_commits_and_tags(
     assert (marks / "seen").read_text().splitlines() == seen
 
 
+def test_a_job_with_history_is_never_left_out(run, write_matrix, tmp_path):
+    matrix = """
+        stages:
+          build: {history: true, run: git describe --tags > version, artifacts: version}
+          test: {needs: build, run: grep v1 version}
+    """
+    write_matrix(matrix)
+    commit_all(tmp_path)
+    git(tmp_path, "tag", "v1")
+    assert run(matrix, "test").returncode == 0
+    commit_all(tmp_path)
+    git(tmp_path, "tag", "v2")
+    assert run(matrix, "test").returncode == 1
+
+
 @pytest.mark.parametrize(
     "script",
     [

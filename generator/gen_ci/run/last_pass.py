@@ -50,6 +50,8 @@ def is_current(project: Project, job: Job, *, incremental: bool) -> bool:
 
 
 def _why_outdated(project: Project, job: Job, incremental: bool) -> str | None:
+    if job.stage.history:
+        return "it sees commits and tags, which change while the files do not"
     last = _Pass(*json.loads(_file(project, job).read_bytes()))
     if last.was_incremental and not incremental:
         return "it last ran incrementally"
