@@ -51,14 +51,18 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -82,14 +86,18 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -112,14 +120,18 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -164,17 +176,22 @@ jobs:
           GIT_CONFIG_VALUE_6: ':(literal)backends/xnnpack/third-party/pthreadpool'
           GIT_CONFIG_KEY_7: submodule.active
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/xnnpack/third-party/cpuinfo' ':(exclude,literal)backends/xnnpack/third-party/pthreadpool' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/xnnpack/third-party/cpuinfo' ':(exclude,literal)backends/xnnpack/third-party/pthreadpool' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -244,17 +261,22 @@ jobs:
           GIT_CONFIG_VALUE_0: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_1: submodule.active
           GIT_CONFIG_VALUE_1: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -321,17 +343,22 @@ jobs:
           GIT_CONFIG_VALUE_0: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_1: submodule.active
           GIT_CONFIG_VALUE_1: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -395,17 +422,22 @@ jobs:
           GIT_CONFIG_VALUE_0: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_1: submodule.active
           GIT_CONFIG_VALUE_1: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -460,16 +492,20 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -544,17 +580,22 @@ jobs:
           GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
           GIT_CONFIG_KEY_5: submodule.active
           GIT_CONFIG_VALUE_5: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -616,16 +657,20 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -685,17 +730,22 @@ jobs:
           GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
           GIT_CONFIG_KEY_5: submodule.active
           GIT_CONFIG_VALUE_5: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -770,17 +820,22 @@ jobs:
           GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
           GIT_CONFIG_KEY_5: submodule.active
           GIT_CONFIG_VALUE_5: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -840,16 +895,20 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -894,16 +953,20 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -963,17 +1026,22 @@ jobs:
           GIT_CONFIG_VALUE_4: ':(literal)backends/xnnpack/third-party/FXdiv'
           GIT_CONFIG_KEY_5: submodule.active
           GIT_CONFIG_VALUE_5: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1033,16 +1101,20 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1116,17 +1188,22 @@ jobs:
           GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_7: submodule.active
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1215,17 +1292,22 @@ jobs:
           GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_7: submodule.active
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1314,17 +1396,22 @@ jobs:
           GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_7: submodule.active
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1413,17 +1500,22 @@ jobs:
           GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_7: submodule.active
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1493,16 +1585,20 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1562,16 +1658,20 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1650,17 +1750,22 @@ jobs:
           GIT_CONFIG_VALUE_6: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_7: submodule.active
           GIT_CONFIG_VALUE_7: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1736,14 +1841,18 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -1757,11 +1866,13 @@ jobs:
           NEEDS: ${{ toJSON(needs) }}
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        continue-on-error: true
         with:
           name: coverage.info
           path: gen-ci-out/reports/coverage.info
           if-no-files-found: ignore
           overwrite: true
+          retention-days: 30
       - name: Clean up
         if: always()
         continue-on-error: true

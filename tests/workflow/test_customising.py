@@ -143,13 +143,13 @@ def test_templates_override_one_block_each(override):
         steps="- run: before\n<< super() >>\n",
     )
     assert result["a"]["runs-on"] == ["self-hosted", "a"]
-    assert [step.get("run") for step in result["a"]["steps"][3:5]] == [
+    assert [step.get("run") for step in result["a"]["steps"][4:6]] == [
         "before",
         "exec gen-ci run a",
     ]
-    checkout, uv = result["drift"]["steps"][:2]
+    checkout, _, uv = result["drift"]["steps"][:3]
     checkout["with"]["fetch-depth"] = 2  # a stage's job finds the changed lines
-    assert result["a"]["steps"][:2] == [checkout, uv]
+    assert (result["a"]["steps"][0], result["a"]["steps"][2]) == (checkout, uv)
     assert result["result"]["runs-on"] == "ubuntu-24.04"
 
 

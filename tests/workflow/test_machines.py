@@ -1,11 +1,16 @@
 """What the workflow says for machines that need a container, keep their disks, or cancel a job."""
 
+import os
+import subprocess
+
 import pytest
 import yaml
 
 from gen_ci.errors import InvalidFileError
 from gen_ci.pipeline.project import load
 from gen_ci.workflow.render import render
+from rig import REPOSITORY
+from rig.git import commit_all, git
 
 
 @pytest.fixture
@@ -55,9 +60,48 @@ def test_only_a_shard_fails_if_its_reports_cannot_be_uploaded(jobs):
     assert ["continue-on-error" in step for step in uploads] == [True, False, False]
 
 
+def test_coverage_that_cannot_be_uploaded_fails_no_run():
+    workflow = REPOSITORY / "examples/cortex-m/.github/workflows/firmware.yml"
+    upload = yaml.safe_load(workflow.read_text())["jobs"]["result"]["steps"][-1]
+    assert upload["with"]["name"] == "coverage.info"
+    assert (upload["continue-on-error"], upload["with"]["retention-days"]) == (True, 30)
+
+
+@pytest.mark.parametrize(
+    ("submodules", "left"),
+    [("false", []), ("true", ["kept/a.c"]), ("[kept]", ["kept/a.c"]), ("recursive", ["kept/a.c"])],
+)
+def test_a_kept_disk_holds_only_what_a_new_one_would(jobs, tmp_path, submodules, left):
+    steps = jobs(f"stages: {{a: {{run: x, submodules: {submodules}}}}}")["a"]["steps"]
+    checkout = tmp_path / "checkout"
+    (tmp_path / "library").mkdir()
+    (tmp_path / "library/a.c").write_text("int a;")
+    commit_all(tmp_path / "library")
+    git(tmp_path, "init", "--quiet", checkout)
+    for name in ("kept", "removed"):
+        add = "submodule", "--quiet", "add", tmp_path / "library", name
+        git(checkout, "-c", "protocol.file.allow=always", *add)
+    commit_all(checkout)
+    # As the checkout action leaves it, for a commit that has removed a submodule.
+    git(checkout, "rm", "--quiet", "--cached", "removed")
+    git(checkout, "commit", "--quiet", "--message=Remove")
+    (checkout / "kept/a.o").write_text("an earlier job built this")
+
+    assert "checkout" in steps[0]["uses"]
+    machine = os.environ | {"RUNNER_ENVIRONMENT": "self-hosted"}
+    subprocess.run(["sh", "-ec", steps[1]["run"]], cwd=checkout, env=machine, check=True)
+    assert [str(file.relative_to(checkout)) for file in checkout.glob("*/a.*")] == left
+
+
 @pytest.mark.parametrize(
     ("root", "written"),
-    [("", None), ("root: ..", None), ("root: ../..", "."), ("root: .", "a/b")],
+    [
+        ("", None),
+        ("output: .github/workflows/own.yml", None),
+        ("root: ..", None),
+        ("root: ../..", "."),
+        ("root: .", "a/b"),
+    ],
 )
 def test_a_workflow_goes_where_github_looks(write_matrix, gen_ci, tmp_path, root, written):
     (tmp_path / ".git").mkdir()

@@ -41,7 +41,7 @@ def test_python_is_made_early_only_for_raw_steps(steps, stage, commands):
 
 
 def test_setup_python_needs_no_pin(steps):
-    step = steps("before: [{uses: actions/setup-python@v7.0.0}]")[3]
+    step = steps("before: [{uses: actions/setup-python@v7.0.0}]")[4]
     assert step == {"uses": f"actions/setup-python@{SETUP_PYTHON.commit}"}
 
 

@@ -84,9 +84,10 @@ def _read(path: Path, limit: int = 2 * MAX_WORKFLOW_BYTES) -> str:
 
 
 def _require_the_top(project: Project) -> None:
-    """Elsewhere no workflow ever starts. `output` and `root: .` say that this is meant."""
+    """Elsewhere no workflow ever starts. `root: .`, or a file outside .github, means that."""
     root, matrix = project.root, project.matrix
-    if matrix.output or (matrix.root == "." and "root" in matrix.model_fields_set):
+    is_for_github = matrix.workflow_file.startswith(".github/")
+    if not is_for_github or (matrix.root == "." and "root" in matrix.model_fields_set):
         return
     top = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
     if top != root:

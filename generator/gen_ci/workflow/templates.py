@@ -9,6 +9,7 @@ import jinja2
 
 from gen_ci.matrix.cache import CACHE_FOLDER, DOWNLOADS_FOLDER, LATER_STEPS_FOLDER
 from gen_ci.matrix.raw import Step, WorkflowJob
+from gen_ci.matrix.stages import DEFAULT_RETENTION_DAYS
 from gen_ci.pipeline.job import ARTIFACTS_FOLDER, REPORTS_FOLDER
 from gen_ci.system.environment import GIT_TOKEN
 from gen_ci.workflow import emit
@@ -48,6 +49,7 @@ def environment(
         "UPLOAD": actions.UPLOAD,
         "ARTIFACTS_FOLDER": ARTIFACTS_FOLDER,
         "CACHE_FOLDER": CACHE_FOLDER,
+        "DEFAULT_RETENTION_DAYS": DEFAULT_RETENTION_DAYS,
         "DOWNLOADS_FOLDER": DOWNLOADS_FOLDER,
         "GIT_TOKEN": GIT_TOKEN,
         "HAS_CACHE": HAS_CACHE,

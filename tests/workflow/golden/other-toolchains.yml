@@ -41,13 +41,17 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -64,13 +68,17 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -98,16 +106,21 @@ jobs:
           persist-credentials: false
           submodules: true
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          git config --global --add safe.directory '*'
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git config --global --add safe.directory '*'
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -153,15 +166,20 @@ jobs:
           persist-credentials: false
           submodules: true
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -230,15 +248,20 @@ jobs:
           persist-credentials: false
           submodules: true
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -289,16 +312,21 @@ jobs:
           GIT_CONFIG_VALUE_0: ':(literal)third-party/unity'
           GIT_CONFIG_KEY_1: submodule.active
           GIT_CONFIG_VALUE_1: ':(literal)vendor/test data'
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -354,16 +382,21 @@ jobs:
           GIT_CONFIG_VALUE_0: ':(literal)third-party/unity'
           GIT_CONFIG_KEY_1: submodule.active
           GIT_CONFIG_VALUE_1: ':(literal)vendor/test data'
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
@@ -411,13 +444,17 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           git init --quiet "$RUNNER_TEMP/gen-ci-source"
           git -C "$RUNNER_TEMP/gen-ci-source" fetch --quiet --depth=1 https://example.org/gen-ci 1111111111111111111111111111111111111111 ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }

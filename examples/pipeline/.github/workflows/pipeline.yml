@@ -42,13 +42,17 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -63,13 +67,17 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -83,13 +91,17 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -104,15 +116,19 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -160,15 +176,19 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -196,15 +216,19 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -263,15 +287,19 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -310,15 +338,19 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -358,15 +390,19 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -412,13 +448,17 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job

@@ -45,13 +45,17 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -66,13 +70,17 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -86,13 +94,17 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -109,15 +121,19 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -193,16 +209,21 @@ jobs:
           GIT_CONFIG_VALUE_5: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_6: submodule.active
           GIT_CONFIG_VALUE_6: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -275,16 +296,21 @@ jobs:
           GIT_CONFIG_VALUE_5: ':(literal)backends/cadence/utils/FACTO'
           GIT_CONFIG_KEY_6: submodule.active
           GIT_CONFIG_VALUE_6: ':(literal)third-party/gen-ci'
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          git submodule --quiet foreach --recursive git clean -ffdxq
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -340,15 +366,19 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 2
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git for-each-ref --format='delete %(refname)' refs/tags |
+            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test "$RUNNER_ENVIRONMENT" != self-hosted || git for-each-ref --format='delete %(refname)' refs/tags |
-            grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
@@ -385,13 +415,17 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Tidy the checkout
+        run: |
+          test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
+          git submodule --quiet deinit --force --all
+          git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
           version: latest-known
           enable-cache: false
       - name: Install gen-ci
         run: |
-          git submodule --quiet deinit --force --all
           test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
             { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
           sh ./third-party/gen-ci/scripts/install-in-job
