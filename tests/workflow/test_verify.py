@@ -18,7 +18,9 @@ def broken(write_matrix):
     matrix = load(write_matrix("stages: {a: {run: x}}")).matrix
 
     def rules(keys, is_raw=False, **decided):
-        job = WorkflowJob.from_mapping({"timeout-minutes": 5, "steps": [RUN]} | keys)
+        job = WorkflowJob.from_mapping(
+            {"needs": ["gate"], "timeout-minutes": 5, "steps": [RUN]} | keys
+        )
         raw = job if is_raw else None
         planned = PlannedJob("stage", "a", "a", "x", 5, command=RUN["run"], raw=raw, **decided)
         return list(broken_rules(matrix, planned, job))
