@@ -5,8 +5,9 @@ A fill, a heap or a stack of that kind shrinks as the program grows, and would h
 
 from collections import Counter
 
-from gen_ci.image.memory import END_PADDING
 from gen_ci.results.images import ImageResult, SectionResult
+
+_SLACK = 16  # bytes by which a linker script's small ALIGNs may move a figure
 
 
 def counted_sizes(before: ImageResult, after: ImageResult) -> tuple[Counter[str], Counter[str]]:
@@ -21,9 +22,9 @@ def counted_sizes(before: ImageResult, after: ImageResult) -> tuple[Counter[str]
         if was.may_stretch and not content_change and _gave_way(was, section, after, changes):
             old[name] = new[name] = 0
         elif was.end == section.end:  # its own padding may run to a fixed address
-            if was.padding > END_PADDING:  # which also shows data that has no symbols
+            if was.padding > _SLACK:  # which also shows data that has no symbols
                 content_change = max(content_change, changes[name] + was.padding - section.padding)
-            if content_change > changes[name] + END_PADDING:
+            if content_change > changes[name] + _SLACK:
                 new[name] = old[name] + content_change
     for section in (*before.sections, *after.sections):
         if section.is_spacer:  # it grows with the code that it mirrors, and would count it twice
@@ -46,7 +47,7 @@ def _gave_way(
         return change < 0 and max(changes.values()) > 0
     if was.end == now.end:  # then it must start right behind the others, but for an ALIGN
         alignment = min(each.address & -each.address for each in (was, now))
-        return max(was.gap, now.gap) < max(alignment, END_PADDING)
+        return max(was.gap, now.gap) < max(alignment, _SLACK)
     # Below the data, as with flip-link, it has taken what the sections above it have lost.
     above = [s for s in image.sections if s.address >= now.end and s.regions == now.regions]
-    return abs(change + sum(changes[each.name] for each in above)) <= END_PADDING < change
+    return abs(change + sum(changes[each.name] for each in above)) <= _SLACK < change
