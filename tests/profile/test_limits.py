@@ -55,11 +55,19 @@ def test_a_hang_is_located_and_a_second_stack_gives_no_peak(project, run, line_o
     result = run()
     assert f"was stopped in hang (cases.c:{line_of('hang')})" in result.tests["hang"]["faults"]
     assert "No comparable figures for hang: it does not end by itself." in result.stdout
-    assert (result.tests["tasks"]["faults"], result.tests["tasks"]["profile"]["stack"]) == (
-        [],
-        None,
-    )
+    assert result.tests["tasks"]["faults"] == []
+    assert result.tests["tasks"]["profile"]["stack"] is None
     assert "No peak stack for tasks: it may have several stacks, since main" in result.stdout
+
+
+@pytest.mark.parametrize(("name", "exit_code"), [("stack", 1), ("stacks", 0)])
+def test_a_reserve_that_cannot_be_checked_fails(project, run, name, exit_code):
+    memory = {"flash": FLASH, "ram": RAM | {"reserve": {name: 4096}}}
+    project({"tasks": "tasks.c"}, core={"memory": memory})
+    result = run()
+    assert result.returncode == exit_code
+    fault = "the `reserve` for its stack cannot be checked: it may have several stacks"
+    assert (fault in result.log) == bool(exit_code)
 
 
 def test_a_loop_that_waits_is_not_comparable(project, run, tmp_path):

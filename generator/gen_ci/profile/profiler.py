@@ -18,7 +18,7 @@ from gen_ci.profile.crash import caller_of, crash_address, in_a_function
 from gen_ci.profile.lines import Sources, line_at, line_runs
 from gen_ci.profile.plugin import CannotProfileError, Plugin
 from gen_ci.profile.program import Program
-from gen_ci.profile.stack import frames_of, measure_stack
+from gen_ci.profile.stack import frames_of, has_reserve, measure_stack
 from gen_ci.profile.trace import Trace
 from gen_ci.results.model import Case, TestResult
 from gen_ci.results.profile import JobProfile, TestProfile, added_up
@@ -142,6 +142,11 @@ class Profiler:
                     largest = program.function_at(by_size[-1])
                     fault += f"; the largest frame is that of {largest}, {frames[by_size[-1]]:,}"
                 test.faults.append(self._workspace.for_people(fault))
+        if profile.no_stack and has_reserve(self._regions) and not test.faults:
+            test.faults.append(
+                f"the `reserve` for its stack cannot be checked: {profile.no_stack}; to keep the "
+                "room without this check, give the reserve another name, such as `stacks`"
+            )
 
     def _explain_failure(
         self,

@@ -118,6 +118,10 @@ def _functions_with(program: Program, trace: Trace, instructions: set[int]) -> l
     return [start for start in others if "longjmp" not in program.function_at(start)]
 
 
+def has_reserve(regions: Mapping[str, Region]) -> bool:
+    return any("stack" in region.reserve for region in regions.values())
+
+
 def _room(program: Program, top: int, regions: Mapping[str, Region]) -> Room | None:
     sections = [span for span in program.spans if span.purposes == {"stack"}]
     reserves = [
