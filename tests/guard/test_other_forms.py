@@ -79,13 +79,54 @@ def test_a_secret_in_utf16_is_masked():
     assert "0123456789" not in holding(KEY).mask(KEY.encode("utf-16-le").decode()).replace("\0", "")
 
 
+WRAPPINGS = {
+    "base64": lambda rows: "\n".join(rows),
+    "mail": lambda rows: "\r\n".join(rows),
+    "yaml": lambda rows: "key: |\n" + "".join(f"      {row}\n" for row in rows),
+    "c": lambda rows: "".join(f'  "{row}\\n"\n' for row in rows),
+    "json": lambda rows: json.dumps("\r\n".join(rows)),
+    "xml": lambda rows: "&#10;".join(rows),
+}
+
+
+def rows_of_base64(text):
+    return base64.encodebytes(text.encode()).decode().split()
+
+
+@pytest.mark.parametrize("wrapped", WRAPPINGS.values(), ids=WRAPPINGS)
+@pytest.mark.parametrize("before", [40, 41, 42])
+def test_a_secret_in_wrapped_base64_is_found(wrapped, before):
+    rows = rows_of_base64("." * (570 + before) + KEY)
+    assert not any(leaks(KEY, row.encode()) for row in rows[-2:])
+    for step in 7, 1 << 18:
+        assert leaks(KEY, wrapped(rows).encode(), step)
+    assert not leaks(KEY + "!", wrapped(rows).encode())
+
+
+def test_only_base64_is_put_together_from_several_lines():
+    assert not leaks("12345678", b"1\n2\n3\n4\n5\n6\n7\n8\n")
+
+
+def test_each_row_of_a_secret_in_wrapped_base64_is_masked():
+    token = "".join(f"{KEY}{number}" for number in range(5))
+    secrets, others = holding(token), rows_of_base64("harmless " * 20)
+    assert [secrets.mask(row).rstrip("=") for row in rows_of_base64(f"{token}\n")] == ["***"] * 3
+    assert [secrets.mask(row) for row in others] == others
+
+
 @pytest.mark.parametrize("step", [1, 1 << 18])
 @pytest.mark.parametrize("comma", [", ", ","])
-def test_a_secret_in_an_array_of_bytes_is_found(comma, step):
-    rows = (comma.join(f"{byte:#04x}" for byte in row.encode()) for row in (KEY[:12], KEY[12:]))
+@pytest.mark.parametrize("element", ["{:#04x}", "{:#x}u", "{}", "{:3}U"])
+def test_a_secret_in_an_array_of_bytes_is_found(element, comma, step):
+    rows = (comma.join(map(element.format, row.encode())) for row in (KEY[:12], KEY[12:]))
     source = "// a licence\n" * 50 + "char key[] = {\n  " + ",\n  ".join(rows) + "\n};\n"
     assert leaks(KEY, source.encode(), step)
     assert not leaks(KEY + "!", source.encode(), step)
+
+
+def test_compressed_data_in_an_array_of_signed_bytes_is_searched():
+    signed = memoryview(gzip.compress(KEY.encode() * 9)).cast("b").tolist()
+    assert leaks(KEY, json.dumps(signed, indent=4).encode())
 
 
 @pytest.mark.parametrize("compress", [gzip.compress, lzma.compress])

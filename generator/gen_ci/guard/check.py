@@ -5,18 +5,19 @@ import html
 import json
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
 from gen_ci.archives.containers import format_of, parts
-from gen_ci.archives.decompress import BLOCK, BadArchiveError, CutOffError, peek
+from gen_ci.archives.decompress import BLOCK, START, BadArchiveError, CutOffError, peek
 from gen_ci.errors import FailureError
+from gen_ci.guard.encodings import in_base64, in_utf16, unwrapped
 from gen_ci.guard.private_files import FileIndex
-from gen_ci.guard.secrets import LONGEST_PIECE, MASK, Secrets, encodings_of
-from gen_ci.guard.spellings import Lines
+from gen_ci.guard.secrets import LONGEST_PIECE, MASK, Secrets
+from gen_ci.guard.spellings import Spellings
 from gen_ci.system.tree import remove, walk
 from gen_ci.toolchain.provide import Installation
 
@@ -25,6 +26,7 @@ DEPTH_LIMIT = 8
 SIZE_LIMIT = 16 << 30  # of what is inside it, over all layers
 MEMBER_LIMIT = 1_000_000
 
+_LONGEST_WRAPPED = 4 * LONGEST_PIECE  # its base64, with the breaks and indents between the rows
 _PRIVATE = "which belongs to the toolchain or its licence"
 
 
@@ -38,11 +40,8 @@ class Guard:
     def __init__(self, secrets: Secrets, installation: Installation) -> None:
         self._mask = secrets.mask
         self._telling = secrets.telling()
-        self._telling |= {
-            os.fsencode(form): description
-            for piece, description in self._telling.items()
-            for form in encodings_of(piece)
-        }
+        self._in_base64 = _encoded(self._telling, in_base64)
+        self._telling |= self._in_base64 | _encoded(self._telling, in_utf16)
         self._private = FileIndex(installation.private)
         self._public = FileIndex(installation.public)
         self._is_needed = bool(self._telling or installation.private)
@@ -52,7 +51,7 @@ class Guard:
             from gen_ci.guard.firmware import Firmware
 
             self._firmware = Firmware()
-        self._lines = Lines()
+        self._lines = Spellings()
         for piece in self._telling:
             self._lines.add(os.fsdecode(piece))
 
@@ -151,7 +150,8 @@ class Guard:
     ) -> Iterator[bytes]:
         """The same chunks, each after it was searched. At their end a copy is recognised."""
         digest = hashlib.sha256() if self._private.may_have(size) else None
-        seen, tail, reach = 0, b"", max(self._lines.longest, LONGEST_PIECE)
+        reach = max(self._lines.longest, _LONGEST_WRAPPED)
+        seen, tail = 0, b""
         if self._members_left < 0:
             raise _unchecked(f"it has more than the limit of {MEMBER_LIMIT:,} members", ())
         for chunk in chunks:
@@ -174,6 +174,15 @@ class Guard:
         for line in self._lines.candidates(text):
             if line.is_in(text):
                 raise LeakError(f"would carry {self._telling[line.raw]}{_place(within)}")
+        if self._in_base64 and text.find(b"\0", 0, START) < 0:  # text, which may be wrapped
+            joined = unwrapped(text)
+            for line in self._lines.candidates(joined):
+                if line.raw in self._in_base64 and line.raw in joined:
+                    raise LeakError(f"would carry {self._telling[line.raw]}{_place(within)}")
+
+
+def _encoded(pieces: dict[bytes, str], forms_of: Callable[[bytes], list[str]]) -> dict[bytes, str]:
+    return {os.fsencode(form): pieces[piece] for piece in pieces for form in forms_of(piece)}
 
 
 def _as_gen_ci_writes(text: str) -> tuple[str, ...]:

@@ -1,38 +1,29 @@
-"""The bytes that a firmware file holds in another form: as hex digits, in blocks, or compressed.
-
-Each reader passes over what it cannot make sense of, as a programmer or a debugger would.
-"""
+"""The bytes that a firmware file holds in another form: as hex digits, in blocks, or compressed."""
 
 import re
 import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 from typing import IO
 
 from gen_ci.archives.containers import Part, as_file
 from gen_ci.archives.decompress import BLOCK, START, BadArchiveError, decompressed
 from gen_ci.guard.text_search import TextSearch
-
-_HEX = rb"[0-9A-Fa-f]"
-# Intel HEX, S-records, and the addresses of TI-TXT and Verilog. A comment may come before them.
-_HEX_START = re.compile(
-    rb"(?:^|\r|\xef\xbb\xbf)(?::%b{10}|S\d%b{8}|@%b{1,16}\s)" % ((_HEX,) * 3), re.M
-)
-_RECORD = re.compile(
-    rb":%b{6}0[0D]((?:%b{2})+)%b{2}" % ((_HEX,) * 3)  # the type 0D is the micro:bit's
-    + rb"|S(?:[01]%b{6}|2%b{8}|3%b{10})((?:%b{2})+)%b{2}" % ((_HEX,) * 5)
-    + rb"|(?<![^\r\n])((?:%b{2}[ \t]*)++)(?=[\r\n])" % _HEX
-)
-_LONGEST_RECORD = 1024
-_UF2_START = b"UF2\nWQ\x5d\x9e"
-_UF2_BLOCK, _UF2_HEADER = 512, 32
+from gen_ci.image.records import HEX_START, UF2_START, from_hex, from_uf2
 
 _STREAM_STARTS = (b"\x1f\x8b\x08", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")  # gzip, xz and zstd
-_ARRAY_SIGNS = (b", 0x", b",0x")  # of bytes in source code, as `xxd -i` writes them
-_ARRAY_BYTE = re.compile(rb"0x(%b{2})\b" % _HEX)
-_SEAM = 16  # bytes of such a start that may lie in another chunk
+# The sign of each kind of array in source code, and how to find its bytes and read them.
+_ARRAYS = {
+    rb", ?0x": (re.compile(rb"0[xX]([0-9A-Fa-f]{1,2})[uU]?\b"), 16),  # as `xxd -i` writes it
+    rb"(?:\d[uU]?,\s{0,64}-?\d{0,2}){7}": (
+        re.compile(rb"(?<![\w.])(-?\d{1,3})[uU]?\s*[,\]})]"),
+        10,
+    ),
+}
+_SEAM = 256  # bytes of a stream's start, or of an array up to its sign, in another chunk
 _STEP = 1 << 12
 
 _ALLOCATED, _COMPRESSED = 0x2, 0x800  # flags of a section
@@ -48,7 +39,7 @@ class Firmware:
 
     def __init__(self) -> None:
         self._search = TextSearch(_STREAM_STARTS)
-        self._array_search = TextSearch(_ARRAY_SIGNS)
+        self._array_search = TextSearch(_ARRAYS, as_patterns=True)
 
     def parts(self, start: bytes, chunks: Iterator[bytes]) -> Iterator[Part]:
         """`chunks` is the whole of a file that is no archive, and `start` is the first of them."""
@@ -58,16 +49,17 @@ class Firmware:
                 for content in _compressed_sections(file):
                     yield Part("a compressed section", None, content)
                 yield from self._streams(file)
-        elif start.startswith(_UF2_START):
+        elif start.startswith(UF2_START):
             with as_file(chunks) as file:
-                yield Part("", None, _from_uf2(file))
-        elif _HEX_START.search(start, 0, START) and b"\0" not in start[:START].strip(b"\0"):
-            yield Part("", None, _from_hex(chunks))
+                yield Part("", None, map(from_uf2, iter(partial(file.read, BLOCK), b"")))
+        elif HEX_START.search(start, 0, START) and b"\0" not in start[:START].strip(b"\0"):
+            yield Part("", None, from_hex(chunks))
         elif rest := self._from_first_sign(chunks, is_text=is_text):
             with as_file(rest) as file:
                 yield from self._streams(file)
-                if is_text:
-                    yield Part("an array of bytes", None, _from_arrays(file))
+                signs = (self._array_search.found_in(each) for _, each in _blocks(file) if is_text)
+                for sign in sorted(set(chain.from_iterable(signs))):
+                    yield Part("an array of bytes", None, _from_arrays(file, sign))
 
     def _from_first_sign(self, chunks: Iterator[bytes], *, is_text: bool) -> Iterator[bytes] | None:
         """Most files hold no stream and no array, and need not be kept."""
@@ -96,9 +88,8 @@ class Firmware:
                 yield from decompressed(next(chunks), chunks)
                 done = file.tell() - 2 * _STEP
 
-        for offset in range(0, file.seek(0, 2), BLOCK):
-            file.seek(offset)
-            for at in self._starts(file.read(BLOCK + _SEAM)):
+        for offset, block in _blocks(file):
+            for at in self._starts(block):
                 if at < BLOCK and offset + at >= done:
                     yield Part("compressed data", None, content(offset + at))
 
@@ -106,6 +97,13 @@ class Firmware:
         signs = map(re.escape, self._search.found_in(block))
         starts = sorted(found.start() for sign in signs for found in re.finditer(sign, block))
         return [at for at in starts if _may_be_a_stream(block[at : at + START])]
+
+
+def _blocks(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Each with its offset. They overlap, and others may move about in the file meanwhile."""
+    for offset in range(0, file.seek(0, 2), BLOCK):
+        file.seek(offset)
+        yield offset, file.read(BLOCK + _SEAM)
 
 
 def _may_be_a_stream(start: bytes) -> bool:
@@ -116,35 +114,12 @@ def _may_be_a_stream(start: bytes) -> bool:
         return False
 
 
-def _from_hex(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """The data of the records, in the order of the file."""
-
-    def data(text: bytes) -> bytes:
-        return bytes.fromhex(b"".join(map(b"".join, _RECORD.findall(text))).decode())
-
-    rest = b""
-    for chunk in chunks:
-        text = rest + chunk
-        end = max(text.rfind(b"\n"), text.rfind(b"\r")) + 1
-        yield data(text[:end])
-        rest = text[end:][-_LONGEST_RECORD:]
-    yield data(rest + b"\n")
-
-
-def _from_arrays(source: IO[bytes]) -> Iterator[bytes]:
+def _from_arrays(source: IO[bytes], sign: bytes) -> Iterator[bytes]:
     yield b"\0"  # several arrays in a row must not be taken for one damaged archive
+    element, base = _ARRAYS[sign]
     source.seek(0)
     while text := source.read(BLOCK) + source.readline(BLOCK):
-        yield bytes.fromhex(b"".join(_ARRAY_BYTE.findall(text)).decode())
-
-
-def _from_uf2(stream: IO[bytes]) -> Iterator[bytes]:
-    def payload(block: bytes) -> bytes:
-        return block[_UF2_HEADER:][: int.from_bytes(block[16:20], "little")]
-
-    while blocks := stream.read(BLOCK):
-        starts = range(0, len(blocks), _UF2_BLOCK)
-        yield b"".join(payload(blocks[at : at + _UF2_BLOCK]) for at in starts)
+        yield bytes(int(each, base) % 256 for each in element.findall(text))  # Java's are signed
 
 
 def _compressed_sections(elf: IO[bytes]) -> Iterator[Iterator[bytes]]:

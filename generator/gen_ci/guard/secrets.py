@@ -1,11 +1,11 @@
 """The text of a job's secrets and licences: what to mask in logs, and what to look for in files."""
 
-import base64
 import os
 import re
 from threading import Lock
 
-from gen_ci.guard.spellings import Lines
+from gen_ci.guard.encodings import in_base64, in_utf16, masked_rows
+from gen_ci.guard.spellings import Spellings
 
 MASK = "***"
 # Of a secret with several lines, very short ones such as `}` say nothing and occur everywhere.
@@ -21,7 +21,8 @@ class Secrets:
 
     def __init__(self) -> None:
         self._lock = Lock()
-        self._masked = Lines(_FEW_LINES)
+        self._masked = Spellings(_FEW_LINES)
+        self._texts = b""  # of those that a variable holds
         self._telling: dict[bytes, str] = {}
 
     def add(self, description: str, text: str, name: str = "") -> None:
@@ -36,8 +37,11 @@ class Secrets:
                 self._masked.add(os.fsencode(line).decode(errors="replace"))  # as it is printed
             for line in telling:
                 self._telling.setdefault(_piece(line), description)
-                for form in encodings_of(os.fsencode(line)) if name else ():
+                raw = os.fsencode(line)
+                for form in (*in_base64(raw), *in_utf16(raw)) if name else ():
                     self._masked.add(form)
+            if name and telling:
+                self._texts += os.fsencode(f"{text}\n")
 
     def telling(self) -> dict[bytes, str]:
         """The pieces of text that give a secret away, each with the description of that secret."""
@@ -50,6 +54,8 @@ class Secrets:
             return text
         with self._lock:
             lines = list(self._masked.candidates(text.encode(errors="replace")))
+        if self._texts:
+            text = masked_rows(text, self._texts, MASK)
         # The longest goes first, since it may hold another.
         for line in sorted(lines, key=lambda line: len(line.text), reverse=True):
             text = line.replaced(text, MASK)
@@ -60,17 +66,6 @@ class Secrets:
             rest, newline, end = text.rpartition("\n")
             text = rest + newline + end[:-reach] + MASK
         return text
-
-
-def encodings_of(line: bytes) -> list[str]:
-    """What the line alone decides of its base64, wherever it starts, and of its UTF-16."""
-    if len(line) < SHORTEST_TELLING_SECRET:
-        return []
-    shifted = (line[skip:] for skip in range(3))
-    in_base64 = [base64.b64encode(each).decode()[: len(each) * 4 // 3] for each in shifted]
-    # Without its last byte, Latin text is the same in both byte orders.
-    in_utf16 = line.decode(errors="replace").encode("utf-16-le")[:-1]
-    return [*in_base64, os.fsdecode(in_utf16)] if b"\0" in in_utf16 else in_base64
 
 
 def _piece(line: str) -> bytes:

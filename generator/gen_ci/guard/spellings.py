@@ -65,8 +65,8 @@ class Line:
         return re.compile(os.fsencode(self._pattern.pattern))
 
 
-class Lines:
-    """It serves one thread at a time. Adding and searching may take turns at little cost."""
+class Spellings:
+    """Many lines, for one thread at a time. Adding and searching may take turns at little cost."""
 
     def __init__(self, few: int = 0) -> None:
         """Up to `few` runs are tried in turn, which spares the setting up of a search."""

@@ -8,15 +8,16 @@ import hyperscan
 class TextSearch:
     """It serves one thread at a time."""
 
-    def __init__(self, pieces: Iterable[bytes]) -> None:
-        self.pieces = list(pieces)
+    def __init__(self, pieces: Iterable[bytes], *, as_patterns: bool = False) -> None:
+        self.pieces = expressions = list(pieces)
+        if not as_patterns and any(b"\0" in piece for piece in self.pieces):  # it ends a literal
+            expressions, as_patterns = list(map(_as_pattern, self.pieces)), True
         self._database = hyperscan.Database()
-        is_literal = not any(b"\0" in piece for piece in self.pieces)  # a NUL would end a literal
         self._database.compile(
-            expressions=self.pieces if is_literal else list(map(_as_pattern, self.pieces)),
+            expressions=expressions,
             ids=list(range(len(self.pieces))),
             flags=hyperscan.HS_FLAG_SINGLEMATCH,
-            literal=is_literal,
+            literal=not as_patterns,
         )
 
     def found_in(self, content: bytes) -> list[bytes]:

@@ -1,7 +1,6 @@
 """Firmware in the forms that a flash programmer takes, which tell nothing of .bss or a stack."""
 
 import re
-import struct
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -9,10 +8,11 @@ from itertools import chain
 from pathlib import Path
 
 from gen_ci.archives.containers import format_of, parts
-from gen_ci.archives.decompress import BLOCK, BadArchiveError, peek
+from gen_ci.archives.decompress import BLOCK, START, BadArchiveError, peek
 from gen_ci.image import elf
 from gen_ci.image.elf import machine_of
 from gen_ci.image.placement import place
+from gen_ci.image.records import HEX_START, UF2_START, from_hex, from_uf2
 from gen_ci.matrix.cores import Region
 
 _RAW = {".bin", ".dfu", ".fw", ".img", ".ota", ".raw", ".rom", ".uf2"}
@@ -22,11 +22,7 @@ _LINKED = (".elf", ".axf", ".out", "")
 _NOT_LINKED_YET = (b"\x7fELF", b"!<arch>")
 _TELLING_BYTES = 32
 _DEEPEST_LAYER = 8  # a .tgz has two
-_UF2_BLOCK = struct.Struct("<4s12xI12x476s4x")  # its magic number, payload size and data
-# Lines of Intel HEX and of S-records that hold data, without their addresses and checksums.
-_RECORD = re.compile(
-    rb"(?im)^(?::[\da-f]{6}00|S1\w{6}|S2\w{8}|S3\w{10})((?:[\da-f]{2})*)[\da-f]{2}\s*$"
-)
+_HEADER_RECORD = re.compile(rb"^S0\w+", re.MULTILINE)  # a file's name, which the chip never gets
 
 
 def has_raw_suffix(path: Path) -> bool:
@@ -79,10 +75,10 @@ def _packed(name: Path, chunks: Iterator[bytes], layers: int) -> Iterator[tuple[
 
 
 def _decoded(content: bytes) -> bytes:
-    if content.startswith(b"UF2\n") and not len(content) % _UF2_BLOCK.size:
-        return b"".join(data[:size] for _, size, data in _UF2_BLOCK.iter_unpack(content))
-    if b"\0" not in content and (records := _RECORD.findall(content)):
-        return bytes.fromhex(b"".join(records).decode())
+    if content.startswith(UF2_START):
+        return from_uf2(content)
+    if b"\0" not in content and HEX_START.search(content, 0, START):
+        return b"".join(from_hex([_HEADER_RECORD.sub(b"", content)])) or content
     return content
 
 
