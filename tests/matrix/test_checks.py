@@ -20,6 +20,10 @@ def load_test(write_matrix, *lines):
         ("excludes: -FAIL -ERROR", r"write a list as \[a, b\]"),
         ("values: {equal: 1 2 3}", r"a list such as \[1, 2\]"),
         ("values: {equal: [1, two]}", "not 'two'"),
+        ("values: {equal: []}", "equal: is empty"),
+        ("values: {equal: 1, tolerance: inf}", "expected a number, not 'inf'"),
+        ("values: {equal: 1, tolerance: nan}", "expected a number, not 'nan'"),
+        ("values: {equal: 1, tolerance: -1}", "should be at least 0"),
         ("values: {equal: ../a.txt}", "leaves the repository"),
     ],
 )

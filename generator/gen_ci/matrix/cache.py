@@ -1,10 +1,8 @@
 """The model of what a stage keeps from one run of the workflow to the next."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
-from pydantic import BeforeValidator
-
-from gen_ci.matrix.values import Line, Model, Paths, as_switch
+from gen_ci.matrix.values import SWITCH, Line, Paths
 
 # The workflow restores and saves these folders of the root, and `gen-ci run` fills them.
 CACHE_FOLDER = "gen-ci-out/cache"
@@ -12,7 +10,7 @@ DOWNLOADS_FOLDER = "gen-ci-out/downloads"  # public archives, by their digests
 LATER_STEPS_FOLDER = "gen-ci-later"  # in RUNNER_TEMP: what `gen-ci run` leaves for `after` steps
 
 
-class Cache(Model):
+class Cache(NamedTuple):
     """What the workflow keeps for a stage's next run. `cache: false` keeps nothing."""
 
     ccache: bool = True
@@ -23,4 +21,4 @@ class Cache(Model):
     """Let licensed jobs save their cache too, through the leak guard. Forks can read it."""
 
 
-CacheOrSwitch = Annotated[Cache | None, BeforeValidator(as_switch)]
+CacheOrSwitch = Annotated[Cache | None, SWITCH]

@@ -1,19 +1,10 @@
 """Models of the hardware side: the store, toolchains and cores."""
 
 import re
-from functools import cache
-from typing import Annotated, Literal, Self
-
-from pydantic import (
-    AfterValidator,
-    Field,
-    PlainValidator,
-    PositiveInt,
-    TypeAdapter,
-    model_validator,
-)
+from typing import Annotated, Literal, NamedTuple
 
 from gen_ci.matrix.runner import RunnerOrLabels
+from gen_ci.matrix.validation import Limits
 from gen_ci.matrix.values import (
     Bytes,
     EnvName,
@@ -21,11 +12,11 @@ from gen_ci.matrix.values import (
     IgnorePattern,
     Image,
     Line,
-    Model,
     Name,
     OneOrMore,
     OptionName,
     Paths,
+    PositiveInt,
     ProjectPath,
     Reason,
     Script,
@@ -33,17 +24,18 @@ from gen_ci.matrix.values import (
     TextOrVariable,
     Words,
     matching,
+    not_empty,
     project_path,
 )
 
-Sha256 = Annotated[str, matching("[0-9a-fA-F]{64}", "64 hex digits"), AfterValidator(str.lower)]
+Sha256 = Annotated[str, matching("[0-9a-fA-F]{64}", "64 hex digits"), str.lower]
 Url = Annotated[str, matching(r"https?://[^\s/@]+/\S+", "an http(s) URL with no password in it")]
 # The key goes into an IAM policy, where these characters would widen or break the grant.
 StoreKey = Annotated[Line, matching(r"[^/*?$][^*?$]*", "an object's key, without * ? $")]
 _SAFE_FOR_A_TOKEN = r"https://|http://(localhost|127\.0\.0\.1)(:\d+)?/"
 
 
-class StoreVariables(Model):
+class StoreVariables(NamedTuple):
     """Names of the CI variables that point at the store, never their values."""
 
     role: SettingName
@@ -58,23 +50,23 @@ class StoreVariables(Model):
         return self.role, self.region, self.bucket
 
 
-class Store(Model):
+class Store(NamedTuple):
     """The private bucket that holds licensed archives."""
 
-    environment: Line = "licensed"
-    """The GitHub environment of licensed jobs. The role's trust policy names it."""
     variables: StoreVariables
     """Names of the CI variables that point at the store."""
+    environment: Line = "licensed"
+    """The GitHub environment of licensed jobs. The role's trust policy names it."""
 
 
-class Token(Model):
+class Token(NamedTuple):
     """What lets a job download from a private address."""
 
     secret: SettingName
     """Name of the secret that holds a bearer token, or `user:password`."""
 
 
-class Archive(Model):
+class Archive(NamedTuple):
     """A .zip, or a .tar that is plain or compressed with gzip, bzip2, xz, lzma or zstd."""
 
     key: StoreKey | None = None
@@ -86,22 +78,20 @@ class Archive(Model):
     sha256: Sha256 | None = None
     """Its digest. For a `key`, the default is the one that `gen-ci store publish` recorded."""
 
-    @model_validator(mode="after")
-    def _has_one_verifiable_source(self) -> Self:
+    def check(self) -> None:
         if (self.key is None) == (self.url is None):
             raise ValueError("give either `key` or `url`")
         if self.url and not self.sha256:
             raise ValueError("a `url` needs its `sha256`")
         if self.token and not re.match(_SAFE_FOR_A_TOKEN, self.url or ""):
             raise ValueError("a `token` needs a `url` that starts with https://")
-        return self
 
     @property
     def is_private(self) -> bool:
         return bool(self.key or self.token)
 
 
-class License(Model):
+class License(NamedTuple):
     """A licence that is not the one in the core's archive."""
 
     secret: SettingName | None = None
@@ -109,17 +99,12 @@ class License(Model):
     server: SettingName | None = None
     """Name of the CI variable that holds a licence server's `port@host`."""
 
-    @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
+    def check(self) -> None:
         if (self.secret is None) == (self.server is None):
             raise ValueError("give either `secret` or `server`")
-        return self
 
 
-_KINDS_WITH_CONFIG = ("xtensa",)
-
-
-class Toolchain(Model):
+class Toolchain(NamedTuple):
     """Compilers and simulators. With neither `archive` nor `installed`, they are on PATH."""
 
     kind: Literal["generic", "xtensa"] = "generic"
@@ -144,18 +129,16 @@ class Toolchain(Model):
     @property
     def takes_config(self) -> bool:
         """Whether it builds for a core only together with that core's `config`."""
-        return self.kind in _KINDS_WITH_CONFIG
+        return self.kind == "xtensa"
 
-    @model_validator(mode="after")
-    def _has_one_source(self) -> Self:
+    def check(self) -> None:
         if self.archive and self.installed:
             raise ValueError("give either `archive` or `installed`, not both")
         if not (self.archive or self.installed) and (self.path or self.takes_config):
             raise ValueError("`path` and `kind: xtensa` need `archive` or `installed`")
-        return self
 
 
-class CoreConfig(Model):
+class CoreConfig(NamedTuple):
     """An Xtensa core configuration."""
 
     name: Name
@@ -164,10 +147,10 @@ class CoreConfig(Model):
     """Its archive. Leave it out if the toolchain already has the core registered."""
 
 
-class Simulator(Model):
+class Simulator(NamedTuple):
     """How to run a program built for the core."""
 
-    command: Annotated[list[str], Field(min_length=1)]
+    command: Annotated[list[str], not_empty]
     """The command. `{program}` and `{args}` are the test's; with `{uart}`, the output is read
     from the file of that name."""
     exits: bool = True
@@ -175,42 +158,32 @@ class Simulator(Model):
     seats: PositiveInt | None = None
     """How many may run at once in a job. Default: one for each processor."""
 
-    @model_validator(mode="after")
-    def _runs_the_program(self) -> Self:
+    def check(self) -> None:
         if not any("{program}" in word for word in self.command):
             raise ValueError('`command` must name "{program}"')
-        return self
 
 
-class Region(Model):
+class Region(NamedTuple):
     """A range of the core's memory."""
 
     origin: Bytes
     """Its first address."""
-    size: Annotated[Bytes, Field(gt=0)]
+    size: Annotated[Bytes, Limits(above=0)]
     """Its length, such as 65536, 0x10000 or 64KiB."""
     reserve: dict[Name, Bytes] = {}
     """Bytes that the image must leave free, by purpose, such as `stack` and `heap`."""
 
 
-Memory = dict[Name, Region] | str
+def _linker_map(text: str) -> str:
+    if not re.search(r"/|\.[A-Za-z]{3}$", text):
+        raise ValueError(f"expected regions, or the path of the linker's map, not {text!r}")
+    return project_path(text)
 
 
-def _memory(value: object) -> Memory:
-    """A union would report each mistake in a region as a wrong path too."""
-    if not (isinstance(value, str) and value):
-        return _regions().validate_python(value)
-    if not re.search(r"/|\.[A-Za-z]{3}$", value):
-        raise ValueError(f"expected regions, or the path of the linker's map, not {value!r}")
-    return project_path(value)
+Memory = dict[Name, Region] | Annotated[str, _linker_map]
 
 
-@cache
-def _regions() -> TypeAdapter[dict[str, Region]]:
-    return TypeAdapter(dict[Name, Region])
-
-
-class Core(Model):
+class Core(NamedTuple):
     """A processor to build for."""
 
     family: Name | None = None
@@ -235,7 +208,7 @@ class Core(Model):
     """By the name of a test, marks that are added to that test's `broken` on this core."""
     note: Reason | None = None
     """What a reader of its tests' reports should know, such as what they cannot show."""
-    memory: Annotated[Memory, PlainValidator(_memory, json_schema_input_type=Memory)] = {}
+    memory: Memory = {}
     """Its memory regions, or the path of GNU ld's map that lists them. Every image built for the
     core must fit them."""
     disabled: Reason | None = None

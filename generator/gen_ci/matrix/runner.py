@@ -1,11 +1,9 @@
 """Models of where a job runs, and of what it must wait for there."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, NamedTuple
 
-from pydantic import AfterValidator, model_validator
-
-from gen_ci.matrix.values import Line, Model, SettingName, Words, shorthand
+from gen_ci.matrix.values import Line, SettingName, Words, shorthand
 
 NOT_LINUX = re.compile(r"(?<![a-z])(windows|macos|osx)(?![a-z])", re.IGNORECASE)
 
@@ -18,10 +16,10 @@ def _label(text: str) -> str:
     return text
 
 
-Label = Annotated[Line, AfterValidator(_label)]
+Label = Annotated[Line, _label]
 
 
-class Runner(Model):
+class Runner(NamedTuple):
     """The machines that may take a job. They must run Linux. Text or a list is the labels."""
 
     labels: Words[Label] = []
@@ -33,18 +31,16 @@ class Runner(Model):
     default: Words[Label] = []
     """The labels when that variable is not set."""
 
-    @model_validator(mode="after")
-    def _names_a_runner(self) -> Self:
+    def check(self) -> None:
         if self.variable and not self.default:
             raise ValueError("give a `default`: pull requests from forks see no variables")
         if self.labels and self.default:
             raise ValueError("give either `labels` or `default`, not both")
         if not (self.labels or self.default or self.group):
             raise ValueError("give `labels` or a `group`")
-        return self
 
 
-class Concurrency(Model):
+class Concurrency(NamedTuple):
     """A group whose jobs run one at a time, across all runs. Plain text is the group."""
 
     group: Line

@@ -1,13 +1,6 @@
 """Models of the work: stages and their builds."""
 
-from typing import Annotated, Any, Literal, Self
-
-from pydantic import (
-    Field,
-    PlainValidator,
-    PositiveInt,
-    model_validator,
-)
+from typing import Annotated, Any, Literal, NamedTuple
 
 from gen_ci.matrix.cache import Cache, CacheOrSwitch
 from gen_ci.matrix.compare import CompareOrSwitch
@@ -16,6 +9,7 @@ from gen_ci.matrix.raw import RawStep
 from gen_ci.matrix.reach import FamilyReach
 from gen_ci.matrix.runner import ConcurrencyOrGroup, RunnerOrLabels
 from gen_ci.matrix.tests import JUnitFiles, Test
+from gen_ci.matrix.validation import Key, Limits, ReadBy
 from gen_ci.matrix.values import (
     EnvName,
     EnvText,
@@ -23,7 +17,6 @@ from gen_ci.matrix.values import (
     IgnorePattern,
     Image,
     Line,
-    Model,
     Name,
     OneOrMore,
     OptionName,
@@ -34,6 +27,7 @@ from gen_ci.matrix.values import (
     Words,
     as_paths,
     matching,
+    not_empty,
     project_path,
 )
 from gen_ci.matrix.variants import Axis, AxisName
@@ -58,7 +52,7 @@ def _submodules(value: Any) -> Submodules:
     return tuple(dict.fromkeys(map(project_path, paths))) or False
 
 
-class CMake(Model):
+class CMake(NamedTuple):
     """A CMake build. `cmake-out/` in the stage's paths is its build folder."""
 
     source: ProjectPath = "."
@@ -77,7 +71,7 @@ class CMake(Model):
     """.pte or .bpte files. Only their operators are registered."""
 
 
-class Stage(Model):
+class Stage(NamedTuple):
     """A step of the pipeline. It does `setup`, `cmake`, `run` and `tests`, in that order."""
 
     needs: OneOrMore[str] = []
@@ -87,13 +81,13 @@ class Stage(Model):
     variants: dict[AxisName, Axis] = {}
     """Axes, each with its values: one job for each combination. They add to the axes of the
     stages that it needs. An axis with no values, or `{}` for all, gathers those jobs into one."""
-    exceptions: Words[Line] = Field([], alias="except")
+    exceptions: Annotated[Words[Line], Key("except")] = []
     """Combinations to leave out, as globs of `<core>-<values>`."""
-    shards: Annotated[PositiveInt, Field(le=MAX_SHARDS)] = 1
+    shards: Annotated[int, Limits(above=0, at_most=MAX_SHARDS)] = 1
     """Split each job's tests among this many jobs."""
     nightly: bool = False
     """Run only on the schedule and on manual runs."""
-    condition: Annotated[str, Field(min_length=1)] | None = Field(None, alias="if")
+    condition: Annotated[str | None, Key("if"), not_empty] = None
     """Run only if this expression of GitHub's is true. On a laptop, only if it is named."""
     optional: bool = False
     """Show a failure of its jobs, and let it fail nothing."""
@@ -111,9 +105,7 @@ class Stage(Model):
     """The image to run in. Default: the toolchain's, or else the matrix's."""
     python: Annotated[str, matching(r"[\w.*+-]+", "a Python version")] | None = None
     """The Python version of the virtual environment that its commands get."""
-    submodules: Annotated[
-        Submodules, PlainValidator(_submodules, json_schema_input_type=OneOrMore[str])
-    ] = False
+    submodules: Annotated[Submodules, ReadBy(_submodules, str | list[str])] = False
     """The paths of the submodules that it needs, or `true` for all, or `recursive`."""
     lfs: bool = False
     """Check out the files that Git LFS holds, in place of their pointers."""
@@ -123,7 +115,7 @@ class Stage(Model):
     """Environment variables. Values may hold `${{ }}` expressions, which only a job fills in."""
     secrets: OneOrMore[SettingName] = []
     """Names of secrets to pass as environment variables. They make its jobs licensed."""
-    timeout: Annotated[PositiveInt, Field(le=7200)] = DEFAULT_TIMEOUT_MINUTES
+    timeout: Annotated[int, Limits(above=0, at_most=7200)] = DEFAULT_TIMEOUT_MINUTES
     """Each job's time limit in minutes."""
     before: list[RawStep] = []
     """Raw workflow steps, between the checkout and the stage's work."""
@@ -145,17 +137,16 @@ class Stage(Model):
     """On QEMU, find each test's instructions by function, peak stack, lines and crash."""
     compare: CompareOrSwitch = None
     """Report what a pull request does to the size of its images and the speed of its tests."""
-    cache: CacheOrSwitch = Field(default_factory=Cache.model_construct)
+    cache: CacheOrSwitch = Cache()
     """What the workflow keeps for the next run."""
     artifacts: Paths[ProjectPath] = []
     """Files and folders to hand on, with their modes and links."""
-    retention: Annotated[PositiveInt, Field(le=400)] = DEFAULT_RETENTION_DAYS
+    retention: Annotated[int, Limits(above=0, at_most=400)] = DEFAULT_RETENTION_DAYS
     """The days for which GitHub keeps its artifacts and reports."""
     after: list[RawStep] = []
     """Raw workflow steps at the end of each job."""
 
-    @model_validator(mode="after")
-    def _does_something(self) -> Self:
+    def check(self) -> None:
         if not (self.run or self.cmake or self.tests):
             raise ValueError("a stage needs `run`, `cmake` or `tests`")
         if self.shards > 1 and not (self.tests or self.junit):
@@ -164,4 +155,3 @@ class Stage(Model):
             raise ValueError("`profile` needs `tests`")
         if self.compare and self.compare.stack and not self.profile:
             raise ValueError("`compare.stack` needs `profile: true`")
-        return self

@@ -67,7 +67,7 @@ class Job(NamedTuple):
             ignore.append(IgnoreList((*of_value, "ignore"), tuple(value.ignore)))
         marks = core.broken if core else {}
         tests = {
-            name: test.model_copy(update={"broken": test.broken | marks.get(name, {})})
+            name: test._replace(broken=test.broken | marks.get(name, {}))
             for name, test in stage.tests.items()
             if test.cores is None or key.core in test.cores
         }

@@ -34,9 +34,9 @@ class Tools(NamedTuple):
     @classmethod
     def of(cls, matrix: Matrix, core_name: str | None, toolchain_name: str | None = None) -> Self:
         """`toolchain_name` is a variant's, which replaces the core's."""
-        core = matrix.cores[core_name] if core_name else _NO_CORE
+        core = matrix.cores[core_name] if core_name else Core()
         name = toolchain_name or core.toolchain
-        toolchain = matrix.toolchains[name] if name else _ON_PATH
+        toolchain = matrix.toolchains[name] if name else Toolchain()
         environment = (
             *settings(toolchain.env, "toolchains", str(name), "env"),
             *settings(core.env, "cores", str(core_name), "env"),
@@ -64,7 +64,3 @@ class Tools(NamedTuple):
     @property
     def license_secret(self) -> str | None:
         return self.toolchain.license.secret if self.toolchain.license else None
-
-
-_ON_PATH = Toolchain.model_construct()
-_NO_CORE = Core.model_construct()
