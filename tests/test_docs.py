@@ -14,7 +14,6 @@ from gen_ci.resources import PRESETS
 from rig import REPOSITORY
 
 PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
 def manual(name):
@@ -51,7 +50,7 @@ def test_the_template_example(gen_ci, write_matrix, tmp_path):
 
 
 def test_the_picture_of_the_plan(gen_ci):
-    [session] = blocks(REPOSITORY / "docs/commands.md", "console")
+    [session] = blocks(REPOSITORY / "docs/triggers.md", "console")
     command, output = session.split("\n", 1)
     assert output == gen_ci(*command.split()[2:], cwd=REPOSITORY).stdout
 
@@ -96,7 +95,7 @@ def test_the_architecture_names_files_that_exist():
     assert [path for path in paths if not any((top / path).exists() for top in tops)] == []
 
 
-@each_page
+@pytest.mark.parametrize("page", [*PAGES, REPOSITORY / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / file if file else page

@@ -62,7 +62,7 @@ def test_init_never_overwrites_and_finds_the_root(gen_ci, tmp_path):
 
 
 def documented(language):
-    page = (REPOSITORY / "docs/lint.md").read_text()
+    page = (REPOSITORY / "docs/updating.md").read_text()
     return re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
 
 
