@@ -300,9 +300,9 @@ stages:
     python: 3.12
     ignore: [ # it reads no C++, so the base of a kernel's change needs no second export
       /*, "!/*/__init__.py", "!/install_utils.py", "!/exir/", "!/devtools/",
-      "!/backends/cadence/aot/", "!/backends/transforms/", "!/examples/models/*.py",
-      "!/examples/models/toy_model/", "!/extension/export_util/", "!/extension/flat_tensor/",
-      "!/extension/pytree/", "!/extension/llm/custom_ops/op_fallback.py",
+      "!/backends/cadence/aot/", "!/backends/cadence/sweep/", "!/backends/transforms/",
+      "!/examples/models/*.py", "!/examples/models/toy_model/", "!/extension/export_util/",
+      "!/extension/flat_tensor/", "!/extension/pytree/", "!/extension/llm/custom_ops/op_fallback.py",
       "!/backends/cadence/__init__.py", "!/extension/**/__init__.py", test/, tests/,
       "*.md", "*.c", "*.cpp", "*.h", CMakeLists.txt, BUCK, TARGETS, "*.bzl",
     ]
