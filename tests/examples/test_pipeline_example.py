@@ -1,5 +1,7 @@
 """examples/pipeline on a laptop with no licence."""
 
+import re
+
 from rig import INSTALLED
 
 FAMILY = "backends/dsp/lx106"
@@ -22,7 +24,7 @@ def test_a_wrong_kernel_fails_on_the_simulator(example, run, edit):
     assert run("xtensa-build", "--core=lx106").returncode == 0
     result = run("iss-test", "--core=lx106")
     assert result.returncode == 1
-    assert "add passed" in result.log
+    assert re.search("(?m)^add +passed", result.stdout)
     assert "depthwise-conv1d failed" in result.log
 
 

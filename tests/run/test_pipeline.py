@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -63,13 +64,13 @@ def test_a_failure_stops_only_what_needs_it_also_across_a_raw_job(run, ran):
     result = run(PIPELINE, env={"BREAK": "a", "LICENCE_SERVER": "1@host"})
     assert result.returncode == 1
     assert ran() == ["prepare", "build-a", "build-b", "build-dsp", "test-b", "test-dsp"]
-    assert "after-raw skipped: it needs build-a, which failed" in result.stderr
+    assert re.search("after-raw +skipped +it needs build-a, which failed", result.stdout)
 
 
 def test_a_raw_job_is_shown_and_holds_nothing_up(run, ran):
     result = run(PIPELINE, env={"LICENCE_SERVER": "1@host"})
     assert result.returncode == 0
-    assert "lint skipped: it is a raw job" in result.stderr
+    assert re.search("lint +skipped +it is a raw job", result.stdout)
     assert ran()[-1] == "after-raw"
 
 

@@ -84,7 +84,7 @@ def test_the_output_of_jobs_is_not_interleaved(run, most_at_once):
 
 
 class Quiet(LogFile):
-    def job_started(self, job):
+    def job_started(self):
         pass
 
 

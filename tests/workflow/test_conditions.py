@@ -1,6 +1,7 @@
 """A stage's `if` and `optional`: in the workflow, in its last job, and on a laptop."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -55,7 +56,7 @@ def test_on_a_laptop(write_matrix, gen_ci):
     write_matrix(MATRIX)
     whole = gen_ci("run")
     assert (whole.returncode, "next failed, which `optional` allows" in whole.stderr) == (0, True)
-    assert "release skipped: only GitHub can tell its `if`" in whole.stderr
+    assert re.search("release +skipped +only GitHub can tell its `if`", whole.stdout)
     assert (gen_ci("run", "release").returncode, gen_ci("run", "next").returncode) == (0, 1)
 
 

@@ -51,8 +51,8 @@ class Console:
                 self._draw("")
         self.note(f"  {megabytes(reached)} in {time.monotonic() - started:.1f} s")
 
-    def _draw(self, bar: str) -> None:
-        print(f"\r{bar}\x1b[K", end="", file=sys.stderr, flush=True)
+    def _draw(self, state: str) -> None:
+        print(f"\r{state}\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 def has_terminal() -> bool:

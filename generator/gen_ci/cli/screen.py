@@ -1,89 +1,55 @@
-"""One screen for jobs that run side by side: one prints as it goes, and the others wait."""
+"""The screen that the jobs of a run share: progress on stderr, and reports on stdout."""
 
-import json
 import sys
-from tempfile import SpooledTemporaryFile
 from threading import RLock
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TextIO
 
-from gen_ci.cli.output import write
-
-if TYPE_CHECKING:
-    from gen_ci.cli.terminal import Terminal
-
-HELD_IN_MEMORY = 1 << 20  # of each job's output; the rest waits in a file
-
-
-class Lines(NamedTuple):
-    text: str
-    style: str = ""  # on a terminal: a verdict, `heading`, `quiet` or `table`
-    is_result: bool = False  # for stdout, where progress goes to stderr
-
-
-class Turn:
-    """A job's place in the queue for the screen."""
-
-    def __init__(self) -> None:
-        self.held = SpooledTemporaryFile(HELD_IN_MEMORY, "w+")  # noqa: SIM115 (Screen closes it)
-        self.has_ended = False
+from gen_ci.cli.output import inert, write
+from gen_ci.cli.progress import has_terminal
+from gen_ci.system.environment import in_actions
+from gen_ci.system.text import printable
 
 
 class Screen:
     """Every method may be called from any thread."""
 
-    def __init__(self) -> None:
-        self.terminal: Terminal | None = None
-        self._lock = RLock()
-        self._queue: list[Turn] = []  # the first has the screen
+    def __init__(self, job_count: int, *, is_verbose: bool) -> None:
+        self.job_count, self.is_verbose = job_count, is_verbose
+        self.shows_output = is_verbose or in_actions()  # of scripts, all of it and as it comes
+        self.has_left_out_output = False
+        self.lock = RLock()  # a job holds it to keep several lines together
+        self._terminal = None
+        if has_terminal():
+            from gen_ci.cli.terminal import Terminal
 
-    def join(self) -> Turn:
-        with self._lock:
-            self._queue.append(turn := Turn())
-        return turn
+            self._terminal = Terminal()
 
-    def write(self, turn: Turn | None, lines: Lines) -> None:
-        with self._lock:
-            if turn is None or turn not in self._queue:
-                self.write(turn := self.join(), lines)
-                self.leave(turn)
-            elif turn is self._queue[0]:
-                self._print(lines)
-            else:
-                turn.held.write(f"{json.dumps(lines)}\n")
+    def say(self, text: str, style: str = "") -> None:
+        """`style` is a verdict, a finding's severity, `heading` or `quiet`."""
+        self._print(inert(text), style, sys.stderr)
 
-    def leave(self, turn: Turn) -> None:
-        """If it had the screen, print the jobs that have ended, and hand it to the oldest."""
-        with self._lock:
-            turn.has_ended = True
-            if self._queue and turn is self._queue[0]:
-                for ended in [each for each in self._queue if each.has_ended]:
-                    self._queue.remove(ended)
-                    self._release(ended)
-                    ended.held.close()
-                if self._queue:
-                    self._release(self._queue[0])
+    def show(self, report: str) -> None:
+        self._print(inert(report), "table", sys.stdout)
+
+    def tell_github(self, command: str) -> None:
+        self._print(command, "", sys.stderr)
+
+    def set_state(self, job: str, state: str) -> None:
+        """What the live line of a terminal says of the job."""
+        if self._terminal:
+            self._terminal.set_state(job, " ".join(printable(state).split()))
+
+    def end_job(self, job: str, *, failed: bool) -> None:
+        if self._terminal:
+            self._terminal.end_job(job, failed=failed)
 
     def close(self) -> None:
-        """Print all that still waits, as it may after Ctrl-C."""
-        with self._lock:
-            try:
-                while self._queue:
-                    self.leave(self._queue[0])
-            finally:
-                if self.terminal:
-                    self.terminal.close()
-                    self.terminal = None
+        if self._terminal:
+            self._terminal.close()
 
-    def _release(self, turn: Turn) -> None:
-        turn.held.seek(0)
-        for entry in turn.held:
-            self._print(Lines(*json.loads(entry)))
-        turn.held.seek(0)
-        turn.held.truncate()
-
-    def _print(self, lines: Lines) -> None:
-        stream = sys.stdout if lines.is_result else sys.stderr
-        if self.terminal and stream.isatty():
-            self.terminal.print(lines.text, lines.style)
-        else:
-            write(lines.text, stream)
+    def _print(self, text: str, style: str, stream: TextIO) -> None:
+        with self.lock:
+            if self._terminal and stream.isatty():
+                self._terminal.print(text, style)
+            else:
+                write(text, stream)

@@ -16,6 +16,8 @@ _STYLES = {
     "flaky": Style(color="yellow"),
     "broken": Style(color="yellow"),
     "skipped": Style(color="yellow"),
+    "error": Style(color="red", bold=True),
+    "warning": Style(color="yellow"),
     "heading": Style(bold=True),
     "quiet": Style(dim=True),
 }

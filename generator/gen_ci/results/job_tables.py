@@ -5,26 +5,31 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
+from gen_ci.results.comparison_tables import first_few
 from gen_ci.results.image_tables import memory_tables
 from gen_ci.results.model import Case, JobResult, TestResult, TestVerdict, count_cases
 from gen_ci.results.profile_report import profile_blocks
 from gen_ci.results.table import Block, Folded, Listing, Paragraph, Table, duration
 
 MAX_ROWS = 100  # a longer table leaves out the tests that simply passed
+BRIEF_ROWS = 10  # the same for a screen, which also leaves out the broken and the skipped
 MAX_CAUSES = 10  # of failed tests in a job, and of failed cases in a test
 SHORTEST_TIME = 0.05  # of a part of a job that is worth naming
 
 
-def job_tables(result: JobResult) -> Iterator[Block]:
+def job_tables(result: JobResult, *, is_brief: bool = False) -> Iterator[Block]:
+    """The brief form is for a screen, and has much the same length however many tests there are."""
     yield from memory_tables(result.images)
     if result.tests_and_junit:
-        yield from _test_tables(result)
+        yield from _test_tables(result, is_brief)
         yield Paragraph(totals([result]))
     yield from profile_blocks(result)
+    yield from map(Paragraph, result.unchecked.splitlines())
     if result.note:
         yield Paragraph(result.note)
     if (reach := result.reach) and (result.shard or not result.left_out):
-        rest = f" Not reached: {', '.join(reach.unreached)}" if reach.unreached else ""
+        names = first_few(reach.unreached) if is_brief else ", ".join(reach.unreached)
+        rest = names and f" Not reached: {names}"
         reached = reach.total - len(reach.unreached)
         tests = "All shards together" if result.shard else "The tests"
         yield Paragraph(f"{tests} reach {reached:,} of {reach.goals}.{rest}")
@@ -53,7 +58,7 @@ def failed_cases(test: TestResult) -> str:
 
 def run_table(results: Sequence[JobResult]) -> Table:
     rows = [(each.job, each.verdict, duration(each.seconds), why(each)) for each in results]
-    return Table("Result", [("Job", "Result", "Time", "Why"), *rows], (2,)).without_empty_columns()
+    return Table("", [("Job", "Result", "Time", "Why"), *rows], (2,)).without_empty_columns()
 
 
 def why(result: JobResult) -> str:
@@ -80,7 +85,7 @@ def times(result: JobResult) -> str:
     return ", ".join(parts)
 
 
-def remark(test: TestResult) -> str:
+def _remark(test: TestResult) -> str:
     if test.verdict == "flaky":
         return f"it passed on try {len(test.failed_tries) + 1}, after: {test.failed_tries[0]}"
     known = dict.fromkeys(
@@ -95,14 +100,16 @@ def remark(test: TestResult) -> str:
     )
 
 
-def _test_tables(result: JobResult) -> Iterator[Block]:
+def _test_tables(result: JobResult, is_brief: bool) -> Iterator[Block]:
     tests = result.tests_and_junit
     skipped = [test for test in tests if test.skipped]
     has_many_skips = len(skipped) > MAX_CAUSES
     if has_many_skips:
         tests = [test for test in tests if not test.skipped]
-    if shown := tests if len(tests) <= MAX_ROWS else _most_notable(tests):
-        part = f" ({len(shown):,} of {len(tests):,}; junit.xml has all)" * (shown is not tests)
+    if shown := _worth_a_row(tests, is_brief):
+        part = ""
+        if len(shown) < len(tests):
+            part = f" ({len(shown):,} of {len(tests):,}; junit.xml has all)"
         rows = [("Test", "Result", "Cases", "Time", "Cycles", "Reason"), *map(_test_row, shown)]
         yield Table(f"Tests of {result.job}{part}", rows, (2, 3, 4)).without_empty_columns()
     if has_many_skips:
@@ -111,8 +118,13 @@ def _test_tables(result: JobResult) -> Iterator[Block]:
         yield Folded(f"{len(skipped):,} tests are skipped, {example}", Table("", reasons))
 
 
-def _most_notable(tests: list[TestResult]) -> list[TestResult]:
-    notable = [test for test in tests if remark(test) or test.cycles is not None]
+def _worth_a_row(tests: list[TestResult], is_brief: bool) -> list[TestResult]:
+    if len(tests) <= (BRIEF_ROWS if is_brief else MAX_ROWS):
+        return tests
+    if is_brief:
+        notable = [test for test in tests if test.verdict in ("failed", "flaky")]
+    else:
+        notable = [test for test in tests if _remark(test) or test.cycles is not None]
     order = "failed", "flaky", "broken", "skipped", "passed"
     return sorted(notable, key=lambda test: order.index(test.verdict))[:MAX_ROWS]
 
@@ -131,4 +143,4 @@ def _test_row(test: TestResult) -> tuple[str, ...]:
     cases = f"{passed:,}/{len(test.cases):,}" if test.cases else ""
     cycles = "" if test.cycles is None else f"{test.cycles:,}"
     seconds = "" if test.skipped else duration(test.seconds)
-    return test.name, test.verdict, cases, seconds, cycles, remark(test)
+    return test.name, test.verdict, cases, seconds, cycles, _remark(test)

@@ -67,7 +67,7 @@ class JobRun:
     def run(self) -> JobResult:
         """It leaves `result.json` however it ends."""
         job, result = self._job, self._result
-        self._observer.job_started(job)
+        self._observer.job_started()
         self._started = time.monotonic()
         too_long = f"it ran past its `timeout` of {job.stage.timeout} min"
         with self._recording_errors():

@@ -5,10 +5,10 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from gen_ci.pipeline.job import Job
 from gen_ci.progress import Progress, Update
 from gen_ci.results.model import JobResult, TestResult
 from gen_ci.steps.relay import Listener
+from gen_ci.steps.script_output import Command
 from gen_ci.system.children import Children
 
 
@@ -19,7 +19,7 @@ class WorkObserver(Listener, Protocol):
 class Observer(WorkObserver, Protocol):
     """Each job has one of its own, and may call it from any thread."""
 
-    def job_started(self, job: Job) -> None: ...
+    def job_started(self) -> None: ...
 
     def tools_ready(self, variables: Mapping[str, str], path: Sequence[str]) -> None:
         """In the workflow: what the job has set up for the steps that come after it."""
@@ -42,8 +42,10 @@ class LogFile(ExitStack):
 
     output = note
 
-    def command(self, line: str) -> None:
-        """Annotations and groups belong to the head's run alone."""
+    def command(self, command: Command) -> None:
+        """Only as text: annotations and groups belong to the head's run alone."""
+        if text := command.for_terminal:
+            self.note(text)
 
     def test_ended(self, test: TestResult, done: int, total: int) -> None:
         self.note(f"{test.name} {test.verdict}")

@@ -25,9 +25,9 @@ from gen_ci.system.watchdog import watchdog
 
 
 def run_pipeline(
-    project: Project, selection: Selection, options: Options, observe: Callable[[], Observer]
+    project: Project, selection: Selection, options: Options, observe: Callable[[str], Observer]
 ) -> list[JobResult]:
-    """`observe` makes the observer of one job. The results are in the selection's order."""
+    """`observe` gives the observer for a job's id. The results are in the selection's order."""
     at_once = options.at_once or PROCESSORS
     jobs = [project.jobs[job] for job in selection.jobs if job in project.jobs]
     is_compared = not project.compared_jobs().isdisjoint(selection.jobs)
@@ -53,7 +53,7 @@ def exit_code(results: list[JobResult]) -> int:
 
 
 class _Scheduler:
-    def __init__(self, run: Run, selection: Selection, observe: Callable[[], Observer]) -> None:
+    def __init__(self, run: Run, selection: Selection, observe: Callable[[str], Observer]) -> None:
         self._run, self._project, self._observe = run, run.project, observe
         self._selection = selection
         self._results: dict[str, JobResult] = {}
@@ -93,7 +93,7 @@ class _Scheduler:
 
     def _start(self, job_id: str) -> JobResult | None:
         """A job that is skipped has its result at once."""
-        observer = self._observe()
+        observer = self._observe(job_id)
         if why := self._why_not(job_id):
             result = JobResult(
                 job=job_id, verdict="skipped", reason=str(why), exit_code=why.exit_code

@@ -8,7 +8,6 @@ from gen_ci.steps.diagnostics import Diagnostics
 from gen_ci.steps.known_failures import Symptoms
 from gen_ci.steps.script_output import Command, ScriptOutput
 from gen_ci.steps.workspace import Workspace
-from gen_ci.system.environment import in_actions
 from gen_ci.system.text import MAX_LINE, LineSplitter
 
 
@@ -16,7 +15,7 @@ class Listener(Progress, Protocol):
     def output(self, text: str) -> None:
         """Lines that a script or a build printed. This may be called from any thread."""
 
-    def command(self, line: str) -> None:
+    def command(self, command: Command) -> None:
         """A workflow command of one of the repository's own scripts, for GitHub to obey."""
 
 
@@ -57,7 +56,4 @@ class Relay:
         else:
             masked = workspace.secrets.mask
             command = Command(command.name, masked(command.details), masked(command.escaped_text))
-        if in_actions():
-            self._listener.command(command.for_github)
-        elif text := command.for_terminal:
-            self._listener.output(text)
+        self._listener.command(command)

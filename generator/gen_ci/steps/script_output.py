@@ -28,8 +28,12 @@ class Command(NamedTuple):
         return f"::{self.name}{self.details}::{self.escaped_text}"
 
     @property
+    def is_message(self) -> bool:
+        return self.name in ("notice", "warning", "error")
+
+    @property
     def for_terminal(self) -> str | None:
-        if self.name in ("notice", "warning", "error"):
+        if self.is_message:
             details = dict(re.findall(r"(\w+)=([^,]*)", self.details))
             place = ":".join(details[key] for key in ("file", "line", "col") if key in details)
             return f"{place}{place and ': '}{self.name}: {self.text}"
