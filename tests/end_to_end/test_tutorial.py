@@ -33,7 +33,7 @@ def follow(text, project, env):
             result = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
             output = result.stdout
             assert result.returncode == ("# exits 1" in block), block + output
-            assert not result.returncode or "over the limit of 2%" in output, output
+            assert not result.returncode or "over the limit of 1%" in output, output
             assert LICENSE not in output
             env |= re.findall(r"(\w+)=(\S+)", "".join(re.findall("(?m)^export .*", block)))
 
