@@ -38,7 +38,7 @@ stages:
   test:
     needs: build
     profile: true # instructions by function, the peak stack, lines that ran, and where it crashed
-    compare: true # and to those figures; {cycles: 2%, stack: 64} would set limits
+    compare: true # shows how a pull request changes them; {cycles: 2%, stack: 64} would set limits
     tests:
       unit:
         each: cmake-out/tests/test_* # a new tests/test_*.c needs no change here
