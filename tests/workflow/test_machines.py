@@ -67,12 +67,9 @@ def test_coverage_that_cannot_be_uploaded_fails_no_run():
     assert (upload["continue-on-error"], upload["with"]["retention-days"]) == (True, 30)
 
 
-@pytest.mark.parametrize(
-    ("submodules", "left"),
-    [("false", []), ("true", ["kept/a.c"]), ("[kept]", ["kept/a.c"]), ("recursive", ["kept/a.c"])],
-)
-def test_a_kept_disk_holds_only_what_a_new_one_would(jobs, tmp_path, submodules, left):
-    steps = jobs(f"stages: {{a: {{run: x, submodules: {submodules}}}}}")["a"]["steps"]
+@pytest.fixture
+def kept_disk(tmp_path):
+    """The checkout of an earlier job, with a tag and the submodules `kept` and `removed`."""
     checkout = tmp_path / "checkout"
     (tmp_path / "library").mkdir()
     (tmp_path / "library/a.c").write_text("int a;")
@@ -82,15 +79,51 @@ def test_a_kept_disk_holds_only_what_a_new_one_would(jobs, tmp_path, submodules,
         add = "submodule", "--quiet", "add", tmp_path / "library", name
         git(checkout, "-c", "protocol.file.allow=always", *add)
     commit_all(checkout)
-    # As the checkout action leaves it, for a commit that has removed a submodule.
-    git(checkout, "rm", "--quiet", "--cached", "removed")
-    git(checkout, "commit", "--quiet", "--message=Remove")
+    git(checkout, "tag", "v1")
     (checkout / "kept/a.o").write_text("an earlier job built this")
+    return checkout
 
-    assert "checkout" in steps[0]["uses"]
+
+def run_self_hosted(step, folder):
     machine = os.environ | {"RUNNER_ENVIRONMENT": "self-hosted"}
-    subprocess.run(["sh", "-ec", steps[1]["run"]], cwd=checkout, env=machine, check=True)
-    assert [str(file.relative_to(checkout)) for file in checkout.glob("*/a.*")] == left
+    subprocess.run(["sh", "-ec", step["run"]], cwd=folder, env=machine, check=True)
+
+
+@pytest.mark.parametrize(
+    ("submodules", "left"),
+    [("false", []), ("true", ["kept/a.c"]), ("[kept]", ["kept/a.c"]), ("recursive", ["kept/a.c"])],
+)
+def test_a_kept_disk_holds_only_what_a_new_one_would(jobs, kept_disk, submodules, left):
+    checkout, tidy, *_ = jobs(f"stages: {{a: {{run: x, submodules: {submodules}}}}}")["a"]["steps"]
+    # As the checkout action leaves it, for a commit that has removed a submodule.
+    git(kept_disk, "rm", "--quiet", "--cached", "removed")
+    git(kept_disk, "commit", "--quiet", "--message=Remove")
+
+    assert "checkout" in checkout["uses"]
+    run_self_hosted(tidy, kept_disk)
+    assert [str(file.relative_to(kept_disk)) for file in kept_disk.glob("*/a.*")] == left
+    assert git(kept_disk, "tag") == ""
+
+
+@pytest.fixture
+def step_before_own_checkout(jobs, tmp_path):
+    (tmp_path / "blocks").mkdir()
+    (tmp_path / "blocks/checkout.j2").write_text("- run: my-checkout")
+    first, second, *_ = jobs("templates: blocks\nstages: {a: {run: x}}")["a"]["steps"]
+    assert second == {"run": "my-checkout"}
+    return first
+
+
+def test_a_projects_own_checkout_finds_no_tag_or_submodule(step_before_own_checkout, kept_disk):
+    run_self_hosted(step_before_own_checkout, kept_disk)
+    assert list(kept_disk.glob("*/a.*")) == []
+    assert git(kept_disk, "tag") == ""
+
+
+def test_a_repository_that_a_cancelled_job_left_locked_goes(step_before_own_checkout, kept_disk):
+    (kept_disk / ".git/refs/tags/v1.lock").touch()
+    run_self_hosted(step_before_own_checkout, kept_disk)
+    assert not (kept_disk / ".git").exists()
 
 
 @pytest.mark.parametrize(

@@ -91,6 +91,13 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 135
     steps:
+      - name: Forget the last job's checkout
+        if: runner.environment == 'self-hosted'
+        run: |
+          test -d .git || exit 0
+          export GIT_DIR=.git
+          { git for-each-ref --format='delete %(refname)' refs/tags | git update-ref --stdin &&
+            git submodule --quiet deinit --force --all; } || rm -rf .git
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
