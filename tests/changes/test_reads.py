@@ -125,6 +125,24 @@ def test_a_job_with_no_core_answers_for_the_jobs_that_get_its_artifacts(project,
     assert "would skip the jobs that need it" in done.stderr
 
 
+def test_a_job_that_no_pull_request_runs_ignores_nothing(project, gen_ci, tmp_path):
+    matrix = """
+        triggers: {schedule: 0 3 * * *}
+        ignore: [/docs/]
+        cores: {m4: {}}
+        stages:
+          make: {run: sh make.sh, artifacts: out}
+          soak: {needs: make, cores: all, nightly: true, run: sh check.sh}
+          later: {needs: soak, run: sh check.sh}
+    """
+    project(matrix, {"make.sh": "cp docs/* out", "check.sh": "grep 1 docs/*"})
+    done = gen_ci("run", "make", "soak", "later")
+    assert done.returncode == 0, done.stderr
+
+    (tmp_path / "docs/table.csv").write_text("2")
+    assert gen_ci("run", "--incremental", "soak").returncode == 1
+
+
 def test_another_family_is_excepted_in_the_core(project, gen_ci):
     matrix = """
         layout: {backend: be}

@@ -27,7 +27,9 @@ def _open_variable(job: Job) -> str | None:
 
 
 def _jobs_that_ignore_files(project: Project) -> set[str]:
-    matrix = project.matrix
+    """Those that a change can skip. No pull request runs a nightly job, so none could be told
+    that it has made that job's `ignore` untrue. Such a job therefore ignores nothing."""
+    matrix, jobs = project.matrix, project.jobs.values()
     families = {core.family for core in matrix.cores.values()} - {None}
     has_other_families = bool(matrix.layout) and len(families) > 1
 
@@ -37,7 +39,8 @@ def _jobs_that_ignore_files(project: Project) -> set[str]:
         ignores_files = job.stage.ignore is None and bool(matrix.ignore)
         return bool(job.key.core) and (ignores_files or has_other_families)
 
-    return {job.id for job in project.jobs.values() if can_ignore(job)}
+    nightly = project.with_dependents({job.id for job in jobs if job.stage.nightly})
+    return {job.id for job in jobs if can_ignore(job)} - nightly
 
 
 def is_affected(project: Project, job: Job, changed: Collection[str]) -> bool:
@@ -52,11 +55,7 @@ def skips_rest_on(project: Project, job: Job) -> set[str]:
     skippable = _jobs_that_ignore_files(project)
     if job.id in skippable:
         return {job.id}  # whatever affects it also affects the jobs that get its artifacts
-    later = {job.id} if job.stage.artifacts else set()
-    for job_id, needs in project.needs.items():
-        if not later.isdisjoint(needs):
-            later.add(job_id)
-    return later & skippable
+    return project.with_dependents({job.id}) & skippable if job.stage.artifacts else set()
 
 
 def skipping(project: Project, job: Job, paths: Collection[str]) -> set[str]:

@@ -131,6 +131,14 @@ class Project(NamedTuple):
                 wanted.update(needs)
         return wanted
 
+    def with_dependents(self, ids: set[str]) -> set[str]:
+        """These jobs and all that need them, directly or not."""
+        found = set(ids)
+        for job_id, needs in self.needs.items():
+            if not found.isdisjoint(needs):
+                found.add(job_id)
+        return found
+
     def command(self, *arguments: str, file: str | None = None) -> str:
         """A gen-ci command line for this matrix, to be run at the root."""
         file = file or self.matrix_file
