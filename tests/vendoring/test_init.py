@@ -58,6 +58,27 @@ def test_no_wheel_is_written_through_a_link(command, project, tmp_path):
     assert (code, "behind a link" in said, list((tmp_path / "outside").iterdir())) == (2, True, [])
 
 
+def test_no_schema_is_written_through_a_link(command, project, tmp_path):
+    (tmp_path / "mine").write_text("mine")
+    (project / ".gen-ci.schema.json").symlink_to(tmp_path / "mine")
+    for name in ("init", "upgrade"):
+        code, said = command(name)
+        assert code == 0
+        assert "left .gen-ci.schema.json, which is a link" in said
+    assert (tmp_path / "mine").read_text() == "mine"
+
+
+def test_no_rule_for_git_is_written_through_a_link(command, project, tmp_path):
+    (tmp_path / "mine").write_text("mine")
+    (project / ".gitignore").write_text("*.whl")
+    (project / "third-party").mkdir()
+    (project / "third-party/.gitignore").symlink_to(tmp_path / "mine")
+    code, said = command("init")
+    assert code == 2
+    assert ".gitignore is a link" in said
+    assert (tmp_path / "mine").read_text() == "mine"
+
+
 @pytest.mark.parametrize("is_public", [True, False])
 def test_a_url_is_kept_only_if_jobs_can_fetch_it(
     command, project, installed_from, monkeypatch, is_public

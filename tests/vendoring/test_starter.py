@@ -112,3 +112,25 @@ def test_it_fits_the_repository(command, project):
     matrix = matrix_in(project)
     assert matrix["triggers"] == {"branches": ["master"]}
     assert matrix["stages"]["build"]["submodules"] == "recursive"
+
+
+@pytest.mark.parametrize("choice", ["make", "cortex-m"])
+@pytest.mark.parametrize(
+    ("commands", "branches"),
+    [
+        (["branch --move main"], None),
+        (["branch --move trunk"], ["trunk"]),
+        (["branch --move main", "switch --create add-ci"], ["main", "add-ci"]),
+        (["switch --orphan new"], ["main", "new"]),
+        (["symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/develop"], ["develop"]),
+    ],
+)
+def test_pushes_to_the_repositorys_own_branch_are_built(
+    command, project, choice, commands, branches
+):
+    commit_all(project)
+    for words in commands:
+        git(project, *words.split())
+    write(project, {"Makefile": MAKE})
+    assert command("init", choice)[0] == 0
+    assert matrix_in(project).get("triggers") == (branches and {"branches": branches})

@@ -10,6 +10,7 @@ from gen_ci.matrix.schema import schema_text
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.resources import PRESETS
 from gen_ci.system.files import write_atomically
+from gen_ci.system.git import commit_of, git
 from gen_ci.vendoring import copy
 from gen_ci.vendoring.starter import builds, starter
 from gen_ci.vendoring.tool import Say, provide
@@ -38,7 +39,7 @@ def start(path: Path, choice: str | None, say: Say) -> str:
         keys += f"root: {Path(os.path.relpath(root, folder)).as_posix()}\n"
 
     if has_project and choice not in PRESETS:
-        first = starter(root, found, keys)
+        first = starter(root, found, keys + _triggers(root))
         _write(path, first.text, say)
         say(first.summary)
         for fault in first.missing:
@@ -47,6 +48,8 @@ def start(path: Path, choice: str | None, say: Say) -> str:
 
     preset = choice or FIRST_PRESET
     text = re.sub(r"(?m)^(output|root):.*\n", "", PRESETS[preset].read_text("utf-8"))
+    if "\ntriggers:" not in text:
+        keys += _triggers(root)
     _write(path, re.sub(r"(?m)^tool:.*\n", lambda _: keys, text), say)
     program = _program(preset)
     if not program:
@@ -59,15 +62,40 @@ def start(path: Path, choice: str | None, say: Say) -> str:
     return ""
 
 
+def _triggers(root: Path) -> str:
+    """The line that names the repository's main branch, unless that is `main`."""
+    if not (root / ".git").exists():
+        return ""
+    if known := _branch_at(root, "refs/remotes/origin/HEAD"):
+        branches, comment = [known.removeprefix("origin/")], ""
+    else:
+        # The current branch may be one for a pull request. And before its first push, a new
+        # repository's branch is often renamed to `main`.
+        usual = [name for name in ("main", "master") if commit_of(root, name)]
+        usual = usual if commit_of(root, "HEAD") else ["main"]
+        branches = list(dict.fromkeys(filter(None, (*usual, _branch_at(root, "HEAD")))))
+        comment = " # Decide: the branches whose pushes it builds"
+    if branches in ([], ["main"]):
+        return ""
+    return f"triggers: {{branches: [{', '.join(map(as_value, branches))}]}}{comment}\n"
+
+
+def _branch_at(root: Path, reference: str) -> str:
+    return git(root, "symbolic-ref", "--quiet", "--short", reference, may_find_nothing=True).strip()
+
+
 def _write(path: Path, text: str, say: Say) -> None:
     write_atomically(path, f"# yaml-language-server: $schema={SCHEMA_FILE}\n{text}".encode())
-    write_atomically(path.with_name(SCHEMA_FILE), schema_text().encode())
-    say(f"wrote {path}, and {SCHEMA_FILE} for your editor")
+    say(f"wrote {path}")
+    write_schema(path.with_name(SCHEMA_FILE), say)
 
 
-def renew_schema(matrix_file: Path) -> None:
-    if (schema := matrix_file.with_name(SCHEMA_FILE)).exists():
-        write_atomically(schema, schema_text().encode())
+def write_schema(file: Path, say: Say) -> None:
+    if file.is_symlink():
+        say(f"left {file}, which is a link; `gen-ci schema` prints what it should hold")
+    else:
+        write_atomically(file, schema_text().encode())
+        say(f"wrote {file}, for your editor")
 
 
 def _program(preset: str) -> dict[str, Path]:

@@ -13,7 +13,7 @@ from gen_ci.matrix.edit import as_value
 from gen_ci.matrix.model import WORKFLOWS
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.resources import BUILD_FILES
-from gen_ci.system.git import commit_of, git
+from gen_ci.system.git import git
 
 SEARCH_DEPTH = 3  # of folders, in which to look for a build file
 
@@ -74,7 +74,7 @@ def builds(root: Path, system: str | None = None) -> list[Build]:
 
 
 def starter(root: Path, found: list[Build], keys: str) -> Starter:
-    """`keys` are the lines that say where gen-ci and the root are."""
+    """`keys` are the lines that say where gen-ci and the root are, and which branches to build."""
     if found:
         build = found[0]
         stage = _STAGES[build.system](root, build.folder)
@@ -92,8 +92,6 @@ def starter(root: Path, found: list[Build], keys: str) -> Starter:
         text = f"submodules: recursive # Decide: a list of only those that it needs\n{text}"
         if (root / ".git").exists() and re.search("(?m)^-", git(root, "submodule", "status")):
             missing.append("submodules are missing: `git submodule update --init --recursive`")
-    if (branch := _default_branch(root)) != "main":
-        keys += f"triggers: {{branches: [{as_value(branch)}]}}\n"
     name = "gen-ci" if (root / WORKFLOWS / "firmware.yml").exists() else "Firmware"
     parts = {"summary": summary, "name": name, "keys": keys, "folder": stage.output}
     return Starter(_MATRIX.format(stage=textwrap.indent(text, "    "), **parts), summary, missing)
@@ -182,15 +180,6 @@ def _ask_cmake(source: Path, *arguments: str) -> subprocess.CompletedProcess[str
 
     command = [f"{cmake.CMAKE_BIN_DIR}/cmake", *arguments]
     return subprocess.run(command, cwd=source, capture_output=True, text=True, errors="replace")
-
-
-def _default_branch(root: Path) -> str:
-    if not commit_of(root, "HEAD"):
-        return "main"
-    question = "symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"
-    if remote := git(root, *question, may_find_nothing=True).strip():
-        return remote.removeprefix("origin/")
-    return "master" if commit_of(root, "master") and not commit_of(root, "main") else "main"
 
 
 def _jobs_have(root: Path, file: Path) -> bool:

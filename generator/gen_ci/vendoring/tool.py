@@ -99,6 +99,8 @@ def _have_git_keep(root: Path, name: str, say: Say) -> None:
 
     def add_rule(file_name: str, rule: str) -> None:
         file = (root / name).with_name(file_name)
+        if file.is_symlink():  # git does not read it, and its target is somebody else's
+            raise InputError(f"{file} is a link: make it a file, so that it can hold `{rule}`")
         before = file.read_bytes().rstrip(b"\n") + b"\n" if file.exists() else b""
         write_atomically(file, before + f"{rule}\n".encode())
         say(f"added `{rule}` to {file.relative_to(root)}, so that jobs get the wheel as it is")
