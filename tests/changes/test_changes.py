@@ -22,7 +22,7 @@ ALL = {"h4", "h5", "v", "g"}
 
 
 def building(path, *changed, event="pull_request"):
-    project = load(path)._replace(hooks=hooks)
+    project = load(path, hooks)
     skipped = skipped_jobs(project, Event(event, changed=changed))
     assert "host" not in skipped
     return {core for core in ALL if f"build-{core}" not in skipped}
@@ -99,5 +99,5 @@ def test_the_diff_has_both_names_of_a_rename_and_deletions(tmp_path):
 )
 def test_the_cadence_ignore_list(changed, is_ignored):
     event = Event("pull_request", changed=(changed,))
-    skipped = skipped_jobs(load(REPOSITORY / "matrix.yaml"), event)
+    skipped = skipped_jobs(load(REPOSITORY / "matrix.yaml", hooks), event)
     assert ("open-test-lx106" in skipped) == ("iss-test-hifi4" in skipped) == is_ignored

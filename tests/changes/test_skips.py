@@ -6,6 +6,7 @@ tests/workflow/test_trust.py holds these answers against GitHub's evaluator.
 import pytest
 
 from gen_ci.changes.skips import skippable_jobs, skipped_batches, skipped_jobs
+from gen_ci.executorch import hooks
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.project import load
 from gen_ci.pipeline.trust import Event
@@ -120,7 +121,7 @@ def test_a_skipped_job_does_not_keep_what_it_needs(write_matrix):
           build: {run: x, ignore: docs}
           soak: {needs: build, nightly: true, run: x, ignore: docs}
     """)
-    skipped = skipped_jobs(load(path), Event("pull_request", changed=("docs/a",)))
+    skipped = skipped_jobs(load(path, hooks), Event("pull_request", changed=("docs/a",)))
     assert skipped == NIGHTLY | {"build": "no changed file can affect it"}
 
 
@@ -142,7 +143,9 @@ def test_artifacts_carry_whatever_affects_their_job(write_matrix, changed, skipp
           only: {cores: v, run: x, artifacts: out}
           pack: {needs: only, cores: [], run: x, ignore: b/}
     """)
-    assert skipped_jobs(load(path), Event("pull_request", changed=(changed,))).keys() == skipped
+    assert (
+        skipped_jobs(load(path, hooks), Event("pull_request", changed=(changed,))).keys() == skipped
+    )
 
 
 def test_a_job_with_no_family_is_affected_by_every_family(write_matrix):
@@ -153,7 +156,7 @@ def test_a_job_with_no_family_is_affected_by_every_family(write_matrix):
           build: {cores: all, run: x}
           host: {run: x, ignore: docs}
     """)
-    skipped = skipped_jobs(load(path), Event("pull_request", changed=("b/hifi/op.cpp",)))
+    skipped = skipped_jobs(load(path, hooks), Event("pull_request", changed=("b/hifi/op.cpp",)))
     assert list(skipped) == ["build-v"]
 
 
@@ -162,4 +165,6 @@ def test_only_the_templates_are_read_as_templates(write_matrix, tmp_path):
     for name in ("page.j2", "blocks/notes.txt"):
         (tmp_path / name).write_text("- run: docs/a.sh")
     path = write_matrix("templates: blocks\nstages: {s: {run: x, ignore: docs}}")
-    assert list(skipped_jobs(load(path), Event("pull_request", changed=("docs/a.sh",)))) == ["s"]
+    assert list(skipped_jobs(load(path, hooks), Event("pull_request", changed=("docs/a.sh",)))) == [
+        "s"
+    ]

@@ -96,3 +96,9 @@ def test_the_models_declarations_are_held_against_the_real_ones(tree, need, coun
     found = [each for each in result.findings if each.rule == "compile"]
     assert len(found) == mismatches
     assert all(each.file.endswith("dsp/nnlib.h") and "vec_tanh" in each.message for each in found)
+
+
+@pytest.mark.parametrize("compiler", ["", "c++ '-m32"])
+def test_a_compiler_that_is_no_command(compile_dsp, compiler):
+    with pytest.raises(InputError, match="--compiler: expected a command"):
+        compile_dsp(compiler)

@@ -3,8 +3,8 @@ import yaml
 
 from gen_ci.resources import PRESETS
 from gen_ci.vendoring import tool, wheel
+from gen_ci.vendoring.fetching import without_login
 from gen_ci.vendoring.provenance import Provenance, provenance
-from gen_ci.vendoring.reach import without_login
 from rig import REPOSITORY
 from rig.git import commit_all, git
 

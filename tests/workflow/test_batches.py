@@ -99,3 +99,18 @@ def test_result_judges_a_batch_that_ran_in_part(gen_ci, outcome, code):
     needs["test-m4-gcc"]["result"] = outcome
     done = gen_ci("-f", LARGE, "job", "result", env={"NEEDS": json.dumps(needs)})
     assert (done.returncode, "Traceback" in done.stderr) == (code, False)
+
+
+def test_a_variable_that_only_some_values_leave_to_gen_ci_run(write_matrix):
+    matrix = f"""
+        stages:
+          a:
+            variants:
+              sdk: {{fixed: {{env: {{SDK: /sdk}}}}, home: {{env: {{SDK: "$ENV{{HOME}}"}}}}}}
+              number: {list(range(40))}
+            before: [run: x]
+            run: x
+    """
+    jobs = yaml.safe_load(render(load(write_matrix(matrix))))["jobs"]
+    assert jobs["a-fixed"]["env"]["SDK"] == "/sdk"
+    assert "SDK" not in jobs["a-home"]["env"]

@@ -137,6 +137,12 @@ def override(write_matrix, tmp_path, monkeypatch):
     return generate
 
 
+@pytest.mark.parametrize("line_break", ["\x85", "\u2028", "\u2029"])
+def test_no_line_break_that_only_yaml_1_1_knows_reaches_the_file(override, tmp_path, line_break):
+    override(settings=f"runs-on: x # {line_break}timeout-minutes: 5")
+    assert "# \n    timeout-minutes: 5\n" in render(load(tmp_path / "matrix.yaml"))
+
+
 def test_templates_override_one_block_each(override):
     result = override(
         settings="\ufeffruns-on: [self-hosted, << job.stage >>]\r\ntimeout-minutes: 5",
@@ -176,9 +182,10 @@ def test_templates_override_one_block_each(override):
         ("settings", "<< super() >>? [a]\n: b", "a key must be text"),
         ("checkout", "- run: 'never closed", "the result is not valid YAML"),
         ("checkout", "- run: [a]", "`run` takes text"),
+        ("checkout", "- run: a # \u2028- uses: a/b@v1", "a/b@v1 is not pinned"),
         ("checkout", "- run: \x01", "unacceptable character"),
         ("checkout", "- &loop {with: *loop}", "nested more than 40 levels"),
-        ("checkout", "- << '[' * 600 >>", "nested more than 40 levels"),
+        ("checkout", "- << '[' * 60 >><< ']' * 60 >>", "nested more than 40 levels"),
         (
             "checkout",
             "- &a0 [x]\n<% for n in range(30) %>"

@@ -29,7 +29,7 @@ def ignore_lists(project: Project, job: Job) -> list[IgnoreList]:
         lists.append(IgnoreList(("ignore",), tuple(project.matrix.ignore)))
     if job.key.core and job.family and (layout := project.matrix.layout):
         families = {core.family for core in project.matrix.cores.values() if core.family}
-        families -= {job.family, *(project.hooks.shared_families() if project.hooks else ())}
+        families -= {job.family, *project.hooks.shared_families()}
         folders = (posixpath.normpath(f"{layout.backend}/{name}") for name in sorted(families))
         patterns = tuple(f"/{_escaped(folder)}/" for folder in folders)
         lists.append(IgnoreList(("cores", job.key.core, "ignore"), patterns))

@@ -26,7 +26,7 @@ def main(arguments: Namespace) -> int:
 
         end_job()
         return 0
-    project = load(arguments.file)._replace(hooks=hooks)
+    project = load(arguments.file, hooks)
     if arguments.step == "python":
         _python(project, arguments.job)
     else:

@@ -59,8 +59,8 @@ def _describe(method: Method) -> str:
 def _kernel_list(matrix_file: Path, core: str) -> "KernelList":
     # Without --core there is no matrix, and these imports would be most of the time.
     from gen_ci.executorch.configurations import configurations
-    from gen_ci.executorch.coverage import kernels_of
     from gen_ci.executorch.layout import Family
+    from gen_ci.executorch.reach import kernels_of
     from gen_ci.matrix.reader import Problem
     from gen_ci.pipeline.project import load
 

@@ -46,7 +46,7 @@ class Row(NamedTuple):
 
 
 def main(arguments: Namespace) -> int:
-    project = load(arguments.file)._replace(hooks=hooks)
+    project = load(arguments.file, hooks)
     render(project)  # so that what generating refuses is refused here too
     planned, event = plan(project), _event(project, arguments)
     skipped = skipped_jobs(project, event) if event else {}

@@ -32,7 +32,7 @@ def main(arguments: Namespace) -> int:
     for number in (signal.SIGHUP, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_DFL:  # not under nohup
             signal.signal(number, signal.default_int_handler)
-    project = load(arguments.file)._replace(hooks=hooks)
+    project = load(arguments.file, hooks)
     only = TestFilter(arguments.test, arguments.failed)
     selection = select(project, arguments.patterns, arguments.core, only)
     incremental = arguments.incremental or arguments.no_setup or only.is_rerun

@@ -50,7 +50,7 @@ def project_at(commit: str, head: Project) -> Project | None:
     with tempfile.TemporaryDirectory() as root:
         (file := Path(root, head.matrix_file)).parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(os.fsencode(content[:-1]))
-        return load(file)._replace(root=head.root, hooks=head.hooks)
+        return load(file, head.hooks)._replace(root=head.root)
 
 
 def fixed_by_the_workflow(head: Job, base: Job) -> list[str]:

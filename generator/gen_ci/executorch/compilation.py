@@ -11,11 +11,12 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.errors import SurroundingsError
+from gen_ci.errors import InputError, SurroundingsError
 from gen_ci.executorch.build import Build
 from gen_ci.executorch.files import THIRD_PARTY, shown
 from gen_ci.executorch.layout import Family
@@ -50,7 +51,7 @@ def compile_family(family: Family, build: Build, compiler: str) -> Compiled:
         header.parent.mkdir(parents=True)
         header.touch()
         command = [
-            *shlex.split(compiler),
+            *_words(compiler),
             *("-std=c++17", "-fsyntax-only", "-w", f"-idirafter{stand_ins}"),
             *(f"-I{folder}" for folder in build.include_folders),
             *(f"-D{definition}" for definition in build.definitions),
@@ -62,6 +63,13 @@ def compile_family(family: Family, build: Build, compiler: str) -> Compiled:
     unchecked = sum(any(each.rule == Rule.UNCHECKED.id for each in found) for found in results)
     findings = [each for found in results for each in found]
     return Compiled([*findings, *mismatches], len(sources) - unchecked)
+
+
+def _words(compiler: str) -> list[str]:
+    with suppress(ValueError):
+        if words := shlex.split(compiler):
+            return words
+    raise InputError(f"--compiler: expected a command with balanced quotes, not {compiler!r}")
 
 
 def _is_own(path: Path, family: Family) -> bool:

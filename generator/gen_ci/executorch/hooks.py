@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from gen_ci.pipeline.job import Job
-from gen_ci.pipeline.project import CMakeAdditions, Coverage, Project
+from gen_ci.pipeline.project import CMakeAdditions, Gaps, Project
 from gen_ci.resources import RUNNER
 
 MODEL_SUFFIXES = (".pte", ".bpte")
@@ -27,17 +27,17 @@ def cmake_additions(models: Sequence[Path]) -> CMakeAdditions:
     return CMakeAdditions(options, RUNNER / "cmake/select_operators.cmake")
 
 
-def coverage(
+def gaps(
     project: Project,
     job: Job,
     folder: Path,
     files: Mapping[str, Path],
     broken: Collection[str],
     also: Path | None = None,
-) -> Coverage | None:
+) -> Gaps | None:
     models = {test: file for test, file in files.items() if file.suffix in MODEL_SUFFIXES}
     if not models:
         return None
-    from gen_ci.executorch.coverage import kernel_coverage
+    from gen_ci.executorch.reach import kernel_gaps
 
-    return kernel_coverage(project, job, folder, models, broken, also)
+    return kernel_gaps(project, job, folder, models, broken, also)

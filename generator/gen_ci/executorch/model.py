@@ -36,7 +36,7 @@ class Method(NamedTuple):
     cases: int | None = None  # how many a bundle has for it
 
 
-class Program(NamedTuple):
+class Model(NamedTuple):
     methods: tuple[Method, ...]
 
     @property
@@ -49,7 +49,7 @@ class Program(NamedTuple):
         return {name for method in self.methods if method.cases != 0 for name in method.operators}
 
 
-def read_model(path: Path) -> Program:
+def read_model(path: Path) -> Model:
     try:
         with path.open("rb") as stream:
             _check_identifier(path, stream.read(64))
@@ -84,7 +84,7 @@ class _Reader:
         self._content = content
         self._entries = 0
 
-    def bundle(self) -> Program:
+    def bundle(self) -> Model:
         root = self._root()
         offset = root.Offset(_slot(_BUNDLE_PROGRAM))
         start, length = (root.Vector(offset), root.VectorLen(offset)) if offset else (0, 0)
@@ -97,19 +97,19 @@ class _Reader:
             if (name := self._text(suite, _SUITE_METHOD)) not in cases:
                 raise ValueError(f"it has cases for {name!r}, but no such method")
             cases[name] += len(self._vector(suite, _SUITE_CASES, 4))
-        return Program(tuple(method._replace(cases=cases[method.name]) for method in methods))
+        return Model(tuple(method._replace(cases=cases[method.name]) for method in methods))
 
     def _root(self) -> Table:
         return Table(self._content, Table(self._content, 0).Indirect(0))
 
-    def program(self) -> Program:
+    def program(self) -> Model:
         root = self._root()
         if self._content[8:12] == b"eh00":
             self._check_length(root)
         methods = tuple(map(self._method, self._tables(root, _PROGRAM_PLANS)))
         if not methods:
             raise ValueError("it has no method")
-        return Program(methods)
+        return Model(methods)
 
     def _check_length(self, root: Table) -> None:
         """Weights follow the flatbuffer, so reading that alone would not notice their loss."""

@@ -16,7 +16,8 @@ class Cache(NamedTuple):
     ccache: bool = True
     """Whether CMake, and scripts that call `ccache`, use it if the machine has it."""
     folders: Paths[Line] = []
-    """Further folders to keep, such as `~/.cache/pip`."""
+    """Further folders to keep, such as `~/.cache/pip`. One that exists before the job starts is
+    left alone."""
     public: bool = False
     """Let licensed jobs save their cache too, through the leak guard. Forks can read it."""
 

@@ -156,7 +156,8 @@ class Simulator(NamedTuple):
     exits: bool = True
     """False for a simulator that runs for ever: it is stopped once the evidence is complete."""
     seats: PositiveInt | None = None
-    """How many may run at once in a job. Default: one for each processor."""
+    """How many may run at once in a job. On a laptop, all jobs of a run share them. Default: one
+    for each processor."""
 
     def check(self) -> None:
         if not any("{program}" in word for word in self.command):
@@ -210,6 +211,6 @@ class Core(NamedTuple):
     """What a reader of its tests' reports should know, such as what they cannot show."""
     memory: Memory = {}
     """Its memory regions, or the path of GNU ld's map that lists them. Every image built for the
-    core must fit them."""
+    core must fit them. With a glob, each image takes the map of its own name."""
     disabled: Reason | None = None
     """Why it gets no jobs for now. The workflow shows the reason."""

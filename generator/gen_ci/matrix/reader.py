@@ -14,9 +14,8 @@ MAX_DEPTH = 40
 MAX_VALUES = 200_000  # with aliases expanded
 MAX_CHARACTERS = 16 << 20  # likewise
 
-OPENING_QUOTES = (
-    "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab"  # what word processors make of ' and "
-)
+# What word processors make of ' and ".
+OPENING_QUOTES = "\u2018\u2019\u201a\u201c\u201d\u201e\u00ab"
 
 _SYNTAX_HINTS = {
     b"\t": "indent with spaces, not tabs",
@@ -174,12 +173,8 @@ class _Builder:
             value = self._value(after := next(self._events), depth)
             if not isinstance(key, str):
                 self._refuse(event, "a key must be text; quote a value that starts with `{`")
-            if (
-                start.flow_style
-                and own
-                and after.end_mark.index <= event.end_mark.index + 1
-                and value == ""
-            ):
+            has_no_value = value == "" and after.end_mark.index <= event.end_mark.index + 1
+            if start.flow_style and own and has_no_value:
                 remedy = "in { }, put a list in brackets, and quote text that holds a comma"
                 self._refuse(event, f"{key!r} is read as a key with no value: {remedy}")
             if key in own:

@@ -47,7 +47,7 @@ class Concurrency(NamedTuple):
     """Its name. `{core}` is the job's core."""
     queue: Literal["max", "single"] = "max"
     """With `max`, up to 100 jobs wait their turn. With `single`, a new job cancels the one that
-    waits."""
+    waits. actionlint 1.7.12 does not know `max`."""
 
 
 RunnerOrLabels = Annotated[Runner, shorthand("labels", or_list=True)]

@@ -84,9 +84,9 @@ class Stage(NamedTuple):
     exceptions: Annotated[Words[Line], Key("except")] = []
     """Combinations to leave out, as globs of `<core>-<values>`."""
     shards: Annotated[int, Limits(above=0, at_most=MAX_SHARDS)] = 1
-    """Split each job's tests among this many jobs."""
+    """Split each job's tests among this many jobs, up to 256. It needs `tests` or `junit`."""
     nightly: bool = False
-    """Run only on the schedule and on manual runs."""
+    """Run only on the schedule and on manual runs. Such a job ignores no file."""
     condition: Annotated[str | None, Key("if"), not_empty] = None
     """Run only if this expression of GitHub's is true. On a laptop, only if it is named."""
     optional: bool = False
@@ -95,20 +95,21 @@ class Stage(NamedTuple):
     """Files that its jobs do not read, in place of the matrix's `ignore`. With this key, a pull
     request can skip a stage that has no cores."""
     runner: RunnerOrLabels | None = None
-    """The runner. Default: the core's, or else the matrix's."""
+    """The runner, in the workflow. Default: the core's, or else the matrix's."""
     concurrency: ConcurrencyOrGroup | None = None
     """A group in which its jobs take turns, such as a board's name."""
     permissions: Permissions = {}
     """What its jobs' token may do, beside reading the repository. `id-token: write` makes them
-    licensed."""
+    licensed. A private image on ghcr.io needs `packages: read`."""
     container: Image | None = None
-    """The image to run in. Default: the toolchain's, or else the matrix's."""
+    """The image to run in, in the workflow. Default: the toolchain's, or else the matrix's."""
     python: Annotated[str, matching(r"[\w.*+-]+", "a Python version")] | None = None
     """The Python version of the virtual environment that its commands get."""
     submodules: Annotated[Submodules, ReadBy(_submodules, str | list[str])] = False
     """The paths of the submodules that it needs, or `true` for all, or `recursive`."""
     lfs: bool = False
-    """Check out the files that Git LFS holds, in place of their pointers."""
+    """Check out the files that Git LFS holds, in place of their pointers. The machine needs
+    git-lfs."""
     history: bool = False
     """Give its jobs all commits and tags. Without it they have one commit, on a laptop too."""
     env: dict[EnvName, Expression] = {}
@@ -116,7 +117,8 @@ class Stage(NamedTuple):
     secrets: OneOrMore[SettingName] = []
     """Names of secrets to pass as environment variables. They make its jobs licensed."""
     timeout: Annotated[int, Limits(above=0, at_most=7200)] = DEFAULT_TIMEOUT_MINUTES
-    """Each job's time limit in minutes."""
+    """Each job's time limit in minutes. GitHub's own limit is at least 15 minutes longer, so that
+    the job still saves its reports."""
     before: list[RawStep] = []
     """Raw workflow steps, between the checkout and the stage's work."""
     directory: ProjectPath = "."

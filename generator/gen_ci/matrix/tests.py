@@ -128,12 +128,6 @@ class Test(NamedTuple):
     retries: Annotated[int, Limits(at_least=0, at_most=100)] = 0
     """How often to try again after a failure. A later pass is shown as flaky."""
 
-    @property
-    def program_globs(self) -> list[str]:
-        """Globs of its programs and of the matches of `each`, for use before the build."""
-        own = [] if self.program == "{each}" else [PLACEHOLDER.sub("*", self.program)]
-        return [*self.each, *own]
-
     def check(self) -> None:
         if not self.each:
             if self.program == "{each}":

@@ -107,7 +107,9 @@ class Triggers(NamedTuple):
     tags: RefPatterns = []
     """Pushes of these release tags. No later run cancels theirs."""
     reviewed_tags: RefPatterns = []
-    """Tags that a maintainer pushes to give a reviewed commit the licensed jobs."""
+    """Tags that a maintainer pushes to give a reviewed commit the licensed jobs. Pushing one again
+    cancels its older run, unless it starts as a pattern of `tags` does, up to its first wildcard.
+    """
     schedule: OneOrMore[Annotated[str, _cron]] = []
     """Cron lines, in UTC."""
     inputs: Annotated[dict[JobName, Annotated[Input, shorthand("default")]], _few_enough] = {}

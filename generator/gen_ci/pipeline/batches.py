@@ -72,10 +72,10 @@ def _bytes(group: list[str], jobs: Mapping[str, Job]) -> int:
 def _what_the_workflow_says(job: Job) -> Hashable:
     """All that can differ between a stage's jobs, and that `strategy.matrix` does not fill in."""
     access = job.licensed, job.tools.uses_store, tuple(job.secrets), job.cached_archives
-    # An expression can make a variable empty, but cannot leave it unset.
+    # An expression can make a variable empty, but cannot leave it unset, as one with `$ENV{}` is.
     # The gate excludes an entry by its values, so those must hold no expression.
     settings = job.environment if job.stage.before else ()
-    variables = tuple((name, "${{" in text and text) for name, text, _ in settings)
+    variables = tuple((name, "${{" in text and text, "$ENV{" in text) for name, text, _ in settings)
     machine = repr(job.runner), job.concurrency_group
     return job.key.stage, job.tools.name, access, machine, variables, bool(job.ignore)
 

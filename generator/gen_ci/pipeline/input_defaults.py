@@ -9,7 +9,7 @@ from gen_ci.matrix import expressions
 from gen_ci.matrix.expressions import EMBEDDED, INPUT, Term
 from gen_ci.matrix.triggers import Input
 
-Value = str | float | bool | None
+_Scalar = str | float | bool | None
 
 _COMPARISONS: dict[str, Callable[..., bool]] = {
     "==": operator.eq,
@@ -30,7 +30,7 @@ def quoted(text: str) -> str:
 def with_defaults(text: str, inputs: Mapping[str, Input]) -> str:
     """The text for the workflow, in which an input that the event lacks has its default."""
 
-    def fallback(use: str, default: Value) -> str:
+    def fallback(use: str, default: _Scalar) -> str:
         if default is True:  # `||` would also replace a false that someone chose
             return f"(toJSON({use}) != 'false')"
         if isinstance(default, float):  # and likewise a 0
@@ -50,7 +50,7 @@ def value_by_default(text: str, inputs: Mapping[str, Input]) -> str | None:
 
 
 def _replace_inputs(
-    text: str, inputs: Mapping[str, Input], replacement: Callable[[str, Value], str]
+    text: str, inputs: Mapping[str, Input], replacement: Callable[[str, _Scalar], str]
 ) -> str:
     by_name = {name.lower(): each for name, each in inputs.items()}
 
@@ -64,12 +64,12 @@ def _replace_inputs(
     return EMBEDDED.sub(lambda expression: INPUT.sub(replace, expression[0]), text)
 
 
-def _evaluate(term: Term) -> Value:
+def _evaluate(term: Term) -> _Scalar:
     """Raises ValueError for anything but operators, and functions that work on text."""
     values = [_evaluate(operand) for operand in term.operands]
     match term.kind, term.value:
         case "literal", _:
-            literal: Value = term.value
+            literal: _Scalar = term.value
             return literal
         case "!", _:
             return not _is_true(values[0])
@@ -87,23 +87,23 @@ def _evaluate(term: Term) -> Value:
     raise ValueError(term.kind)
 
 
-def _is_true(value: Value) -> bool:
+def _is_true(value: _Scalar) -> bool:
     return bool(value) and not (isinstance(value, float) and math.isnan(value))
 
 
-def _number(value: Value) -> float:
+def _number(value: _Scalar) -> float:
     return expressions.number(value.strip() or "0") if isinstance(value, str) else float(value or 0)
 
 
-def _text(value: Value) -> str:
+def _text(value: _Scalar) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value:.15g}" if isinstance(value, float) else value or ""
 
 
-def _folded(value: Value) -> str:
+def _folded(value: _Scalar) -> str:
     return _text(value).upper()  # GitHub compares texts without case
 
 
-def _literal(value: Value) -> str:
+def _literal(value: _Scalar) -> str:
     return quoted(value) if isinstance(value, str) else _text(value)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
-from gen_ci.matrix.cores import Memory, Simulator
+from gen_ci.matrix.cores import Core, Memory, Simulator
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.reader import KeyPath
 from gen_ci.matrix.runner import Runner
@@ -34,9 +34,7 @@ class Job(NamedTuple):
     needs: tuple[str, ...]  # ids, raw jobs' too
     stage: Stage
     tools: Tools
-    environment: tuple[
-        Setting, ...
-    ]  # after the tools' own; a later one may use and override an earlier
+    environment: tuple[Setting, ...]  # they follow the tools' own, by the same rule
     cmake_options: tuple[Setting, ...]  # one for each variable
     tests: Mapping[str, Test]
     family: str | None
@@ -49,25 +47,23 @@ class Job(NamedTuple):
     defaults: Mapping[str, str]  # for variables that hold `${{ }}`: the value outside a workflow
 
     @classmethod
-    def resolve(cls, matrix: Matrix, node: Node, tools: Tools) -> Self:
+    def resolve(cls, matrix: Matrix, node: Node) -> Self:
         key = node.key
+        tools = Tools.of(matrix, key.core, variant_toolchain(matrix, node))
         stage, place = matrix.stages[key.stage], ("stages", key.stage)
-        core = matrix.cores[key.core] if key.core else None
+        core = matrix.cores[key.core] if key.core else Core()
         options = settings(stage.cmake.options, *place, "cmake", "options") if stage.cmake else []
         options += tools.cmake
         environment = [*_identity(node), *settings(stage.env, *place, "env")]
-        ignore = (
-            [IgnoreList(("cores", str(key.core), "ignore"), tuple(core.ignore))] if core else []
-        )
+        ignore = [IgnoreList(("cores", str(key.core), "ignore"), tuple(core.ignore))]
         values = variant_values(matrix, node)
         for (owner, axis, name), value in values.items():
             of_value = "stages", owner, "variants", axis, name
             options += settings(value.cmake, *of_value, "cmake")
             environment += settings(value.env, *of_value, "env")
             ignore.append(IgnoreList((*of_value, "ignore"), tuple(value.ignore)))
-        marks = core.broken if core else {}
         tests = {
-            name: test._replace(broken=test.broken | marks.get(name, {}))
+            name: test._replace(broken=test.broken | core.broken.get(name, {}))
             for name, test in stage.tests.items()
             if test.cores is None or key.core in test.cores
         }
@@ -80,12 +76,12 @@ class Job(NamedTuple):
             environment=tuple(environment),
             cmake_options=_last_of_each_variable(options),
             tests=tests,
-            family=core.family if core else None,
-            simulator=core.simulator if core else None,
-            memory=core.memory if core else {},
+            family=core.family,
+            simulator=core.simulator,
+            memory=core.memory,
             ignore=tuple(each for each in ignore if each.patterns),
             variant=node.variant,
-            runner=stage.runner or (core and core.runner) or matrix.runner,
+            runner=stage.runner or core.runner or matrix.runner,
             container=stage.container or tools.toolchain.container or matrix.container,
             defaults=_defaults(matrix, stage),
         )
@@ -161,6 +157,11 @@ def variant_values(matrix: Matrix, node: Node) -> dict[Origin, VariantValue]:
     return {
         each: matrix.stages[each.stage].variants[each.axis][each.value] for each in node.origins
     }
+
+
+def variant_toolchain(matrix: Matrix, node: Node) -> str | None:
+    values = variant_values(matrix, node).values()
+    return next((value.toolchain for value in reversed(values) if value.toolchain), None)
 
 
 def _identity(node: Node) -> list[Setting]:

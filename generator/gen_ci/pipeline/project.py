@@ -17,10 +17,10 @@ from gen_ci.matrix.validation import validate
 from gen_ci.pipeline import rules
 from gen_ci.pipeline.batches import Batches, pack
 from gen_ci.pipeline.graph import Graph
-from gen_ci.pipeline.job import Job
+from gen_ci.pipeline.job import Job, variant_toolchain
 from gen_ci.pipeline.key import JobKey
-from gen_ci.pipeline.resolver import Resolver
 from gen_ci.pipeline.tools import Tools
+from gen_ci.pipeline.variants import Node
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ class CMakeAdditions(NamedTuple):
     script: Path  # CMake includes it after each `project()`
 
 
-class Coverage(NamedTuple):
+class Gaps(NamedTuple):
     skips: dict[str, str]  # why each test that the core cannot run is skipped
     goals: str  # what the other tests should reach, as a report names it after "7 of"
     total: int
@@ -47,7 +47,7 @@ class Hooks(Protocol):
     def cmake_additions(self, models: Sequence[Path]) -> CMakeAdditions:
         """What tailors a build to the files of `cmake.models`."""
 
-    def coverage(
+    def gaps(
         self,
         project: "Project",
         job: Job,
@@ -55,7 +55,7 @@ class Hooks(Protocol):
         files: Mapping[str, Path],
         broken: Collection[str],
         also: Path | None,
-    ) -> Coverage | None:
+    ) -> Gaps | None:
         """`folder` is the job's own, and `files` holds the file of each test that has one.
         `also` is the file of that name under the stage's `reach`."""
 
@@ -70,13 +70,12 @@ class Project(NamedTuple):
     disabled_jobs: list[JobKey]  # those that disabled cores would have
     toolsets: list[Tools]  # each pair of core and toolchain, once
     batches: Batches  # the jobs of the workflow that run all those in `needs`, in the same order
-    hooks: Hooks | None = None  # `cli` hands them in to plan and run jobs
+    given_hooks: Hooks | None
 
     @property
-    def framework(self) -> Hooks:
-        if self.hooks is None:
-            raise AssertionError("jobs run only in a project that has its hooks")
-        return self.hooks
+    def hooks(self) -> Hooks:
+        assert self.given_hooks, "a command that plans or runs jobs gives them to `load`"
+        return self.given_hooks
 
     def core(self, name: str) -> Core:
         """The core that a user named on the command line."""
@@ -152,7 +151,7 @@ class Project(NamedTuple):
         return self.command("run", job.key.stage, *core)
 
 
-def load(path: Path) -> Project:
+def load(path: Path, hooks: Hooks | None = None) -> Project:
     if not os.path.lexists(path):
         raise InputError(f"{path} does not exist: name the matrix with -f, or run `gen-ci init`")
     document = reader.read(path)
@@ -164,11 +163,10 @@ def load(path: Path) -> Project:
     if problems or graph.problems:
         raise document.error(*problems, *graph.problems)
 
-    resolver = Resolver(matrix)
     needs = {node.key.id: node.needs for node in graph.nodes}
     nodes = [node for node in graph.nodes if node.key.stage in matrix.stages]
-    jobs = {node.key.id: resolver.job(node) for node in nodes}
-    toolsets = resolver.toolsets([*nodes, *graph.disabled])
+    jobs = {node.key.id: Job.resolve(matrix, node) for node in nodes}
+    toolsets = _toolsets(matrix, [*nodes, *graph.disabled])
     problems = list(rules.problems(matrix, nodes, jobs, toolsets))
 
     folder = path.parent.resolve()
@@ -189,4 +187,14 @@ def load(path: Path) -> Project:
         needed = ", ".join(job.needs) or "no job"
         log.debug("%s needs %s, and uses the tools of %s", job.id, needed, job.tools.name or "PATH")
     disabled = [node.key for node in graph.disabled]
-    return Project(matrix, root, matrix_file, document, needs, jobs, disabled, toolsets, batches)
+    return Project(
+        matrix, root, matrix_file, document, needs, jobs, disabled, toolsets, batches, hooks
+    )
+
+
+def _toolsets(matrix: Matrix, nodes: list[Node]) -> list[Tools]:
+    """Those of the jobs, and of each core that has no job or names a toolchain of its own."""
+    pairs = [(node.key.core, variant_toolchain(matrix, node)) for node in nodes]
+    used = {core for core, _ in pairs}
+    pairs += [(n, None) for n, core in matrix.cores.items() if core.toolchain or n not in used]
+    return [Tools.of(matrix, *pair) for pair in dict.fromkeys(pairs)]

@@ -117,7 +117,7 @@ def _tailor_to_models(workspace: Workspace, patterns: list[str], options: dict[s
         if not files:
             raise workspace.error(workspace.job.place("cmake", "models"), f"no file is {pattern}")
         models += (workspace.root / file for file in files)
-    additions = workspace.project.framework.cmake_additions(models)
+    additions = workspace.project.hooks.cmake_additions(models)
     options |= additions.options
     name = _spelling(options, "CMAKE_PROJECT_INCLUDE")
     options[name] = ";".join(filter(None, [options.get(name), str(additions.script)]))

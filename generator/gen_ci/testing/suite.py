@@ -95,11 +95,11 @@ def _record_reach(
     broken = [each.name for each in found if WHOLE_TEST in each.marks]
     reach = job.stage.reach.get(job.family or "")
     also = root / workspace.locate(reach.also) if reach and reach.also else None
-    if not (covered := project.framework.coverage(project, job, root, files, broken, also)):
+    if not (gaps := project.hooks.gaps(project, job, root, files, broken, also)):
         return {}, []
-    unreached = list(map(printable, covered.unreached))
-    result.reach = Reach(goals=covered.goals, total=covered.total, unreached=unreached)
-    return covered.skips, list(map(printable, covered.faults))
+    unreached = list(map(printable, gaps.unreached))
+    result.reach = Reach(goals=gaps.goals, total=gaps.total, unreached=unreached)
+    return gaps.skips, list(map(printable, gaps.faults))
 
 
 def _slowest_first(launches: list[Launch], earlier: JobResult | None) -> list[Launch]:

@@ -17,7 +17,7 @@ def refuse_ssh(project: Project) -> None:
     source = git_source(tool)
     if not (source or (project.root / ".gitmodules").exists()):
         return
-    from gen_ci.vendoring.reach import is_ssh, submodule_url, without_login
+    from gen_ci.vendoring.fetching import is_ssh, submodule_url, without_login
 
     url = source.url if source else submodule_url(project.root, tool)
     if not (url and is_ssh(url)):

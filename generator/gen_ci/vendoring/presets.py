@@ -7,12 +7,11 @@ from pathlib import Path
 from gen_ci.errors import InputError
 from gen_ci.matrix.edit import as_value
 from gen_ci.matrix.schema import schema_text
-from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.resources import PRESETS
 from gen_ci.system.files import write_atomically
 from gen_ci.system.git import commit_of, git
 from gen_ci.vendoring import copy
-from gen_ci.vendoring.starter import builds, starter
+from gen_ci.vendoring.starter import builds, is_own, starter
 from gen_ci.vendoring.tool import Say, provide
 
 SCHEMA_FILE = ".gen-ci.schema.json"
@@ -109,14 +108,9 @@ def _program(preset: str) -> dict[str, Path]:
 
 
 def _has_project(folder: Path) -> bool:
-    """Whether it has sources, other than those of gen-ci or of a virtual environment."""
-    for entry in folder.iterdir():
-        if entry.name.startswith(".") or entry.name == WORK_FOLDER:
-            continue
-        if _SOURCE_OR_BUILD_FILE.fullmatch(entry.name):
-            return True
-        is_own_folder = entry.is_dir() and not entry.is_symlink()
-        is_tooling = is_own_folder and (copy.holds_gen_ci(entry) or (entry / "pyvenv.cfg").exists())
-        if is_own_folder and not is_tooling and _has_project(entry):
-            return True
-    return False
+    """Whether it has sources, other than those of a dependency, a tool or a build."""
+    return any(
+        _SOURCE_OR_BUILD_FILE.fullmatch(entry.name) or (is_own(entry) and _has_project(entry))
+        for entry in folder.iterdir()
+        if not entry.name.startswith(".")
+    )

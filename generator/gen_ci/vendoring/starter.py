@@ -38,7 +38,7 @@ _TESTS = "# Decide: run its tests too, if they run on the host.\n"
 _NO_BUILD = "gen-ci found no CMakeLists.txt, meson.build, Cargo.toml or Makefile"
 
 
-class Build(NamedTuple):
+class BuildFile(NamedTuple):
     system: str  # a key of BUILD_FILES
     folder: str  # from the root
 
@@ -55,25 +55,25 @@ class Starter(NamedTuple):
     missing: list[str]
 
 
-def builds(root: Path, system: str | None = None) -> list[Build]:
+def builds(root: Path, system: str | None = None) -> list[BuildFile]:
     """Those nearest to the root, the likeliest first."""
     folders = [root]
     for _ in range(SEARCH_DEPTH):
         found = [
-            Build(name, folder.relative_to(root).as_posix())
+            BuildFile(name, folder.relative_to(root).as_posix())
             for name, files in BUILD_FILES.items()
             for folder in folders
             if system in (None, name) and any(_jobs_have(root, folder / file) for file in files)
         ]
         if found:
             return found
-        folders = sorted(each for folder in folders for each in folder.iterdir() if _is_own(each))
+        folders = sorted(each for folder in folders for each in folder.iterdir() if is_own(each))
     if system:
         raise InputError(f"{root} has no {BUILD_FILES[system][0]}")
     return []
 
 
-def starter(root: Path, found: list[Build], keys: str) -> Starter:
+def starter(root: Path, found: list[BuildFile], keys: str) -> Starter:
     """`keys` are the lines that say where gen-ci and the root are, and which branches to build."""
     if found:
         build = found[0]
@@ -189,7 +189,7 @@ def _jobs_have(root: Path, file: Path) -> bool:
     return not git(root, "check-ignore", str(file), may_find_nothing=True)
 
 
-def _is_own(path: Path) -> bool:
+def is_own(path: Path) -> bool:
     """Whether it is a folder of the project, and not of a dependency, a tool or a build."""
     is_plain = path.name.isprintable() and path.is_dir() and not path.is_symlink()
     if path.name.startswith((".", WORK_FOLDER)) or not is_plain:
@@ -198,7 +198,7 @@ def _is_own(path: Path) -> bool:
     return not any((path / mark).exists() for mark in marks)
 
 
-def _describe(build: Build) -> str:
+def _describe(build: BuildFile) -> str:
     return f"the {build.system} project" + (f" in {build.folder}" * (build.folder != "."))
 
 

@@ -9,8 +9,8 @@ from gen_ci.matrix.model import git_source
 from gen_ci.system.files import sha256_of, write_atomically
 from gen_ci.system.git import git
 from gen_ci.vendoring import copy, wheel
+from gen_ci.vendoring.fetching import can_fetch, submodule_url, without_login
 from gen_ci.vendoring.provenance import Provenance, provenance, remote_url
-from gen_ci.vendoring.reach import can_fetch, submodule_url, without_login
 
 WHEEL_FOLDER = "third-party"
 # That this machine reaches any other host does not show that GitHub's runners do.

@@ -49,9 +49,7 @@ class StageSteps(NamedTuple):
     retention_days: int = DEFAULT_RETENTION_DAYS
     needs_reports: bool = False  # whether `result` fails without them
     fetches_submodules: bool = False  # or LFS files, of a base commit: it gets the job's token
-    has_own_steps: bool = (
-        False  # whether the project's steps follow, from `after` or from a template
-    )
+    has_own_steps: bool = False  # whether steps follow from `after`, or from a template
 
 
 class PlannedJob(NamedTuple):

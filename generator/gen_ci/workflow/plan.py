@@ -100,7 +100,9 @@ class _JobPlanner:
         jobs = [self._stage(self.project.jobs[job_id]) for job_id in ids]
         if len(jobs) == 1:
             return jobs[0]
-        return folded(name, jobs, self.project.command("run"), is_optional=ids[0] in self.skippable)
+        return folded(
+            name, jobs, self.project.command("run"), is_skippable=ids[0] in self.skippable
+        )
 
     def _built_in(self, template: str, job_id: str, *arguments: str) -> PlannedJob:
         return PlannedJob(
@@ -248,11 +250,8 @@ class _JobPlanner:
 
 def _toolchain_key(digests: tuple[str, ...]) -> str | None:
     """Every job with these archives shares the entry, and checks each archive that it takes."""
-    return (
-        f"gen-ci-toolchain-{sha256(' '.join(digests).encode()).hexdigest()[:32]}"
-        if digests
-        else None
-    )
+    digest = sha256(" ".join(digests).encode()).hexdigest()
+    return f"gen-ci-toolchain-{digest[:32]}" if digests else None
 
 
 def _downloads(ids: list[str]) -> tuple[Download, ...]:

@@ -49,7 +49,7 @@ def render(project: Project) -> str:
         size += len(text)
         _check_size(project, size)  # as it grows, so that the refusal is quick
         try:
-            written = reader.read(text, customised)
+            written = reader.read(text)
         except ValueError as error:
             place = ("templates",) if customised else _place(job)
             raise project.document.error(Problem(place, str(error))) from None

@@ -15,7 +15,7 @@ _EXCLUDE = (
 
 
 def folded(
-    batch_id: str, jobs: Sequence[PlannedJob], run_command: str, *, is_optional: bool
+    batch_id: str, jobs: Sequence[PlannedJob], run_command: str, *, is_skippable: bool
 ) -> PlannedJob:
     """`run_command` is `gen-ci run` for this matrix. Each job keeps its name on GitHub."""
     first = jobs[0]
@@ -27,7 +27,7 @@ def folded(
     legs = [_leg(job, varying) for job in jobs]
     strategy: dict[str, Any] = {"include": legs}
     own = "matrix"
-    if is_optional:  # `exclude` cannot remove what `include` adds
+    if is_skippable:  # `exclude` cannot remove what `include` adds
         strategy = {"entry": legs, "exclude": _EXCLUDE.format(gate=GATE, batch=batch_id)}
         own = "matrix.entry"
     own_id = f"${{{{ {own}.job }}}}"

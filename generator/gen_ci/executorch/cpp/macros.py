@@ -89,9 +89,8 @@ class Expander:
             nesting += (text == "(") - (text == ")")
             if nesting == 0:
                 break
-            if (text, nesting) == (",", 1) and not (
-                macro.is_variadic and len(values) == len(names)
-            ):
+            takes_the_rest = macro.is_variadic and len(values) == len(names)
+            if text == "," and nesting == 1 and not takes_the_rest:
                 values.append([])
             else:
                 values[-1].append(token)

@@ -94,10 +94,8 @@ def _without_bodies(pieces: list[Piece]) -> Iterator[Piece]:
     opens_scope = False
     for piece in pieces:
         if piece.kind != "code":
-            if piece.kind in ("define", "default", "undef") or (piece.kind, depth) == (
-                "include",
-                0,
-            ):
+            is_outer_include = piece.kind == "include" and not depth
+            if is_outer_include or piece.kind in ("define", "default", "undef"):
                 yield piece
             continue
         kept = []

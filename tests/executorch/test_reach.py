@@ -7,9 +7,9 @@ from unittest.mock import ANY
 import pytest
 
 from gen_ci.errors import InvalidFileError
-from gen_ci.executorch.hooks import coverage
+from gen_ci.executorch.hooks import gaps
 from gen_ci.executorch.model import Method
-from gen_ci.pipeline.project import Coverage, load
+from gen_ci.pipeline.project import Gaps, load
 from rig.pte import build_model
 
 
@@ -25,7 +25,7 @@ def test_only_a_model_that_runs_and_guards_reaches_its_operators(tree):
     }
     models["damaged"] = tree.write("damaged.bpte", "it must run and fail, not be skipped")
     project = load(tree.root / "matrix.yaml")
-    assert coverage(project, project.jobs["build-dsp1"], tree.root, models, ["broken"]) == Coverage(
+    assert gaps(project, project.jobs["build-dsp1"], tree.root, models, ["broken"]) == Gaps(
         skips={"lacks": "dsp has no kernel for aten::exp.out"},
         unreached=["aten::mul.out", "aten::neg.out", "aten::sub.out"],
         goals="the family's 4 kernel entries",
@@ -41,12 +41,12 @@ def test_the_list_is_that_of_the_jobs_own_folder(tree, tmp_path_factory):
     project = load(tree.root / "matrix.yaml")
     job = project.jobs["build-dsp1"]
     models = {"m": build_model(folder / "m.pte", [Method("forward", ["aten::mul.out"], (), ())])}
-    assert list(coverage(project, job, folder, models, []).skips) == ["m"]
+    assert list(gaps(project, job, folder, models, []).skips) == ["m"]
 
     (listed,) = folder.rglob("functions_dsp.yaml")
     listed.write_text("no list")
     with pytest.raises(InvalidFileError) as error:
-        coverage(project, job, folder, models, [])
+        gaps(project, job, folder, models, [])
     assert Path(error.value.findings[0].file).resolve() == tree.root / listed.relative_to(folder)
 
 
@@ -80,7 +80,7 @@ def faults(tree):
         tree.matrix(MATRIX % reach)
         project = load(tree.root / "matrix.yaml")
         files = write_models(tree, *models)
-        return coverage(project, project.jobs["test-dsp1"], tree.root, files, broken, also).faults
+        return gaps(project, project.jobs["test-dsp1"], tree.root, files, broken, also).faults
 
     return find
 

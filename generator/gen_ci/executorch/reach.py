@@ -15,17 +15,17 @@ from gen_ci.executorch.model import read_model
 from gen_ci.executorch.rules import Rule
 from gen_ci.findings import Finding
 from gen_ci.pipeline.job import Job
-from gen_ci.pipeline.project import Coverage, Project
+from gen_ci.pipeline.project import Gaps, Project
 
 
-def kernel_coverage(
+def kernel_gaps(
     project: Project,
     job: Job,
     folder: Path,
     models: Mapping[str, Path],
     broken: Iterable[str],
     also: Path | None,
-) -> Coverage | None:
+) -> Gaps | None:
     """`models` are by the name of their test. A `broken` test guards no kernel, so reaches none,
     but its mark is the excuse for that."""
     if not (job.family and (layout := project.matrix.layout)):
@@ -66,7 +66,7 @@ def kernel_coverage(
         *excuses.faults(project, job, "unlisted", unlisted, listed.operators),
     ]
     goals = f"the family's {len(entries):,} kernel entries"
-    return Coverage(skips, goals, len(entries), unreached, faults)
+    return Gaps(skips, goals, len(entries), unreached, faults)
 
 
 def _moved(finding: Finding, folder: Path, root: Path) -> Finding:
