@@ -15,8 +15,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gen_ci.archives import tar_format
+from gen_ci.archives.chunks import Cursor
 from gen_ci.archives.decompress import zstd
+from gen_ci.archives.member import Member
+from gen_ci.archives.tar_format import header, tar_members
 from gen_ci.errors import FailureError
 from gen_ci.guard import check as guard_module
 from gen_ci.guard.check import DEPTH_LIMIT, Guard, LeakError
@@ -32,9 +34,9 @@ def ar(content):
     return b"!<arch>\n%-48b%-10d`\n%b" % (b"data/", len(content), content)
 
 
-def cpio(content):
-    fields = b"%08x" * 13 % (0, 0, 0, 0, 0, 0, len(content), 0, 0, 0, 0, 2, 0)
-    return b"070701%bx\0%b" % (fields, content)
+def cpio(content, name=b"x\0"):
+    fields = b"%08x" * 13 % (0, 0, 0, 0, 0, 0, len(content), 0, 0, 0, 0, len(name), 0)
+    return b"070701" + fields + name + content
 
 
 LAYERS = {
@@ -97,6 +99,17 @@ def test_it_reads_each_form_of_tar(guard, kit, form):
         check(guard, tar_bytes({"harmless": "first"}) + packed)
 
 
+@pytest.mark.parametrize(
+    "first",
+    [cpio(b"code") + cpio(b"", b"TRAILER!!!\0"), tar_bytes({"a": "x"})],
+    ids=["cpio", "tar"],
+)
+def test_what_follows_an_archive_is_opened_too(guard, first):
+    check(guard, first + bytes(700) + tgz({"init": OWN}))
+    with pytest.raises(LeakError, match="private/cc in init"):
+        check(guard, first + bytes(700) + tgz({"init": COMPILER}))
+
+
 def test_a_table_of_integers_is_not_taken_for_lzma_data(guard):
     check(guard, struct.pack("<6i", 0x5D, 1, 7, 0, 3, 9))
 
@@ -117,6 +130,7 @@ def test_a_file_that_is_cut_off_is_searched_as_far_as_it_goes(guard):
         (wrapped(OWN, ["gzip"] * (DEPTH_LIMIT + 1)), "limit of 8 layers"),
         (gzip.compress(bytes(2 << 20)), "more than the limit"),
         (zip_bytes({str(number): "" for number in range(101)}), "limit of 100 members"),
+        (cpio(b"code") + cpio(b"", b"x\0").replace(b"00000002", b"-0000002"), "damaged"),
         (b"7z\xbc\xaf\x27\x1c" + OWN, "the 7z format"),
         (zip_bytes({"a": OWN})[:-30], "damaged"),
         (gzip.compress(OWN)[:-8] + b"its CRC!", "damaged"),
@@ -187,9 +201,9 @@ NAMES = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=
 
 @given(NAMES, NAMES, st.integers(-(2**62), 2**62), st.sampled_from([0, 5, 9 << 30]))
 def test_tarfile_reads_the_headers_that_are_written(name, link, time, size):
-    member = tar_format.Member(name, tarfile.REGTYPE, 0o751, time, size, link)
-    written = tar_format.header(member)
-    assert next(tar_format.members(io.BytesIO(written)))[0] == member
+    written = header(Member(name, size, mode=0o751, time=time, link=link))
+    ours = next(tar_members(Cursor(iter([written]))))
+    assert (ours.name, ours.link, ours.size, ours.time) == (name, link, size, time)
     with tarfile.open(fileobj=io.BytesIO(written), mode="r:") as archive:
         read = archive.next()
     assert (read.name.rstrip("/"), read.linkname, read.size) == (name.rstrip("/"), link, size)

@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
-from gen_ci.archives.decompress import BLOCK
-from gen_ci.steps.unpack import unpack
+from gen_ci.archives.chunks import BLOCK, BadArchiveError
+from gen_ci.steps.restore import unpack
 
 LICENCE = "# for Acme\nFEATURE XT_ISS xtensad 14.0 permanent uncounted SIGN=0123456789AB\n"
 TOKEN = "token-7f3a9c"
@@ -199,7 +199,7 @@ def outside(tmp_path):
     ],
 )
 def test_nothing_is_restored_outside_the_root(tmp_path, outside, members):
-    with pytest.raises(ValueError, match=r"no place|out of the project|not a file"):
+    with pytest.raises(BadArchiveError, match=r"no place|out of the project|not a file"):
         unpack(_tar(tmp_path / "in.tar", *members), tmp_path / "root")
 
 

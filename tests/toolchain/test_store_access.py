@@ -102,21 +102,16 @@ def test_the_session_is_short_and_reads_only_this_cores_objects(cloud, proxy, in
 
 
 def test_no_credential_reaches_a_file_a_log_or_a_child(cloud, proxy, matrix, gen_ci, tmp_path):
-    spy = tmp_path / "bin/tar"
-    spy.parent.mkdir()
-    spy.write_text(f"#!/bin/sh\nenv >>'{tmp_path}/child'\nexec /bin/tar \"$@\"\n")
-    spy.chmod(0o755)
     (tmp_path / "hook").write_text(f"env >>'{tmp_path}/child'")  # the compiler's bash reads it
     config = {"name": vendor.CORE_NAME, "archive": cloud.put("core.tgz", vendor.core_archive())}
     tools = cloud.put("tools.tgz", vendor.small_tools_archive())
     matrix({"kind": "xtensa", "archive": tools}, config=config)
     sessions, job = record_sessions(proxy), cloud.job(via=proxy)
     files = {name: tmp_path / name for name in ("GITHUB_ENV", "GITHUB_PATH")}
-    spying = {"PATH": f"{spy.parent}:/usr/bin:/bin", "BASH_ENV": tmp_path / "hook"}
+    spying = {"BASH_ENV": tmp_path / "hook"}
     result = gen_ci("fetch", "dsp", env=job | files | spying | {"HOME": tmp_path})
 
     assert result.returncode == 0, result.stderr
-    assert (tmp_path / "child").read_text().count(f"PATH={spy.parent}") == 2  # tar, twice
     assert "XTENSA_CORE=" in (tmp_path / "child").read_text()
     written = [each.read_text() for each in tmp_path.rglob("*") if each.is_file()]
     secrets = [job["ACTIONS_ID_TOKEN_REQUEST_TOKEN"], cloud.issuer.tokens[-1]]

@@ -6,6 +6,7 @@ import lzma
 import os
 import random
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gen_ci.archives import unpack
-from gen_ci.archives.decompress import BLOCK, decompressed, peek, zstd
+from gen_ci.archives.chunks import BLOCK, peek
+from gen_ci.archives.decompress import decompressed, zstd
 from gen_ci.errors import SurroundingsError
 from rig.archives import File, Folder, HardLink, Link, sha256, tar_bytes, tgz, zip_bytes
 
@@ -123,8 +125,11 @@ def test_the_digest_covers_what_tar_never_reads(unpacked, cached, padding):
         *((PACKERS[kind](TREE)[:50_000], "cut off") for kind in COMPRESSORS),
         (zip_bytes(TREE)[:50_000], "damaged"),
         (flipped(zip_bytes(TREE), 50_000), "damaged"),
-        (gzip.compress(tar_bytes(TREE)[:50_000]), "Unexpected EOF"),
-        (gzip.compress(NOISE), "not look like a tar archive"),
+        (gzip.compress(tar_bytes(TREE)[:50_000]), "cut off"),
+        (gzip.compress(tar_bytes(TREE)[:1024]), "cut off"),  # between two members
+        (tgz({"a": HardLink("gone")}), "'a' cannot be made"),
+        (tgz({"n" * 300: "x"}), "File name too long"),
+        (gzip.compress(NOISE), "not a .tgz"),
         (tgz({}), "holds no files"),
         (b"<html>Log in</html>", "not a .tgz"),
         (b"", "not a .tgz"),
@@ -161,8 +166,7 @@ def escapes(outside):
 @pytest.mark.parametrize(
     ("kind", "number"), [*(("gzip", n) for n in range(13)), *(("zip", n) for n in range(10))]
 )
-def test_no_member_writes_outside(unpacked, cached, tmp_path, monkeypatch, kind, number):
-    monkeypatch.setenv("TAR_OPTIONS", "--absolute-names")
+def test_no_member_writes_outside(unpacked, cached, tmp_path, kind, number):
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "kept").write_text("kept")
@@ -187,10 +191,33 @@ def test_unpacked_size_has_a_limit(unpacked, cached, monkeypatch, kind):
     assert cached() == []
 
 
-def test_a_machine_without_tar(unpacked, monkeypatch, tmp_path):
-    monkeypatch.setenv("PATH", str(tmp_path))
-    with pytest.raises(SurroundingsError, match="tar is not on PATH"):
-        unpacked(tgz(TREE))
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--format=gnu .",
+        "--format=posix .",
+        "--format=gnu --sparse .",
+        "--format=posix --sparse .",
+        "--label=kit --listed-incremental=../state .",
+        "--absolute-names --transform=s,^.,,S . ./bin/cc",
+    ],
+)
+def test_it_unpacks_what_gnu_tar_packs(unpacked, tmp_path, options):
+    kit = tmp_path / "kit"
+    (kit / "bin").mkdir(parents=True)
+    (kit / "bin/cc").write_bytes(NOISE)
+    (kit / "bin/gcc").hardlink_to(kit / "bin/cc")
+    (kit / ("long" * 40)).symlink_to("./" * 80 + "bin")
+    with (kit / "disk é.img").open("wb") as disk:
+        for piece in range(1, 70):  # too many for one block of either form of map
+            disk.seek(piece << 16)
+            disk.write(b"piece")
+        disk.truncate(5 << 20)
+
+    folder = unpacked(subprocess.check_output(["tar", "-cf", "-", *options.split()], cwd=kit))
+    subprocess.run(["diff", "--recursive", "--no-dereference", kit, folder], check=True)
+    assert (folder / "bin/gcc").samefile(folder / "bin/cc")
+    assert int((folder / "bin/cc").stat().st_mtime) == int((kit / "bin/cc").stat().st_mtime)
 
 
 @pytest.mark.parametrize("names", [("a", "a/b"), ("a", "a/b/c"), ("a/b", "a")])

@@ -11,25 +11,16 @@ from typing import NamedTuple, Protocol
 
 from isal import igzip_lib
 
+from gen_ci.archives.chunks import BLOCK, BadArchiveError, CutOffError, peek
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-BLOCK = 1 << 18  # small enough to stay in the processor's cache on its way to tar
-START = 512  # bytes that suffice to tell any format
 # The largest windows that xz and zstd write. Only an archive that was packed with one pays for it.
 _LZMA_MEMORY = 2 << 30
 _ZSTD_OPTIONS: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}
-
-
-class BadArchiveError(Exception):
-    """Says what is wrong with an archive. The caller knows which one it is."""
-
-
-class CutOffError(BadArchiveError):
-    def __init__(self) -> None:
-        super().__init__("it is cut off")
 
 
 class Decompressor(Protocol):
@@ -67,31 +58,24 @@ def is_compressed(start: bytes) -> bool:
     return bool(_COMPRESSED.match(start))
 
 
-def peek(chunks: Iterator[bytes], start: bytes = b"") -> bytes:
-    """Take chunks until there are enough bytes to tell a format, or no more."""
-    while len(start) < START and (chunk := next(chunks, None)) is not None:
-        start += chunk
-    return start
-
-
 def decompressed(data: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Decompress each member of a stream that starts with `data`, up to any trailing bytes."""
+    """Decompress each frame of a stream that starts with `data`, up to any trailing bytes."""
     while found := _COMPRESSED.match(data):
         assert found.lastindex
-        member = _FORMATS[found.lastindex - 1].decompressor()
-        yield _next_block(member, data)
-        while not member.eof:
-            more = next(chunks, None) if member.needs_input else b""
-            block = _next_block(member, more or b"")
-            if more is None and not block and not member.eof:
+        frame = _FORMATS[found.lastindex - 1].decompressor()
+        yield _next_block(frame, data)
+        while not frame.eof:
+            more = next(chunks, None) if frame.needs_input else b""
+            block = _next_block(frame, more or b"")
+            if more is None and not block and not frame.eof:
                 raise CutOffError
             yield block
-        unpadded = (chunk.lstrip(b"\0") for chunk in chain([member.unused_data], chunks))
+        unpadded = (chunk.lstrip(b"\0") for chunk in chain([frame.unused_data], chunks))
         data = peek(chunks, next(filter(None, unpadded), b""))
 
 
-def _next_block(member: Decompressor, data: bytes) -> bytes:
+def _next_block(frame: Decompressor, data: bytes) -> bytes:
     try:
-        return member.decompress(data, BLOCK)
+        return frame.decompress(data, BLOCK)
     except (igzip_lib.IsalError, lzma.LZMAError, zstd.ZstdError, OSError) as error:  # type: ignore[misc]
         raise BadArchiveError(f"it is damaged ({error})") from None

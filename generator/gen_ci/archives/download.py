@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import Protocol
 
 from gen_ci.archives.background import in_background
+from gen_ci.archives.chunks import drain
 from gen_ci.archives.retry import TransientError, pause
 from gen_ci.progress import Progress, Update
 
-CHUNK = 1 << 18
 PART = 8 << 20
 CONNECTIONS = 5  # each holds at most one part in memory
 
@@ -44,8 +44,7 @@ def digest_of(
         stream = in_background(chunks(update), ahead=16)  # hashing must not hold `consume` up
         if consume:
             consume(stream)
-        for _ in stream:
-            pass
+        drain(stream)
     return digest.hexdigest()
 
 

@@ -4,10 +4,10 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
-from gen_ci.archives.download import CHUNK, Source
+from gen_ci.archives.chunks import chunks_of
+from gen_ci.archives.download import Source
 from gen_ci.system.files import sha256_of
 
 
@@ -19,7 +19,7 @@ class LocalFile:
 
     def chunks(self) -> Iterator[bytes]:
         with self._file.open("rb") as stream:
-            yield from iter(partial(stream.read, CHUNK), b"")
+            yield from chunks_of(stream)
 
 
 def has_digest(file: Path, sha256: str) -> bool:

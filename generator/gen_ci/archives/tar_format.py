@@ -1,41 +1,41 @@
 """A tar file as a stream of members. tarfile reads and writes each header.
 
-`TarFile` itself would take a damaged or missing header for the end, and the guard must not.
+`TarFile` itself would take a damaged or missing header for the end, and keeps only microseconds.
 """
 
 import os
 import tarfile
 from collections.abc import Iterator
 from decimal import Decimal
-from tarfile import BLOCKSIZE, TarInfo
-from typing import IO, NamedTuple
+from functools import cache, lru_cache
+from tarfile import BLOCKSIZE, DIRTYPE, GNUTYPE_SPARSE, LNKTYPE, REGTYPE, TarInfo
 
-from gen_ci.archives.decompress import BLOCK, BadArchiveError, CutOffError
+from gen_ci.archives.chunks import BadArchiveError, Cursor, CutOffError, drain
+from gen_ci.archives.member import Member
+from gen_ci.archives.sparse import expanded
 
 END = bytes(2 * BLOCKSIZE)
-_TEXT = "utf-8", "surrogateescape"  # so that any bytes come back as they were
-_SECOND = 10**9
 _LONGEST_EXTENSION = 1 << 24
 _GNU_EXTENSIONS = {tarfile.GNUTYPE_LONGNAME: b"path", tarfile.GNUTYPE_LONGLINK: b"linkpath"}
 _EXTENSIONS = {tarfile.XHDTYPE, tarfile.XGLTYPE, *_GNU_EXTENSIONS}
 
 
-class Member(NamedTuple):
-    name: str
-    kind: bytes  # such as tarfile.REGTYPE
-    mode: int
-    time: int  # of its last change, in nanoseconds
-    size: int = 0
-    link: str = ""
-
-
 def header(member: Member) -> bytes:
-    """In the pax form, which has room for any name, size and time."""
-    info = TarInfo(os.fsencode(member.name).decode(*_TEXT))
-    info.type, info.mode, info.size = member.kind, member.mode, member.size
-    info.linkname, info.mtime = os.fsencode(member.link).decode(*_TEXT), member.time // _SECOND
-    info.pax_headers = {"mtime": f"{Decimal(member.time) / _SECOND:f}"}
-    return info.tobuf(tarfile.PAX_FORMAT, *_TEXT)
+    """GNU's form has room for any name and size, and a pax header before it for any time."""
+    info = TarInfo(member.name)
+    info.type, info.mode, info.size = member.kind, member.mode, member.size or 0
+    info.linkname, info.mtime = member.link, member.time // 10**9
+    field = f" mtime={Decimal(member.time).scaleb(-9):f}\n".encode()
+    size = 2 + len(field)  # a record starts with its own size
+    pax = _pax_header(size) + (b"%d%b" % (size, field)).ljust(BLOCKSIZE, b"\0")
+    return pax + info.tobuf(tarfile.GNU_FORMAT)
+
+
+@cache
+def _pax_header(size: int) -> bytes:
+    info = TarInfo("PaxHeader")
+    info.type, info.size = tarfile.XHDTYPE, size
+    return info.tobuf(tarfile.USTAR_FORMAT)
 
 
 def padding(size: int) -> bytes:
@@ -46,58 +46,64 @@ def is_header(block: bytes) -> bool:
     return _parse(block[:BLOCKSIZE]) is not None
 
 
-def members(stream: IO[bytes]) -> Iterator[tuple[Member, Iterator[bytes]]]:
-    """Each member with its content, which can be read until the next member is asked for."""
-    extended: dict[bytes, bytes] = {}
+def tar_members(cursor: Cursor) -> Iterator[Member]:
+    """The cursor is left at whatever follows the tar."""
+    fields: dict[bytes, bytes] = {}
     has_ended = False
     while True:
-        block = stream.read(BLOCKSIZE)
-        if block.count(0) == BLOCKSIZE:  # another tar may follow the end mark
-            has_ended = True
-            continue
+        block = cursor.read(BLOCKSIZE)
         if not (info := _parse(block)):
+            if block.count(0) == BLOCKSIZE:  # another tar may follow the end mark
+                has_ended = True
+                continue
             if has_ended:
-                return
+                return cursor.step_back(len(block))
             raise CutOffError if len(block) < BLOCKSIZE else BadArchiveError("it is damaged")
         has_ended = False
         try:
             if info.type in _EXTENSIONS:
-                extended |= _extension(info, stream)
+                fields |= _extension(info, cursor)
                 continue
-            member = _member(info, extended)
+            size = 0 if info.type in (DIRTYPE, LNKTYPE) else int(fields.get(b"size", info.size))
+            member = stored = _member(info, fields, size, cursor)
+            if info.type == GNUTYPE_SPARSE or b"GNU.sparse." in b"".join(fields):
+                member = expanded(stored, block, fields, cursor)
         except ValueError:
             raise BadArchiveError("one of its headers is damaged") from None
-        has_more_holes = info.type == tarfile.GNUTYPE_SPARSE and block[482]
-        while has_more_holes:
-            has_more_holes = any(stream.read(BLOCKSIZE)[504:505])
-        extended, content = {}, take(stream, member.size)
-        yield member, content
-        for _ in content:
-            pass
-        stream.read(-member.size % BLOCKSIZE)
+        yield member
+        drain(stored.content)
+        cursor.read(-size % BLOCKSIZE)
+        fields = {}
 
 
+@lru_cache(maxsize=4)  # the pax header of every member may be the same
 def _parse(block: bytes) -> TarInfo | None:
     try:
-        return TarInfo.frombuf(block, *_TEXT)
+        info = TarInfo.frombuf(block, tarfile.ENCODING, "surrogateescape")
     except tarfile.HeaderError:
         return None
+    if block.startswith(tarfile.GNU_MAGIC, 257):  # tarfile takes this form's times for a folder
+        info.name = os.fsdecode(block[:100].partition(b"\0")[0])
+    return info
 
 
-def _member(info: TarInfo, extended: dict[bytes, bytes]) -> Member:
-    name = os.fsdecode(extended.get(b"path") or info.name.encode(*_TEXT))
-    link = os.fsdecode(extended.get(b"linkpath") or info.linkname.encode(*_TEXT))
-    seconds, _, fraction = extended.get(b"mtime", b"%d" % info.mtime).partition(b".")
+def _member(info: TarInfo, fields: dict[bytes, bytes], size: int, cursor: Cursor) -> Member:
+    name = os.fsdecode(fields.get(b"path") or info.name)
+    link = os.fsdecode(fields.get(b"linkpath") or info.linkname)
+    seconds, _, fraction = fields.get(b"mtime", b"%d" % info.mtime).partition(b".")
     time = int(seconds + fraction[:9].ljust(9, b"0"))
-    return Member(name, info.type, info.mode, time, int(extended.get(b"size", info.size)), link)
+    is_file = info.isreg() or info.type == b"D"  # the folder of an incremental backup has content
+    kind = (DIRTYPE if name.endswith("/") else REGTYPE) if is_file else info.type
+    return Member(name, size, cursor.take(size), kind, info.mode, time, link)
 
 
-def _extension(info: TarInfo, stream: IO[bytes]) -> dict[bytes, bytes]:
+def _extension(info: TarInfo, cursor: Cursor) -> dict[bytes, bytes]:
     """The fields that this header sets for the next member."""
     if not 0 <= info.size <= _LONGEST_EXTENSION:
         raise ValueError
-    text = b"".join(take(stream, info.size))
-    stream.read(-info.size % BLOCKSIZE)
+    if len(text := cursor.read(info.size)) < info.size:
+        raise CutOffError
+    cursor.read(-info.size % BLOCKSIZE)
     if key := _GNU_EXTENSIONS.get(info.type):
         return {key: text.partition(b"\0")[0]}
     fields, start = {}, 0
@@ -108,12 +114,3 @@ def _extension(info: TarInfo, stream: IO[bytes]) -> dict[bytes, bytes]:
         key, _, fields[key] = text[space + 1 : end - 1].partition(b"=")
         start = end
     return fields
-
-
-def take(stream: IO[bytes], size: int) -> Iterator[bytes]:
-    """Exactly so many bytes."""
-    while size > 0:
-        if not (chunk := stream.read(min(size, BLOCK))):
-            raise CutOffError
-        size -= len(chunk)
-        yield chunk

@@ -1,145 +1,90 @@
-"""Unpacking an archive, as it arrives, into an empty folder and nowhere else."""
+"""Unpacking a toolchain's archive, as it arrives, into an empty folder."""
 
-import errno
-import os
-import re
-import shutil
-import subprocess
-import tempfile
-import zipfile
-from collections.abc import Iterator, Sequence
-from contextlib import closing, suppress
+import stat
+import tarfile
+from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
-from gen_ci.archives import modes
 from gen_ci.archives.background import in_background
-from gen_ci.archives.containers import ZIP_ERRORS, format_of
-from gen_ci.archives.decompress import BLOCK, BadArchiveError, decompressed, is_compressed, peek
+from gen_ci.archives.chunks import START, BadArchiveError, Cursor, drain, peek
+from gen_ci.archives.containers import format_of
+from gen_ci.archives.decompress import decompressed, is_compressed
 from gen_ci.archives.download import Source, digest_of
 from gen_ci.archives.extract import extract
-from gen_ci.archives.unzip import zip_members
+from gen_ci.archives.member import Member
+from gen_ci.archives.modes import mark_programs
+from gen_ci.archives.tar_format import tar_members
+from gen_ci.archives.zip_format import zip_members
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
 
 SIZE_LIMIT = 64 << 30
-_AHEAD = 64  # blocks; decompression goes on while tar is slow with a run of small files
+_AHEAD = 64  # blocks; decompression goes on while a run of small files is written
 _MOST_COMPRESSIONS = 2  # a server or a browser may have compressed a .tgz again
-
-# tar refuses "..", drops a leading "/", and makes links that could lead outside only at the end.
-# It writes while this process downloads and decompresses, which `extract` would hold up.
-_TAR = [
-    *("-xf", "-", "-b", str(BLOCK // 512), "--no-same-owner", "--no-same-permissions"),
-    "--delay-directory-restore",  # a read-only folder's files may come at any later point
-    "--warning=none",
-]
-# Only root can make the devices of a sysroot, and no compiler needs them.
-_HARMLESS = re.compile(rb": Cannot mknod: Operation not permitted$|^tar: Removing leading ")
-_LAST_WORDS = b"tar: Exiting with failure status due to previous errors\n"
+# Only root can make the devices of a sysroot, and no compiler needs them. "V" is a tar's label.
+_LEFT_OUT = (tarfile.CHRTYPE, tarfile.BLKTYPE, tarfile.FIFOTYPE, b"V")
 
 
 class UnpackError(SurroundingsError):
     """The fault is in the archive, not in the way to it or in this machine."""
 
 
-def unpack_source(
-    source: Source, verb: str, progress: Progress, folder: Path, locks: Sequence[int] = ()
-) -> str:
-    """Return its SHA-256. tar inherits the descriptors `locks`, and holds them while it writes."""
+def unpack_source(source: Source, verb: str, progress: Progress, folder: Path) -> str:
+    """Return its SHA-256."""
     try:
-        return digest_of(source, verb, progress, partial(_unpack, folder=folder, locks=locks))
+        return digest_of(source, verb, progress, partial(_unpack, folder))
     except BadArchiveError as error:
         raise UnpackError(f"cannot unpack {source.name}: {error}") from None
 
 
-def _unpack(chunks: Iterator[bytes], folder: Path, locks: Sequence[int]) -> None:
+def _unpack(folder: Path, chunks: Iterator[bytes]) -> None:
     """The format is told by the first bytes, since a URL's name need not show it."""
-    start, compressions = peek(chunks), 0
-    while is_compressed(start) and compressions < _MOST_COMPRESSIONS:
-        chunks = decompressed(start, chunks)
-        start, compressions = peek(chunks), compressions + 1
-    kind, blocks = format_of(start), _limited(chain([start], chunks))
-    if kind == "zip":
-        _unzip(blocks, folder)
-    elif kind == "tar" or (compressions and not kind):
-        with closing(in_background(blocks, _AHEAD)) as ahead:
-            _untar(ahead, folder, locks)
-    else:
+    start = peek(chunks)
+    for _ in range(_MOST_COMPRESSIONS):
+        if is_compressed(start):
+            chunks = decompressed(start, chunks)
+            start = peek(chunks)
+    kind = "tar" if start.startswith(bytes(START)) else format_of(start)  # an empty one
+    if kind not in ("tar", "zip"):
         raise BadArchiveError(
             f"it is {f'in the {kind} format, ' if kind else ''}not a .tgz, .tar.bz2, .tar.xz, "
             ".tar.zst, .tar or .zip file"
         )
-    modes.repair(folder)
-    if not any(folder.iterdir()):
-        raise BadArchiveError("it holds no files")
+    with closing(in_background(_limited(chain([start], chunks)), _AHEAD)) as blocks:
+        members = zip_members(blocks, str(folder)) if kind == "zip" else tar_members(Cursor(blocks))
+        if not extract(_as_installed(members), folder):
+            raise BadArchiveError("it holds no files")
+        drain(blocks)  # the last CRC comes after a tar's end mark
+    mark_programs(folder)
+
+
+def _as_installed(members: Iterator[Member]) -> Iterator[Member]:
+    """The owner may read each, and empty each folder, as a runner does after the job."""
+    size = 0
+    for member in members:
+        name = _relative(member.name)
+        # The top itself has no name, and __MACOSX holds the Finder's notes.
+        if name.partition("/")[0] not in ("", "__MACOSX") and member.kind not in _LEFT_OUT:
+            _check_size(size := size + (member.size or 0))
+            rights = stat.S_IRWXU if member.kind == tarfile.DIRTYPE else stat.S_IRUSR
+            link = _relative(member.link) if member.kind == tarfile.LNKTYPE else member.link
+            yield member._replace(name=name, mode=member.mode & 0o755 | rights, link=link)
+
+
+def _relative(name: str) -> str:
+    return "/".join(part for part in name.split("/") if part not in ("", "."))
 
 
 def _limited(blocks: Iterator[bytes]) -> Iterator[bytes]:
     size = 0
     for block in blocks:
-        size += len(block)
-        _check_size(size)
+        _check_size(size := size + len(block))
         yield block
 
 
 def _check_size(size: int) -> None:
     if size > SIZE_LIMIT:
         raise BadArchiveError(f"it unpacks to more than the limit of {SIZE_LIMIT >> 30} GiB")
-
-
-def _untar(blocks: Iterator[bytes], folder: Path, locks: Sequence[int]) -> None:
-    if not (program := shutil.which("gtar") or shutil.which("tar")):
-        raise SurroundingsError("cannot unpack an archive: the program tar is not on PATH")
-    with subprocess.Popen(
-        ["tar", *_TAR],
-        executable=program,
-        cwd=folder,
-        env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},  # drops TAR_OPTIONS
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.PIPE,
-        pipesize=1 << 20,
-        pass_fds=locks,
-    ) as tar:
-        assert tar.stdin
-        assert tar.stderr
-        complaints = in_background(_complaints(tar.stderr))
-        try:
-            with suppress(BrokenPipeError):  # tar stops at its end mark, or when it gives up
-                tar.stdin.writelines(blocks)
-        except BaseException:
-            tar.kill()
-            raise
-        finally:
-            with suppress(BrokenPipeError):
-                tar.stdin.close()
-            tar.wait()
-            said = b"".join(complaints)
-    if tar.returncode and shutil.disk_usage(folder).free < BLOCK:  # tar may not say so
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    if tar.returncode and said != _LAST_WORDS:
-        if b"GNU tar" not in subprocess.run([program, "--version"], capture_output=True).stdout:
-            raise SurroundingsError(f"cannot unpack an archive: {program} is not GNU tar")
-        text = said.decode(errors="replace").strip()
-        raise BadArchiveError(text.replace("\n", "\n  ") or f"tar ended with {tar.returncode}")
-    for _ in blocks:  # the last CRC comes after tar's end mark
-        pass
-
-
-def _complaints(lines: Iterator[bytes]) -> Iterator[bytes]:
-    """The first few that matter. All are read, or tar would wait for a reader."""
-    yield from islice((line for line in lines if not _HARMLESS.search(line)), 3)
-    for _ in lines:
-        pass
-
-
-def _unzip(blocks: Iterator[bytes], folder: Path) -> None:
-    with tempfile.TemporaryFile(dir=folder) as file:  # a zip's index is at its end
-        file.writelines(blocks)
-        try:
-            with zipfile.ZipFile(file) as archive:
-                _check_size(sum(member.file_size for member in archive.infolist()))
-                extract(zip_members(archive), folder)
-        except ZIP_ERRORS as error:
-            raise BadArchiveError(f"it is damaged ({error})") from None

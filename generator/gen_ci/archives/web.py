@@ -12,7 +12,8 @@ from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
-from gen_ci.archives.download import CHUNK, resumed
+from gen_ci.archives.chunks import chunks_of
+from gen_ci.archives.download import resumed
 from gen_ci.archives.retry import TIMEOUT, TransientError, is_transient
 from gen_ci.errors import SurroundingsError
 
@@ -91,7 +92,7 @@ class WebFile:
             position = start if response.status == 206 else 0  # a server may ignore the range
             if response.length is not None:
                 self.size = position + response.length
-            while chunk := response.read(CHUNK):
+            for chunk in chunks_of(response):
                 if new := chunk[max(start - position, 0) :]:
                     if self.size is None:
                         self._digest.update(new)

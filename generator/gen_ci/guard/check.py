@@ -7,12 +7,12 @@ import os
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from gen_ci.archives.containers import format_of, parts
-from gen_ci.archives.decompress import BLOCK, START, BadArchiveError, CutOffError, peek
+from gen_ci.archives.chunks import START, BadArchiveError, CutOffError, chunks_of, drain, peek
+from gen_ci.archives.containers import format_of, members_of
 from gen_ci.errors import FailureError
 from gen_ci.guard.encodings import in_base64, in_utf16, unwrapped
 from gen_ci.guard.private_files import FileIndex
@@ -70,8 +70,7 @@ class Guard:
         if self._is_needed:
             self._bytes_left, self._members_left = SIZE_LIMIT, MEMBER_LIMIT
             self._inspect(chunks, size, ())
-        for _ in chunks:
-            pass
+        drain(chunks)
 
     def failure(self, subject: str, error: Exception) -> FailureError:
         why = "; anyone who can read the repository could download it"
@@ -125,7 +124,7 @@ class Guard:
         self.check_entry(name, path, str(file.readlink()) if stat.S_ISLNK(status.st_mode) else "")
         if stat.S_ISREG(status.st_mode):
             with file.open("rb") as stream:
-                self.check_content(iter(partial(stream.read, BLOCK), b""), status.st_size)
+                self.check_content(chunks_of(stream), status.st_size)
 
     def _inspect(self, chunks: Iterator[bytes], size: int | None, within: tuple[str, ...]) -> None:
         """`within` has the name of each layer around these bytes."""
@@ -135,15 +134,16 @@ class Guard:
         try:
             # All that can be got out of a file that is cut off has been seen by then.
             with suppress(CutOffError):
-                for part in parts(kind, whole) if kind else self._firmware.parts(start, whole):
+                for each in (
+                    members_of(kind, whole) if kind else self._firmware.members(start, whole)
+                ):
                     if len(within) == DEPTH_LIMIT:
                         raise BadArchiveError(f"it has more than the limit of {DEPTH_LIMIT} layers")
                     self._members_left -= 1
-                    self._inspect(part.content, part.size, (*within, part.name))
+                    self._inspect(each.content, each.size, (*within, each.name))
         except BadArchiveError as error:
             raise _unchecked(str(error), within) from None
-        for _ in chunks:
-            pass
+        drain(chunks)
 
     def _watched(
         self, chunks: Iterator[bytes], size: int | None, within: tuple[str, ...]

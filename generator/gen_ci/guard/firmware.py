@@ -5,12 +5,12 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from typing import IO
 
-from gen_ci.archives.containers import Part, as_file
-from gen_ci.archives.decompress import BLOCK, START, BadArchiveError, decompressed
+from gen_ci.archives.chunks import BLOCK, START, BadArchiveError, as_file, chunks_of
+from gen_ci.archives.decompress import decompressed
+from gen_ci.archives.member import Member
 from gen_ci.guard.text_search import TextSearch
 from gen_ci.image.records import HEX_START, UF2_START, from_hex, from_uf2
 
@@ -41,25 +41,25 @@ class Firmware:
         self._search = TextSearch(_STREAM_STARTS)
         self._array_search = TextSearch(_ARRAYS, as_patterns=True)
 
-    def parts(self, start: bytes, chunks: Iterator[bytes]) -> Iterator[Part]:
+    def members(self, start: bytes, chunks: Iterator[bytes]) -> Iterator[Member]:
         """`chunks` is the whole of a file that is no archive, and `start` is the first of them."""
         is_text = b"\0" not in start[:START]
         if start.startswith(b"\x7fELF"):
             with as_file(chunks) as file:
                 for content in _compressed_sections(file):
-                    yield Part("a compressed section", None, content)
+                    yield Member("a compressed section", None, content)
                 yield from self._streams(file)
         elif start.startswith(UF2_START):
             with as_file(chunks) as file:
-                yield Part("", None, map(from_uf2, iter(partial(file.read, BLOCK), b"")))
+                yield Member("", None, map(from_uf2, chunks_of(file)))
         elif HEX_START.search(start, 0, START) and b"\0" not in start[:START].strip(b"\0"):
-            yield Part("", None, from_hex(chunks))
+            yield Member("", None, from_hex(chunks))
         elif rest := self._from_first_sign(chunks, is_text=is_text):
             with as_file(rest) as file:
                 yield from self._streams(file)
                 signs = (self._array_search.found_in(each) for _, each in _blocks(file) if is_text)
                 for sign in sorted(set(chain.from_iterable(signs))):
-                    yield Part("an array of bytes", None, _from_arrays(file, sign))
+                    yield Member("an array of bytes", None, _from_arrays(file, sign))
 
     def _from_first_sign(self, chunks: Iterator[bytes], *, is_text: bool) -> Iterator[bytes] | None:
         """Most files hold no stream and no array, and need not be kept."""
@@ -72,7 +72,7 @@ class Firmware:
             tail = (tail + chunk[-_SEAM:])[-_SEAM:]
         return None
 
-    def _streams(self, file: IO[bytes]) -> Iterator[Part]:
+    def _streams(self, file: IO[bytes]) -> Iterator[Member]:
         """Compressed data anywhere in it, such as a kernel behind its header, or a web page."""
         done = 0  # no stream starts inside one that was read to its end
 
@@ -91,7 +91,7 @@ class Firmware:
         for offset, block in _blocks(file):
             for at in self._starts(block):
                 if at < BLOCK and offset + at >= done:
-                    yield Part("compressed data", None, content(offset + at))
+                    yield Member("compressed data", None, content(offset + at))
 
     def _starts(self, block: bytes) -> list[int]:
         signs = map(re.escape, self._search.found_in(block))

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from elftools.elf.constants import SH_FLAGS, SHN_INDICES
 
+from gen_ci.archives.chunks import BadArchiveError, Cursor, chunks_of
+from gen_ci.archives.containers import AR_START, AR_TABLES, THIN_AR_START, ar_members
 from gen_ci.errors import InputError
 from gen_ci.image import elf
 from gen_ci.image.names import steady
 from gen_ci.results.images import ImageResult, SectionResult
 from gen_ci.system.text import printable
 
-_ARCHIVE, _THIN_ARCHIVE = b"!<arch>\n", b"!<thin>\n"
-_HEADER_BYTES = 60
 _BITCODE = b"BC\xc0\xde"
 
 
@@ -26,14 +26,14 @@ class EmptyLibraryError(InputError):
 
 def is_library(path: Path) -> bool:
     with path.open("rb") as stream:
-        return stream.read(len(_ARCHIVE)) in (_ARCHIVE, _THIN_ARCHIVE)
+        return stream.read(len(AR_START)) in (AR_START, THIN_AR_START)
 
 
 def measure_unlinked(file: Path, name: str, core: str) -> ImageResult:
     """Its sections have names such as `fs.o .text`, and no addresses."""
     sections: Counter[str] = Counter()
     symbols: Counter[str] = Counter()
-    for member, content in _members(file) if is_library(file) else [("", file.read_bytes())]:
+    for member, content in _objects(file) if is_library(file) else [("", file.read_bytes())]:
         if not content.startswith((elf.MAGIC, _BITCODE)):
             continue  # such as a list of symbols
         label = f"{member} in {name}" if member else name
@@ -69,33 +69,25 @@ def _parts(content: bytes, label: str) -> Iterator[tuple[str, int, str]]:
             yield ".bss" * (index == SHN_INDICES.SHN_COMMON), size, symbol
 
 
-def _members(file: Path) -> Iterator[tuple[str, bytes]]:
-    """In the forms of GNU and BSD. A thin archive only names files that lie beside it."""
-    long_names, nested = b"", set()
-    with file.open("rb") as stream:
-        is_thin = stream.read(len(_ARCHIVE)) == _THIN_ARCHIVE
-        while header := stream.read(_HEADER_BYTES):
-            name, digits = header[:16].rstrip(), header[48:58].strip()
-            size = int(digits) if digits.isdigit() else -1
-            is_index = name in (b"/", b"//", b"/SYM64/")
-            stored = size if is_index or not is_thin else 0
-            if size < 0 or stream.tell() + stored > file.stat().st_size:
-                raise InputError(f"{file} is cut off or damaged")
-            content = stream.read(stored + stored % 2)[:stored]
-            if name == b"//":
-                long_names = content
-            elif offset := re.fullmatch(rb"/(\d+)(:\d+)? */?", name):
-                name = long_names[int(offset[1]) :].partition(b"\n")[0]
-                if offset[2]:  # a thin archive names another archive once for each of its members
-                    nested.add(file.parent / os.fsdecode(name.rstrip(b"/")))
-                    continue
-            elif re.fullmatch(rb"#1/\d+", name):
-                name, content = content[: int(name[3:])], content[int(name[3:]) :]
-            if not is_index:
-                path = Path(name.rstrip(b"/\0").decode(errors="replace"))
-                yield (
-                    printable(path.name),
-                    (file.parent / path).read_bytes() if is_thin else content,
-                )
-    for archive in sorted(nested):
-        yield from _members(archive)
+def _objects(file: Path) -> Iterator[tuple[str, bytes]]:
+    """In the forms of GNU and BSD. A thin library only names files that lie beside it."""
+    try:
+        with file.open("rb") as stream:
+            is_thin = stream.peek().startswith(THIN_AR_START)
+            members = ar_members(Cursor(chunks_of(stream)))
+            contents = [(os.fsencode(each.name), b"".join(each.content)) for each in members]
+    except BadArchiveError:
+        raise InputError(f"{file} is cut off or damaged") from None
+    long_names, nested = dict(contents).get(b"//", b""), set()
+    for name, content in (each for each in contents if each[0] not in AR_TABLES):
+        if offset := re.fullmatch(rb"/(\d+)(:\d+)? */?", name):
+            name = long_names[int(offset[1]) :].partition(b"\n")[0]
+        elif re.fullmatch(rb"#1/\d+", name):
+            name, content = content[: int(name[3:])], content[int(name[3:]) :]
+        path = file.parent / os.fsdecode(name.rstrip(b"/\0"))
+        if offset and offset[2]:  # a thin library names another once for each of its members
+            nested.add(path)
+        else:
+            yield printable(path.name), path.read_bytes() if is_thin else content
+    for library in sorted(nested):
+        yield from _objects(library)

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from gen_ci.archives.containers import format_of, parts
-from gen_ci.archives.decompress import BLOCK, START, BadArchiveError, peek
+from gen_ci.archives.chunks import START, BadArchiveError, chunks_of, peek
+from gen_ci.archives.containers import format_of, members_of
 from gen_ci.image import elf
 from gen_ci.image.elf import machine_of
 from gen_ci.image.placement import place
@@ -58,7 +57,7 @@ def payloads(path: Path) -> Iterator[tuple[str, bytes]]:
         yield "", _decoded(path.read_bytes())
         return
     with path.open("rb") as file, suppress(BadArchiveError):
-        yield from _packed(Path(path.name), iter(partial(file.read, BLOCK), b""), _DEEPEST_LAYER)
+        yield from _packed(Path(path.name), chunks_of(file), _DEEPEST_LAYER)
 
 
 def _packed(name: Path, chunks: Iterator[bytes], layers: int) -> Iterator[tuple[str, bytes]]:
@@ -67,9 +66,9 @@ def _packed(name: Path, chunks: Iterator[bytes], layers: int) -> Iterator[tuple[
     if start.startswith(_NOT_LINKED_YET):
         return
     if layers and (kind := format_of(start)):
-        for part in parts(kind, whole):
+        for member in members_of(kind, whole):
             with suppress(BadArchiveError):
-                yield from _packed(Path(part.name or name.stem), part.content, layers - 1)
+                yield from _packed(Path(member.name or name.stem), member.content, layers - 1)
     elif has_raw_suffix(name):
         yield str(name), _decoded(b"".join(whole))
 

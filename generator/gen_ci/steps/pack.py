@@ -7,8 +7,9 @@ from pathlib import Path
 from tarfile import DIRTYPE, LNKTYPE, REGTYPE, SYMTYPE
 from typing import IO
 
-from gen_ci.archives.decompress import BLOCK
-from gen_ci.archives.tar_format import END, Member, header, padding
+from gen_ci.archives.chunks import BLOCK
+from gen_ci.archives.member import Member
+from gen_ci.archives.tar_format import END, header, padding
 from gen_ci.guard.check import Guard, LeakError
 
 LinkText = Callable[[str, str], str]
@@ -41,32 +42,35 @@ class _UnfitError(Exception):
 
 class _Packer:
     def __init__(self, tar: IO[bytes], guard: Guard, link_text: LinkText) -> None:
-        self._tar, self._write, self._guard, self._link_text = tar, tar.write, guard, link_text
+        self._tar, self._guard, self._link_text = tar, guard, link_text
         self._first_names: dict[tuple[int, int], str] = {}  # of files with several hard links
 
     def add(self, name: str, path: str) -> None:
         status = os.lstat(path)
-        mode, time, size = stat.S_IMODE(status.st_mode), status.st_mtime_ns, status.st_size
-        link = self._link_text(name, path) if stat.S_ISLNK(status.st_mode) else ""
+        kind, size, link = REGTYPE, 0, ""
+        if stat.S_ISLNK(status.st_mode):
+            kind, link = SYMTYPE, self._link_text(name, path)
         self._guard.check_entry(name, path, link)
+        if stat.S_ISDIR(status.st_mode):
+            kind = DIRTYPE
+        elif stat.S_ISREG(status.st_mode):
+            if status.st_nlink > 1 and (first := self._first_name(name, status)) != name:
+                kind, link = LNKTYPE, first
+            else:
+                size = status.st_size
+        elif not link:
+            raise _UnfitError("is not a file, a folder or a link")
+        mode, time = stat.S_IMODE(status.st_mode), status.st_mtime_ns
         if not mode & stat.S_IROTH:  # such as a private key, which the tar must not lay open
             os.fchmod(self._tar.fileno(), 0o600)
-        if link:
-            self._write(header(Member(name, SYMTYPE, mode, time, link=link)))
-        elif stat.S_ISDIR(status.st_mode):
-            self._write(header(Member(f"{name}/", DIRTYPE, mode, time)))
-        elif not stat.S_ISREG(status.st_mode):
-            raise _UnfitError("is not a file, a folder or a link")
-        elif status.st_nlink > 1 and (first := self._first_name(name, status)) != name:
-            self._write(header(Member(name, LNKTYPE, mode, time, link=first)))
-        else:
-            self._write(header(Member(name, REGTYPE, mode, time, size)))
+        self._tar.write(header(Member(name, size, kind=kind, mode=mode, time=time, link=link)))
+        if size:
             source = os.open(path, os.O_RDONLY)
             try:
                 self._guard.check_content(self._copied(source, size), size)
             finally:
                 os.close(source)
-            self._write(padding(size))
+            self._tar.write(padding(size))
 
     def _first_name(self, name: str, status: os.stat_result) -> str:
         return self._first_names.setdefault((status.st_dev, status.st_ino), name)
@@ -76,6 +80,6 @@ class _Packer:
         while size:
             if not (chunk := os.read(source, min(size, BLOCK))):
                 raise _UnfitError("shrank while it was packed")
-            self._write(chunk)
+            self._tar.write(chunk)
             size -= len(chunk)
             yield chunk

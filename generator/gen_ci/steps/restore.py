@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from gen_ci.archives.chunks import BadArchiveError, Cursor, chunks_of
+from gen_ci.archives.extract import extract
+from gen_ci.archives.tar_format import tar_members
 from gen_ci.errors import SurroundingsError
 from gen_ci.pipeline.job import FROM_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
-from gen_ci.steps.unpack import unpack
 
 
 def suppliers(project: Project, job: Job) -> list[Job]:
@@ -30,6 +32,11 @@ def restore(
         progress.note(f"Restoring the artifacts of {need.id}{prefix and ' in '}{prefix}")
         try:
             names += (prefix + name for name in unpack(file, root / prefix))
-        except ValueError as error:
+        except BadArchiveError as error:
             raise SurroundingsError(f"cannot restore {need.artifact_file}: {error}") from None
     return names
+
+
+def unpack(file: Path, top: Path) -> list[str]:
+    with file.open("rb") as stream:
+        return extract(tar_members(Cursor(chunks_of(stream))), top, protected=".git")

@@ -11,7 +11,8 @@ from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import ClientError
 
-from gen_ci.archives.download import CHUNK, in_parts
+from gen_ci.archives.chunks import BLOCK
+from gen_ci.archives.download import in_parts
 from gen_ci.archives.retry import TransientError, retrying
 from gen_ci.errors import SurroundingsError
 from gen_ci.matrix.cores import Store
@@ -160,4 +161,4 @@ class StoredObject:
     def _read(self, start: int, end: int) -> Iterator[bytes]:
         wanted = f"bytes={start}-{end - 1}"
         with self._bucket.get(self.key, Range=wanted, IfMatch=self.headers["ETag"]) as answer:
-            yield from answer["Body"].iter_chunks(CHUNK)
+            yield from answer["Body"].iter_chunks(BLOCK)

@@ -12,7 +12,7 @@ from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
 from gen_ci.store.bucket import Bucket, ObjectError, StoredObject
 from gen_ci.store.inventory import ReportLine, objects_of, store_of
-from gen_ci.store.verify import require_end_mark, verified_digest
+from gen_ci.store.verify import verified_digest
 from gen_ci.store.writer import record_digest, send
 
 
@@ -75,7 +75,6 @@ def _key_of(file: Path, objects: Mapping[str, str | None]) -> str:
 
 def _checked_digest(file: Path, pinned: str | None, progress: Progress) -> str:
     try:
-        require_end_mark(file)
         digest = verified_digest(LocalFile(file), None, progress)
     except ObjectError as error:
         raise InputError(f"{error}; nothing was published") from None

@@ -4,15 +4,12 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from gen_ci.archives import tar_format
-from gen_ci.archives.decompress import START, BadArchiveError
 from gen_ci.archives.download import Source, mismatch
 from gen_ci.archives.unpack import UnpackError, unpack_source
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
 from gen_ci.store.bucket import ObjectError
 from gen_ci.system.environment import setting
-from gen_ci.system.tree import remove
 
 
 def verified_digest(
@@ -23,10 +20,8 @@ def verified_digest(
 ) -> str:
     """Its SHA-256. It raises ObjectError for whatever is wrong with the archive itself."""
     place = setting("RUNNER_TEMP")  # which goes with the job, even if gen-ci is killed
-    scratch = Path(tempfile.mkdtemp(prefix="gen-ci-", dir=place)).resolve()
-    folder = scratch / "unpacked"  # one level down, since an archive sets its own top's mode
-    try:
-        folder.mkdir()
+    with tempfile.TemporaryDirectory(prefix="gen-ci-", dir=place) as scratch:
+        folder = Path(scratch).resolve()
         try:
             digest = unpack_source(source, "unpacking", progress, folder)
         except UnpackError as error:
@@ -39,16 +34,3 @@ def verified_digest(
         except SurroundingsError as error:
             raise ObjectError(str(error).replace(str(folder), source.name)) from None
         return digest
-    finally:
-        remove(scratch)
-
-
-def require_end_mark(file: Path) -> None:
-    """A plain tar has no checksum, and tar takes one that is cut off between two members."""
-    with file.open("rb") as stream:
-        if tar_format.is_header(stream.peek(START)):
-            try:
-                for _ in tar_format.members(stream):
-                    pass
-            except BadArchiveError as error:
-                raise ObjectError(f"cannot unpack {file}: {error}") from None

@@ -63,12 +63,11 @@ class Installer:
             folder, partial(self._fill, source, sha256, kept), private=archive.is_private
         )
 
-    def ensure(self, folder: Path, fill: Callable[[cache.Draft], None], *, private: bool) -> Path:
-        def fill_in_private(draft: cache.Draft) -> None:
+    def ensure(self, folder: Path, fill: cache.Fill, *, private: bool) -> Path:
+        def fill_in_private(draft: Path) -> None:
             """Others may be able to read a cache that gen-ci did not create."""
-            draft.folder.chmod(0o700)
+            draft.chmod(0o700)
             fill(draft)
-            draft.folder.chmod(0o700)  # an archive may give its top a mode
 
         if folder not in self.leases:
             filler = fill_in_private if private else fill
@@ -93,7 +92,7 @@ class Installer:
         return Bucket(self._store, self._keys, as_role=in_actions())
 
     def _fill(
-        self, source: Callable[[], "Source"], sha256: str, kept: Path | None, draft: cache.Draft
+        self, source: Callable[[], "Source"], sha256: str, kept: Path | None, draft: Path
     ) -> None:
         from gen_ci.archives.download import mismatch
         from gen_ci.archives.local import Keeping, LocalFile, has_digest
@@ -108,6 +107,6 @@ class Installer:
             chosen = Keeping(source(), kept)
         else:
             chosen = source()
-        digest = unpack_source(chosen, "fetching", self._progress, draft.folder, [draft.lock])
+        digest = unpack_source(chosen, "fetching", self._progress, draft)
         if digest != sha256:
             raise SurroundingsError(mismatch(chosen.name, digest, sha256))

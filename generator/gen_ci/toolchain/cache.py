@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
@@ -17,12 +17,8 @@ from gen_ci.toolchain import seal
 
 _log = logging.getLogger(__name__)
 
-
-class Draft(NamedTuple):
-    """A folder that is being filled, and takes its place in the cache once it is complete."""
-
-    folder: Path
-    lock: int  # a child that writes here inherits it, and so holds it even if gen-ci is killed
+Fill = Callable[[Path], None]
+"""Fills a draft: a folder that takes its place in the cache once it is complete."""
 
 
 class Lease:
@@ -75,9 +71,7 @@ def archive_folder(sha256: str, *, private: bool) -> Path:
     return root(private=private) / "archives" / sha256
 
 
-def ensure(
-    folder: Path, fill: Callable[[Draft], None], progress: Progress, *, alone: bool = False
-) -> Lease:
+def ensure(folder: Path, fill: Fill, progress: Progress, *, alone: bool = False) -> Lease:
     """Have `fill` make `folder`, two levels below a root, unless it is there as it was made.
 
     If it is in use and cannot be shared, the lease is for another copy beside it.
@@ -86,13 +80,13 @@ def ensure(
     try:
         with ExitStack() as stack:
             try:
-                lock = stack.enter_context(_turn(folder, progress))
+                stack.enter_context(_turn(folder, progress))
             except OSError:
                 if _is_intact(folder):  # a warm cache may be read-only
                     return Lease(folder)
                 raise
             copies = (folder.with_name(f"{folder.name}+{n}") if n else folder for n in count())
-            leases = (_take(each, fill, lock, progress, alone=alone) for each in copies)
+            leases = (_take(each, fill, progress, alone=alone) for each in copies)
             return next(filter(None, leases))
     except OSError as error:
         raise SurroundingsError(
@@ -102,7 +96,7 @@ def ensure(
 
 
 @contextmanager
-def _turn(folder: Path, progress: Progress) -> Iterator[IO[bytes]]:
+def _turn(folder: Path, progress: Progress) -> Iterator[None]:
     """One process or thread at a time checks or installs a folder and its copies."""
     folder.parents[1].mkdir(mode=0o700, parents=True, exist_ok=True)
     for each in ("drafts", "locks", "seals", folder.parent.name):
@@ -112,12 +106,10 @@ def _turn(folder: Path, progress: Progress) -> Iterator[IO[bytes]]:
             if _beside(folder, "drafts").exists():
                 progress.note("waiting for another gen-ci that installs the same files")
             fcntl.flock(lock, fcntl.LOCK_EX)
-        yield lock
+        yield
 
 
-def _take(
-    folder: Path, fill: Callable[[Draft], None], lock: IO[bytes], progress: Progress, *, alone: bool
-) -> Lease | None:
+def _take(folder: Path, fill: Fill, progress: Progress, *, alone: bool) -> Lease | None:
     with ExitStack() as stack:
         users = stack.enter_context(_beside(folder, "locks", ".users").open("ab", buffering=0))
         if _try_lock(users):
@@ -126,7 +118,7 @@ def _take(
                 if folder.exists():
                     progress.note(f"{folder} is not as it was installed: installing it again")
                 _log.debug("installing %s", folder)
-                _make(folder, fill, lock)
+                _make(folder, fill)
             if not alone:
                 fcntl.flock(users, fcntl.LOCK_SH)
         elif alone or not _join(folder, users):
@@ -143,13 +135,13 @@ def _join(folder: Path, users: IO[bytes]) -> bool:
     return is_shared and _is_intact(folder)
 
 
-def _make(folder: Path, fill: Callable[[Draft], None], lock: IO[bytes]) -> None:
+def _make(folder: Path, fill: Fill) -> None:
     draft = _beside(_original(folder), "drafts")
     _remove_abandoned(draft.parent)
     try:
         remove(draft)
         draft.mkdir()
-        fill(Draft(draft, lock.fileno()))
+        fill(draft)
         _beside(folder, "seals").unlink(missing_ok=True)
         remove(folder)
         draft.rename(folder)

@@ -92,9 +92,9 @@ def _build_registry(
 ) -> Path:
     params = _relocated_params(tools, core, name)
 
-    def fill(draft: cache.Draft) -> None:
+    def fill(draft: Path) -> None:
         for each in (name, "default"):
-            (draft.folder / f"{each}-params").write_bytes(params)
+            (draft / f"{each}-params").write_bytes(params)
 
     digest = hashlib.sha256(params).hexdigest()[:16]
     folder = cache.root(private=private) / "registries" / digest
