@@ -130,9 +130,11 @@ def test_a_gap_fails_the_job_and_a_partial_run_claims_no_reach(tree, gen_ci):
     write_models(tree, "add", "mul")
     tree.kernels("add", "mul")
     whole = gen_ci("run", cwd=tree.root)
-    assert (whole.returncode, "reach 2 of the family's 2" in whole.stdout) == (0, True)
+    assert whole.returncode == 0
+    assert "reach 2 of the family's 2" in whole.stdout
     partial = gen_ci("run", "--test", "add.pte", cwd=tree.root)
-    assert (partial.returncode, "reach" in partial.stdout) == (0, False)
+    assert partial.returncode == 0
+    assert "reach" not in partial.stdout
 
     tree.kernels("add")
     lost = gen_ci("run", cwd=tree.root)

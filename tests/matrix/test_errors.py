@@ -156,7 +156,8 @@ def test_all_errors_come_at_once_and_the_output_stays(write_matrix, gen_ci, tmp_
     assert result.returncode == 2
     places = [line.split(": ")[0] for line in result.stderr.splitlines()]
     assert places == [f"matrix.yaml:{place}" for place in ("1:12", "3:15", "3:25", "4:26", "5:3")]
-    assert (result.stdout, output.read_bytes()) == ("", before)
+    assert result.stdout == ""
+    assert output.read_bytes() == before
 
 
 def test_missing_and_empty_files(gen_ci, tmp_path):

@@ -86,10 +86,8 @@ def test_only_gathered_artifacts_land_apart(project):
         "test: {needs: build, run: x}\n  all: {needs: build, variants: {cc: []}, run: x}"
     ).jobs
     build = jobs["build-m4-O2-gcc"]
-    assert (jobs["test-m4-O2-gcc"].gathers(build), jobs["all-m4-O2"].gathers(build)) == (
-        False,
-        True,
-    )
+    assert not jobs["test-m4-O2-gcc"].gathers(build)
+    assert jobs["all-m4-O2"].gathers(build)
 
 
 def test_a_fork_loses_only_the_licensed_variants(project):
@@ -163,4 +161,5 @@ def test_run_gives_each_variant_its_own_artifacts(write_matrix, gen_ci):
             run: echo "$GEN_CI_VARIANT_OPT has $(cat out)"
     """)
     output = gen_ci("run").stderr
-    assert ("O2 has Debug -g -O2" in output, "Os has Debug -Os" in output) == (True, True)
+    assert "O2 has Debug -g -O2" in output
+    assert "Os has Debug -Os" in output

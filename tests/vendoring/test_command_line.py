@@ -48,4 +48,5 @@ def test_a_failed_jobs_summary_says_how_to_repeat_it(gen_ci, write_matrix, tmp_p
     write_matrix("stages: {a: {run: 'true'}, b: {needs: a, run: 'false'}, c: {run: 'true'}}")
     assert gen_ci("run", env={"GITHUB_STEP_SUMMARY": tmp_path / "summary"}).returncode == 1
     summary = (tmp_path / "summary").read_text()
-    assert (summary.count("To repeat it"), "\ngen-ci run b\n" in summary) == (1, True)
+    assert summary.count("To repeat it") == 1
+    assert "\ngen-ci run b\n" in summary

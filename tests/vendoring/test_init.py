@@ -20,7 +20,8 @@ def test_a_project_that_is_there_is_left_alone(command, project, own):
     (project / own).parent.mkdir(parents=True, exist_ok=True)
     (project / own).write_text("mine")
     code, said = command("init", "cmake-qemu")
-    assert (code, "your project's commands" in said) == (0, True)
+    assert code == 0
+    assert "your project's commands" in said
     assert (project / own).read_text() == "mine"
     assert not (project / "CMakeLists.txt").exists()
 
@@ -55,7 +56,9 @@ def test_no_wheel_is_written_through_a_link(command, project, tmp_path):
     (tmp_path / "outside").mkdir()
     (project / "third-party").symlink_to(tmp_path / "outside")
     code, said = command("init")
-    assert (code, "behind a link" in said, list((tmp_path / "outside").iterdir())) == (2, True, [])
+    assert code == 2
+    assert "behind a link" in said
+    assert list((tmp_path / "outside").iterdir()) == []
 
 
 def test_no_schema_is_written_through_a_link(command, project, tmp_path):

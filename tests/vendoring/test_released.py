@@ -1,23 +1,55 @@
-"""Matrices of version 0.1.0 generate over the workflows that it wrote."""
+"""What earlier releases committed still works.
+
+`released/` has their matrices, apart from those that the later release did not change. Of most
+workflows it has only the header. Never edit or regenerate these files.
+"""
 
 import shutil
 from pathlib import Path
 
 import pytest
 
-RELEASED = Path(__file__).with_name("released")  # never regenerate these
+from rig.git import commit_all
+
+RELEASED = Path(__file__).with_name("released")
+MATRICES = sorted(str(file.relative_to(RELEASED)) for file in RELEASED.glob("*/*.yaml"))
+
+
+@pytest.mark.parametrize("matrix", MATRICES)
+def test_it_generates(command, project, matrix):
+    version, name = matrix.split("/")
+    shutil.copytree(RELEASED / version, project, dirs_exist_ok=True)
+    code, said = command("-f", name)
+    assert code == 0, said
+    assert "is up to date" in command("-f", name, "--check")[1]
 
 
 @pytest.mark.parametrize(
-    ("matrix", "workflow"),
+    ("version", "matrix", "workflow"),
     [
-        ("customised.yaml", "customised.yml"),
-        ("matrix.yaml", "workflows_out/build-cadence-runner.yml"),  # only its first lines are kept
+        ("0.1.0", "customised.yaml", "customised.yml"),
+        ("0.1.0", "matrix.yaml", "workflows_out/build-cadence-runner.yml"),
+        ("0.2.0", "matrix.yaml", "workflows_out/build-cadence-runner.yml"),
     ],
 )
-def test_generates_over_its_old_workflow(command, project, matrix, workflow):
-    shutil.copytree(RELEASED, project, dirs_exist_ok=True)
+def test_it_generates_over_its_old_workflow(command, project, version, matrix, workflow):
+    shutil.copytree(RELEASED / version, project, dirs_exist_ok=True)
     code, said = command("-f", matrix, "--check")
-    assert (code, "differs from what" in said) == (1, True)
-    assert command("-f", matrix)[0] == command("-f", matrix, "--check")[0] == 0
+    assert code == 1
+    assert "differs from what" in said
+    assert command("-f", matrix)[0] == 0
+    assert command("-f", matrix, "--check")[0] == 0
     assert "latest-known" in (project / workflow).read_text()
+
+
+@pytest.mark.parametrize("version", ["0.1.0", "0.2.0"])
+def test_upgrade_carries_its_first_preset_to_a_green_run(command, gen_ci, need, project, version):
+    for program in ("xtensa-lx106-elf-gcc", "qemu-system-xtensa", "ccache"):
+        need(program)
+    shutil.copytree(RELEASED / version / "cmake-qemu", project, dirs_exist_ok=True)
+    commit_all(project)
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
+    done = gen_ci("run", cwd=project)
+    assert done.returncode == 0, done.stderr
+    assert (project / "gen-ci-out/reports/test-lx106/junit.xml").exists()

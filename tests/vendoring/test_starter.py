@@ -33,7 +33,8 @@ def matrix_in(folder):
 def test_it_builds_as_it_is_and_its_suggestions_work(gen_ci, tmp_path, folder, name, text):
     write(tmp_path / folder, {name: text, "main.c": MAIN})
     commit_all(tmp_path)
-    assert gen_ci("init").returncode == gen_ci("run").returncode == 0
+    assert gen_ci("init").returncode == 0
+    assert gen_ci("run").returncode == 0
 
     file = tmp_path / "matrix.yaml"
     taken = re.sub(r"# (?=run:|- make|artifacts:|compare:)", "", file.read_text())
@@ -48,7 +49,8 @@ def test_it_builds_as_it_is_and_its_suggestions_work(gen_ci, tmp_path, folder, n
 )
 def test_a_makefile_gives_way_to_another_system_unless_it_is_named(command, project, file, first):
     write(project, {file: "", "Makefile": ""})
-    assert command("init")[0] == command()[0] == 0
+    assert command("init")[0] == 0
+    assert command()[0] == 0
     assert matrix_in(project)["stages"]["build"]["run"][0].startswith(first)
     assert "it also has the make project" in (project / "matrix.yaml").read_text()
 
@@ -108,7 +110,8 @@ def test_it_fits_the_repository(command, project):
     write(project, {"Makefile": MAKE, ".gitmodules": "", ".github/workflows/firmware.yml": "mine"})
     commit_all(project)
     git(project, "branch", "--move", "master")
-    assert command("init")[0] == command()[0] == 0
+    assert command("init")[0] == 0
+    assert command()[0] == 0
     matrix = matrix_in(project)
     assert matrix["triggers"] == {"branches": ["master"]}
     assert matrix["stages"]["build"]["submodules"] == "recursive"

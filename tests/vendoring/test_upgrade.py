@@ -43,7 +43,8 @@ def test_a_copy_stays_until_it_differs_and_then_only_edits_stay(
 ):
     before = matrix(f"./{COPY}").read_text()
     write_copy(project / COPY)
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
     assert (project / "matrix.yaml").read_text() == before
     template = project / COPY / TEMPLATE
     template.write_bytes(template.read_bytes().replace(b"\n", b"\r\n"))
@@ -60,7 +61,8 @@ def test_a_copy_stays_until_it_differs_and_then_only_edits_stay(
     assert command()[0] == 0
 
     (project / ".gen-ci.schema.json").write_text("{}")
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
     assert files_in(project / COPY) == {"NOTES", "generator/gen_ci/dropped.py", TEMPLATE}
     assert "stages" in json.loads((project / ".gen-ci.schema.json").read_text())["properties"]
     assert (project / "matrix.yaml").read_text() == MATRIX.format(WHEEL)
@@ -75,7 +77,8 @@ def old_copy(project, matrix, write_copy):
 
 
 def test_an_old_copy_becomes_a_wheel(command, project, old_copy):
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
     assert list((project / "third-party").iterdir()) == [project / WHEEL]
 
 
@@ -91,7 +94,8 @@ def test_nothing_is_removed_through_a_link(command, old_copy, tmp_path, link):
     (old_copy / link).symlink_to(tmp_path / "mine")
     before = files_in(tmp_path / "mine")
     assert command("upgrade")[0] == 0
-    assert (files_in(tmp_path / "mine"), (old_copy / link).exists()) == (before, True)
+    assert files_in(tmp_path / "mine") == before
+    assert (old_copy / link).exists()
 
 
 def test_a_clone_is_left_whole(command, old_copy):
@@ -133,7 +137,8 @@ def test_an_older_wheel_goes_unless_somebody_changed_it(
     matrix(f"./third-party/{old.name}")
     command()
     assert command("--check")[0] == 1
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
     assert any(file.read_bytes() == before for file in old.parent.iterdir()) == is_edited
 
 
@@ -145,7 +150,8 @@ def test_a_missing_or_damaged_wheel_is_a_difference(command, project, matrix, co
     if content:
         (project / WHEEL).write_bytes(content)
     assert command("--check")[0] == 1
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
 
 
 @pytest.mark.parametrize("stub", [None, "scripts/install-in-job"])
@@ -167,9 +173,11 @@ def test_a_url(command, project, releases, installed_from, form, start, newline)
     installed_from(None, folder.as_uri(), new)
     command()
     code, said = command("--check")
-    assert (code, f"this one is at {new[:12]}" in said) == (1, True)
+    assert code == 1
+    assert f"this one is at {new[:12]}" in said
 
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
     assert (project / "matrix.yaml").read_bytes() == text.replace(old, new).encode()
     assert new in (project / ".github/workflows/demo.yml").read_text()
 
@@ -178,7 +186,8 @@ def test_a_wheel_cannot_tell_its_commit_and_is_committed(command, matrix, releas
     file = matrix(f"git+{releases[0].as_uri()}@{releases[1]}")
     command()
     code, said = command("--check")
-    assert (code, "cannot tell" in said) == (0, True)
+    assert code == 0
+    assert "cannot tell" in said
     assert command("upgrade")[0] == 0
     assert file.read_text() == MATRIX.format(WHEEL)
 
@@ -187,7 +196,8 @@ def test_a_value_that_another_key_shares_is_not_edited(command, project, release
     text = f"x-tool: &tool git+file:///gone@{releases[1]}\n{MATRIX.format('*tool')}"
     (project / "matrix.yaml").write_text(text)
     code, said = command("upgrade")
-    assert (code, f"set `tool: {WHEEL}` yourself" in said) == (2, True)
+    assert code == 2
+    assert f"set `tool: {WHEEL}` yourself" in said
     assert (project / "matrix.yaml").read_text() == text
 
 
@@ -195,17 +205,20 @@ def test_a_submodule(command, submodule, releases, installed_from):
     command()
     assert command("--check")[0] == 1
     code, said = command("upgrade")
-    assert (code, "at no known commit" in said) == (2, True)
+    assert code == 2
+    assert "at no known commit" in said
 
     installed_from(None, None, releases[2])
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
     assert git(submodule, "rev-parse", "HEAD") == releases[2]
 
 
 def test_init_refuses_a_submodule_from_this_machine(command, submodule, installed_from):
     installed_from(submodule)
     code, said = command("init", "-f", "other.yaml")
-    assert (code, "give it a public address" in said) == (2, True)
+    assert code == 2
+    assert "give it a public address" in said
 
 
 def test_a_private_submodule_is_refused_and_the_remedy_works(
@@ -219,10 +232,12 @@ def test_a_private_submodule_is_refused_and_the_remedy_works(
     git(submodule, "fetch", "--quiet")
     installed_from(None, None, releases[2])
     code, said = command("upgrade")
-    assert (code, f"if the repository is private, run `git rm -f {COPY}`" in said) == (2, True)
+    assert code == 2
+    assert f"if the repository is private, run `git rm -f {COPY}`" in said
 
     git(project, "rm", "-f", COPY)
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0
     assert (project / WHEEL).exists()
 
 
@@ -236,7 +251,8 @@ def test_a_job_that_cannot_fetch_gen_ci_gives_the_remedy(command, project, submo
     for job in jobs.values():
         [script] = [step["run"] for step in job["steps"] if step.get("name") == "Install gen-ci"]
         result = subprocess.run(["bash", "-ec", script], cwd=tmp_path / "job", capture_output=True)
-        assert (result.returncode, result.stdout.endswith(b"run gen-ci upgrade\n")) == (3, True)
+        assert result.returncode == 3
+        assert result.stdout.endswith(b"run gen-ci upgrade\n")
 
 
 def test_ssh_is_refused_with_the_remedy(command, project, matrix, submodule):
@@ -250,5 +266,8 @@ def test_ssh_is_refused_with_the_remedy(command, project, matrix, submodule):
     shutil.rmtree(submodule)
     matrix(f"git+ssh://git@example.org/acme/gen-ci@{'a' * 40}")
     code, said = command("--check")
-    assert (code, "no SSH key" in said, "`gen-ci upgrade`" in said) == (2, True, True)
-    assert command("upgrade")[0] == command("--check")[0] == 0
+    assert code == 2
+    assert "no SSH key" in said
+    assert "`gen-ci upgrade`" in said
+    assert command("upgrade")[0] == 0
+    assert command("--check")[0] == 0

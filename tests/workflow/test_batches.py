@@ -98,7 +98,8 @@ def test_result_judges_a_batch_that_ran_in_part(gen_ci, outcome, code):
     needs["gate"] = {"result": "success", "outputs": outputs}
     needs["test-m4-gcc"]["result"] = outcome
     done = gen_ci("-f", LARGE, "job", "result", env={"NEEDS": json.dumps(needs)})
-    assert (done.returncode, "Traceback" in done.stderr) == (code, False)
+    assert done.returncode == code
+    assert "Traceback" not in done.stderr
 
 
 def test_a_variable_that_only_some_values_leave_to_gen_ci_run(write_matrix):

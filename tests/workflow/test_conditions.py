@@ -49,13 +49,15 @@ def test_the_last_job_excuses_no_other_job(write_matrix, gen_ci, results, code, 
     results = dict.fromkeys(JOBS, "success") | results
     needs = {job: {"result": it} if isinstance(it, str) else it for job, it in results.items()}
     result = gen_ci("job", "result", env={"NEEDS": json.dumps(needs)})
-    assert (result.returncode, expected in result.stdout + result.stderr) == (code, True)
+    assert result.returncode == code
+    assert expected in result.stdout + result.stderr
 
 
 def test_on_a_laptop(write_matrix, gen_ci):
     write_matrix(MATRIX)
     whole = gen_ci("run")
-    assert (whole.returncode, "next failed, which `optional` allows" in whole.stderr) == (0, True)
+    assert whole.returncode == 0
+    assert "next failed, which `optional` allows" in whole.stderr
     assert re.search("release +skipped +only GitHub can tell its `if`", whole.stdout)
     assert (gen_ci("run", "release").returncode, gen_ci("run", "next").returncode) == (0, 1)
 
@@ -75,7 +77,8 @@ def test_on_a_laptop(write_matrix, gen_ci):
 def test_what_is_refused(write_matrix, gen_ci, first, second, expected):
     write_matrix(f"stages: {{a: {{run: x, {first}}}, b: {{needs: a, run: x, {second}}}}}")
     result = gen_ci()
-    assert (result.returncode, expected in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert expected in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -91,4 +94,5 @@ def test_a_raw_job_gets_files_only_from_a_stage_that_has_them(write_matrix, gen_
         f"stages: {{a: {{run: x}}, b: {{run: x}}}}\njobs: {{c: {{needs: a, steps: [{step}]}}}}"
     )
     result = gen_ci()
-    assert (result.returncode, expected in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert expected in result.stderr

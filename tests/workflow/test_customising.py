@@ -51,7 +51,8 @@ def test_raw_jobs_take_part_in_needs(write_matrix):
     assert result["build-x"]["needs"] == ["first"]
     assert result["last"]["needs"] == ["build-x", "build-y"]
     assert result["result"]["needs"] == ["drift", "first", "build-x", "build-y", "last"]
-    assert (result["first"]["timeout-minutes"], "if" in result["first"]) == (60, False)
+    assert result["first"]["timeout-minutes"] == 60
+    assert "if" not in result["first"]
 
 
 @pytest.mark.parametrize(
@@ -155,7 +156,8 @@ def test_templates_override_one_block_each(override):
     ]
     checkout, _, uv = result["drift"]["steps"][:3]
     checkout["with"]["fetch-depth"] = 2  # a stage's job finds the changed lines
-    assert (result["a"]["steps"][0], result["a"]["steps"][2]) == (checkout, uv)
+    assert result["a"]["steps"][0] == checkout
+    assert result["a"]["steps"][2] == uv
     assert result["result"]["runs-on"] == "ubuntu-24.04"
 
 

@@ -22,7 +22,8 @@ def test_a_stale_file_gives_a_patch_and_the_command(output, write_matrix, gen_ci
     before = output.read_bytes()
     write_matrix("stages: {a: {run: make, timeout: 5}}")
     result = gen_ci("--check")
-    assert (result.returncode, output.read_bytes()) == (1, before)
+    assert result.returncode == 1
+    assert output.read_bytes() == before
     assert "-    timeout-minutes: 75\n+    timeout-minutes: 20\n" in result.stdout
     assert result.stderr.endswith("differs from what matrix.yaml generates; run `gen-ci`\n")
     subprocess.run(["git", "apply"], input=result.stdout, text=True, cwd=tmp_path, check=True)
@@ -39,7 +40,8 @@ def test_an_edit_is_annotated_at_its_line(output, gen_ci):
 def test_a_missing_file(output, gen_ci):
     output.unlink()
     result = gen_ci("--check")
-    assert (result.returncode, output.exists()) == (1, False)
+    assert result.returncode == 1
+    assert not output.exists()
     assert "is missing; run `gen-ci`" in result.stderr
 
 
@@ -56,7 +58,8 @@ def test_crlf_passes_only_while_current(output, write_matrix, gen_ci):
 def test_an_orphan_is_drift_and_is_removed(output, write_matrix, gen_ci, change):
     before = output.read_bytes()
     write_matrix(**{"text": STAGES} | change)
-    assert (gen_ci().returncode, output.exists()) == (0, False)
+    assert gen_ci().returncode == 0
+    assert not output.exists()
     output.write_bytes(before)
     result = gen_ci("--check")
     assert result.returncode == 1
@@ -92,7 +95,8 @@ def test_a_link_out_of_the_project_is_refused(write_matrix, gen_ci, tmp_path):
     write_matrix(STAGES, "project/matrix.yaml")
     (tmp_path / "project/.github").symlink_to(tmp_path)
     result = gen_ci("-f", "project/matrix.yaml")
-    assert (result.returncode, files(tmp_path)) == (2, ["project"])
+    assert result.returncode == 2
+    assert files(tmp_path) == ["project"]
 
 
 @pytest.mark.parametrize(
@@ -107,7 +111,8 @@ def test_a_failed_write_leaves_the_old_file(output, write_matrix, need, tmp_path
     )
     assert result.returncode == 3
     assert "demo.yml" in result.stderr
-    assert (output.read_bytes(), files(output.parent)) == (before, ["demo.yml"])
+    assert output.read_bytes() == before
+    assert files(output.parent) == ["demo.yml"]
 
 
 def test_spaces_and_accents_in_paths(write_matrix, gen_ci, tmp_path):

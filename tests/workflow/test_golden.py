@@ -36,7 +36,8 @@ def workflow_of(matrix):
 )
 def test_is_current(gen_ci, matrix, system):
     result = gen_ci("--check", "-f", REPOSITORY / matrix, env=system)
-    assert (result.stdout, "is up to date" in result.stderr) == ("", True)
+    assert result.stdout == ""
+    assert "is up to date" in result.stderr
     names_another = matrix.endswith("other-toolchains.yaml")  # its `tool` is a made-up commit
     assert ("jobs install another gen-ci" in result.stderr) == names_another
     assert result.returncode == (1 if names_another else 0)

@@ -64,7 +64,8 @@ def test_coverage_that_cannot_be_uploaded_fails_no_run():
     workflow = REPOSITORY / "examples/cortex-m/.github/workflows/firmware.yml"
     upload = yaml.safe_load(workflow.read_text())["jobs"]["result"]["steps"][-1]
     assert upload["with"]["name"] == "coverage.info"
-    assert (upload["continue-on-error"], upload["with"]["retention-days"]) == (True, 30)
+    assert upload["continue-on-error"] is True
+    assert upload["with"]["retention-days"] == 30
 
 
 @pytest.fixture

@@ -180,5 +180,6 @@ def test_pin_fails_whole(write_matrix, gen_ci, server, reference, code, message)
     matrix = write_matrix(using("acme/tool@v1", reference))
     before = matrix.read_bytes()
     result = gen_ci("pin", env=server[0])
-    assert (result.returncode, matrix.read_bytes()) == (code, before)
+    assert result.returncode == code
+    assert matrix.read_bytes() == before
     assert message in result.stderr

@@ -43,4 +43,5 @@ def test_mermaid(write_matrix, gen_ci):
 def test_an_event_that_the_matrix_does_not_have(write_matrix, gen_ci):
     write_matrix(MATRIX)
     result = gen_ci("plan", "--event", "reviewed-tag")
-    assert (result.returncode, "has no reviewed-tag" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "has no reviewed-tag" in result.stderr

@@ -46,7 +46,8 @@ def test_the_last_job(write_matrix, gen_ci, results, excused, code, expected):
 def test_outside_a_workflow(write_matrix, gen_ci):
     write_matrix(MATRIX)
     result = gen_ci("job", "gate")
-    assert (result.returncode, "try `gen-ci plan`" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "try `gen-ci plan`" in result.stderr
 
 
 @pytest.mark.parametrize("folder", ["build.reports", "."])

@@ -91,7 +91,8 @@ def test_a_fork_skips_a_toolchain_that_only_a_variable_finds(write_matrix):
     """)
     )
     ((job, reason),) = skipped_jobs(project, Event("pull_request", "fork")).items()
-    assert (job, "HOME_A" in reason) == ("build-a", True)
+    assert job == "build-a"
+    assert "HOME_A" in reason
     assert "skipped)['build-a']" in render(project)
     assert skipped_jobs(project, Event("pull_request")) == {}
 

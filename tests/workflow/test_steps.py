@@ -47,13 +47,15 @@ def test_setup_python_needs_no_pin(steps):
 
 def test_a_job_without_tests_uploads_its_reports_even_if_it_fails(steps):
     upload = steps("cache: false")[-1]
-    assert (upload["if"], upload["with"]["path"]) == ("${{ !cancelled() }}", "gen-ci-out/reports/a")
+    assert upload["if"] == "${{ !cancelled() }}"
+    assert upload["with"]["path"] == "gen-ci-out/reports/a"
 
 
 @pytest.mark.parametrize(("typed", "given"), [("false", None), ("true", True), ("recursive",) * 2])
 def test_all_submodules_or_none(steps, typed, given):
     checkout = steps(f"submodules: {typed}")[0]
-    assert (checkout["with"].get("submodules"), "env" in checkout) == (given, False)
+    assert checkout["with"].get("submodules") == given
+    assert "env" not in checkout
 
 
 def test_only_the_listed_submodules_are_checked_out(steps, tmp_path):

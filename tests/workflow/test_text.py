@@ -78,6 +78,7 @@ def test_a_matrix_reaches_the_workflow_as_text(tmp_path_factory, matrix):
     assert len(workflow["jobs"]) == len(matrix["stages"]) + 2
     for name, stage in matrix["stages"].items():
         job = workflow["jobs"][f"{name}-010" if stage["cores"] else name]
-        assert (job["runs-on"], job["container"]["image"]) == (stage["runner"], stage["container"])
+        assert job["runs-on"] == stage["runner"]
+        assert job["container"]["image"] == stage["container"]
         assert job.get("env", {}) == stage["env"]
         assert job["steps"][-3] == stage["after"][0]

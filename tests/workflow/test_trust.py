@@ -142,7 +142,8 @@ def test_other_events(run, gen_ci, write_matrix, option, event_name, event, is_l
     """
     matrix = write_matrix(text, "project/matrix.yaml")
     ran, summary = run(HOME, event_name, event, {}, yaml.safe_load(render(load(matrix)))["jobs"])
-    assert ("paid" in ran, "gets no licence" in summary) == (is_licensed, not is_licensed)
+    assert ("paid" in ran) == is_licensed
+    assert ("gets no licence" in summary) == (not is_licensed)
     assert option is None or ran == planned(gen_ci, f"--event {option}", matrix)
 
 
@@ -184,7 +185,8 @@ def test_nightly_stages(run, gen_ci, option, event_name, runs):
     shutil.copy(matrix, run.project / "matrix.yaml")
     jobs = yaml.safe_load(matrix.with_suffix(".yml").read_text())["jobs"]
     ran, _ = run("acme/firmware", event_name, {}, {}, jobs)
-    assert ("soak-m3-gcc" in ran, "build-m3-gcc" in ran) == (runs, True)
+    assert ("soak-m3-gcc" in ran) == runs
+    assert "build-m3-gcc" in ran
     assert ran == planned(gen_ci, f"--event {option}", matrix)
 
 
@@ -234,7 +236,8 @@ def test_a_release_tag_is_never_cancelled():
         github = push | {"ref": f"refs/tags/{tag}", "ref_name": tag}
         return fill(workflow["concurrency"]["group"], github=github)
 
-    assert (group("v1.0"), group("ci/7")) == ("variants.yml-1", "variants.yml-refs/tags/ci/7")
+    assert group("v1.0") == "variants.yml-1"
+    assert group("ci/7") == "variants.yml-refs/tags/ci/7"
 
 
 def test_a_fork_swaps_the_runner():

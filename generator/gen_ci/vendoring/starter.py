@@ -29,6 +29,9 @@ stages:
     # to their size, and fails above the limit.
     # artifacts: {folder}NAME
     # compare: {{size: 1KiB}}
+
+# Decide: to test on a simulator and check memory, add `cores` and `tests`, as gen-ci's
+# docs/matrix.md shows.
 """
 _SETUP = """\
 # Decide: install what a fresh Ubuntu lacks for this build, such as a cross compiler.

@@ -1,0 +1,6 @@
+name: Minimal
+tool: ./third-party/gen-ci
+output: minimal.yml
+stages:
+  build:
+    run: make
