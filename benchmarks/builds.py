@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import statistics
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -35,7 +36,9 @@ def rows(scratch: Path) -> Iterator[Row]:
     for jobs in (8, 80):
         yield _side_by_side(scratch / f"jobs-{jobs}", jobs)
     for files in (9_300, 93_000):
-        yield from _edit_loop(_project(scratch / f"loop-{files}", 30, files), files)
+        root = _project(scratch / f"loop-{files}", 30, files)
+        yield from _edit_loop(root, files)
+        yield from _clean_folder(root, files)
 
 
 def _project(root: Path, kernels: int, other_files: int) -> Path:
@@ -98,7 +101,22 @@ def _edit_loop(root: Path, files: int) -> Iterator[Row]:
     ours_time, peer = race(ours, by_hand, runs=5)
     yield Row(f"edit, build, test: {files:,} files", ours_time, "cmake --build, QEMU", peer)
 
-    (root / "folder.yaml").write_text("name: x\ntool: .\nstages: {s: {run: 'true'}}")
-    clean = Command([GEN_CI, "-f", "folder.yaml", "run"], root)
-    (timing,) = race(clean, runs=3 if files < 10_000 else 1)
-    yield Row(f"a clean job that does nothing, {files:,} files", timing)
+
+def _clean_folder(root: Path, files: int) -> Iterator[Row]:
+    """After an edit, for a job that ignores most of the tree, as those of ExecuTorch's cores do."""
+    stages = {"s": {"run": "true", "ignore": ["/other/*", "!/other/0/", "*.md"]}}
+    (root / "folder.yaml").write_text(json.dumps({"name": "x", "tool": ".", "stages": stages}))
+    result = root / "gen-ci-out/reports/s/result.json"
+    folder_seconds = []
+
+    def between_runs() -> None:
+        if result.exists():
+            folder_seconds.append(json.loads(result.read_text())["times"]["folder"])
+        shutil.rmtree(root.with_suffix(".worktree"), ignore_errors=True)
+
+    ours = Command([GEN_CI, "-f", "folder.yaml", "run"], root, prepare=lambda: _edit(root))
+    add = ["git", "worktree", "add", "--force", "--detach", root.with_suffix(".worktree")]
+    whole, peer = race(ours, Command(add, root, prepare=between_runs), runs=5)
+    folder = whole._replace(seconds=statistics.median(folder_seconds[1:]))  # after the first
+    yield Row(f"a clean job's folder, {files:,} files", folder, "git worktree add", peer)
+    yield Row(f"a whole job that does nothing, {files:,} files", whole, "git worktree add", peer)

@@ -125,6 +125,33 @@ def test_git_works_in_it_as_in_a_checkout(run, submodules, write, tmp_path):
     assert result.returncode == 0, result.stderr
 
 
+@pytest.mark.parametrize("hashing", ["sha1", "sha256"])
+def test_its_index_is_the_one_that_adding_the_users_files_would_give(
+    run, write, write_matrix, tmp_path, marks, hashing
+):
+    matrix = "stages: {s: {run: git diff-files --quiet && git ls-files --stage > $MARKS/index}}"
+    write_matrix(matrix)
+    git(tmp_path, "init", "--quiet", f"--object-format={hashing}")
+    write(".gitattributes", "*.bat text eol=crlf")
+    write("windows.bat", "a\r\nb\r\n")
+    for name in ("same é", "edited", "deleted", "script", "a/b", "a.b", "eight/bytes.padding"):
+        write(name, name)
+    write("empty", "")
+    (tmp_path / "link").symlink_to("a/b")
+    commit_all(tmp_path)
+    assert run(matrix).returncode == 0
+
+    write("edited", "EDITED")
+    write("added", "new")
+    (tmp_path / "deleted").unlink()
+    (tmp_path / "script").chmod(0o755)
+    for options in ["--incremental"], []:
+        result = run(matrix, *options)
+        assert result.returncode == 0, result.stderr
+        git(tmp_path, "add", "--all")
+        assert (marks / "index").read_text().strip() == git(tmp_path, "ls-files", "--stage")
+
+
 @pytest.mark.parametrize(("history", "seen"), [("false", ["1", "1"]), ("true", ["3 v1", "2 v1"])])
 def test_only_history_gives_a_job_and_its_base_commits_and_tags(
     run, write_matrix, write, tmp_path, marks, history, seen

@@ -136,3 +136,16 @@ def test_an_interrupted_job_keeps_its_last_artifacts(ran, tmp_path, marks):
         process.send_signal(signal.SIGINT)
     assert process.returncode == 130
     assert ran("test") == (0, ["test"])
+
+
+@pytest.mark.parametrize("option", ["--incremental", "--no-setup"])
+def test_a_family_that_is_newly_ignored_is_checked_by_a_clean_build(run, write, option):
+    matrix = """
+        layout: {backend: be}
+        cores: {a: {family: hifi}, b: {family: %s}}
+        stages: {build: {cores: [a], run: make}}
+    """
+    write("Makefile", "out: ; cp be/vision/b.c out")
+    write("be/vision/b.c", "int b;")
+    assert run(matrix % "other").returncode == 0
+    assert "it read be/vision/b.c" in run(matrix % "vision", option).stderr

@@ -1,15 +1,17 @@
 """A job's folder on a laptop: a copy of the checkout, as GitHub would have it once committed."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from pathlib import Path
 from typing import Any
 
-from gen_ci.changes.skips import skipping
+from gen_ci.changes.ignore import ignore_lists, patterns_of
+from gen_ci.changes.skips import skips_rest_on
 from gen_ci.folder.homes import job_home
+from gen_ci.folder.index import record_statuses
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.missing import explain_ignored, require_whole_checkout
-from gen_ci.folder.reads import accessed
+from gen_ci.folder.reads import accessed, date_afresh, statuses
 from gen_ci.folder.repository import make_repositories
 from gen_ci.folder.snapshot import (
     Snapshot,
@@ -19,7 +21,7 @@ from gen_ci.folder.snapshot import (
     take_snapshot,
     with_pins,
 )
-from gen_ci.folder.source_copy import copy_sources, date_now, remove_all_but, remove_files
+from gen_ci.folder.source_copy import copy_sources, remove_all_but, remove_files
 from gen_ci.folder.sources import Sources, list_sources, require_submodules
 from gen_ci.folder.state import FolderState
 from gen_ci.folder.users_paths import with_users_paths
@@ -50,9 +52,14 @@ class JobCopy(JobFolder):
     def _setup(self) -> str:
         """What a finished `setup` rests on. It may check out submodules that the job lacks."""
         job = self._job
-        # Only a clean build reads all that it depends on, so only that can check a new `ignore`.
-        ignore = self._project.matrix.ignore, job.stage.ignore, job.ignore
-        return repr((job.setup, job.stage.python, job.stage.directory, self._sources.pins, ignore))
+        return repr((job.setup, job.stage.python, job.stage.directory, self._sources.pins))
+
+    @property
+    def _ignore(self) -> list[str]:
+        """The patterns that its reads are held against."""
+        jobs = map(self._project.jobs.__getitem__, sorted(skips_rest_on(self._project, self._job)))
+        lists = (each for job in (self._job, *jobs) for each in ignore_lists(self._project, job))
+        return list(patterns_of(lists))
 
     def fill(self) -> None:
         root = self._project.root
@@ -67,7 +74,7 @@ class JobCopy(JobFolder):
         self._state_file.unlink(missing_ok=True)  # it would not describe a half-filled folder
         if why_clean:
             _log.debug("%s: starts clean, since %s", self._job.id, why_clean)
-            self._state = FolderState()
+            self._state = FolderState(ignore=self._ignore)
             due = self._empty(last, changed)
         else:
             self.setup_notes = last.setup_notes
@@ -75,40 +82,44 @@ class JobCopy(JobFolder):
             due = originals.keys() & changed.union(last.received)
         copy_sources(sources, due, root, self.path)
         _log.debug("%s: copied to %s: %s", self._job.id, self.path, Some(due))
-        if why_clean:
-            # The files that it ignores keep their dates, so that git need not hash them again.
-            date_now(originals.keys() - skipping(self._project, self._job, originals), self.path)
-        make_repositories(sources, root, self.path, due | changed, history=self._job.stage.history)
-        watch = Watch(self._project, self._job, self.path, sources, is_copy=True)
-        touched_by_us = self._start(watch, due, is_clean=bool(why_clean))
-        self._watch = watch
-
         for name in due:
             if fingerprint_at(f"{root}/{name}") != fingerprint(sources.files[name]):
                 originals[name] = "", "edited while it was copied"
+
+        known, history = originals if why_clean else {}, self._job.stage.history
+        make_repositories(sources, root, self.path, due | changed, known, history=history)
+        watch = Watch(self._project, self._job, self.path, sources, is_copy=True)
+        self._state.copies |= self._start_clean(watch) if why_clean else self._resume(watch, due)
+        self._watch = watch
         self._state.originals, self._state.received = originals, []
-        self._state.copies |= {
-            name: fingerprint_at(f"{self.path}/{name}")
-            for name in (originals if why_clean else due | touched_by_us)
-        }
         self._state.write(self._state_file)
         self._link(self.link, self.home)
         self._link(self._job.build_folder, self.path / self._job.build_folder)
 
-    def _start(self, watch: Watch, copied: set[str], *, is_clean: bool) -> set[str]:
-        """Return the untouched copies whose fingerprints this has changed."""
+    def _start_clean(self, watch: Watch) -> dict[str, str]:
+        """Date the copies, and watch them. Return their fingerprints."""
         job, names = self._job, self._sources.files
-        has_setup = is_clean and bool(job.setup)
-        if not (watch.can_see and (watch.is_needed or has_setup)):
-            return set()
-        if is_clean:  # no source may predate an artifact: at worst, git's reads count as setup's
-            watch.settle_git(names, every_read_matters=has_setup and not job.needs)
-        elif watch.must_not_read(copied):
-            watch.settle_git(copied)
-        used = accessed(self.path, names)
-        untouched = set() if is_clean else used.keys() - self._touched(used, self._state)
-        watch.start(used)
-        return untouched
+        # Any read may matter to `setup`. But no source may predate an artifact, so in a job that
+        # gets some, git's reads count as those of `setup`, which at worst makes that run again.
+        early = names if job.setup and not job.needs else watch.must_not_read(names)
+        date_afresh(self.path, names, early)
+        copies = dict(statuses(self.path, names))
+        for prefix in self._sources.repositories:
+            record_statuses(self.path, prefix, copies)
+        if watch.can_see and (watch.is_needed or job.setup):
+            watch.start(accessed={})
+        return {name: fingerprint(status) for name, status in copies.items()}
+
+    def _resume(self, watch: Watch, copied: set[str]) -> dict[str, str]:
+        """Watch the folder of an earlier run. Return the fingerprints that gen-ci has changed."""
+        untouched: set[str] = set()
+        if watch.can_see and watch.is_needed:
+            if watch.must_not_read(copied):
+                watch.settle_git(copied)
+            used = accessed(self.path, self._sources.files)
+            untouched = used.keys() - self._touched(used.keys(), self._state)
+            watch.start(used)
+        return {name: fingerprint_at(f"{self.path}/{name}") for name in copied | untouched}
 
     def wrong_reads(self) -> list[str]:
         if faults := super().wrong_reads():
@@ -122,6 +133,9 @@ class JobCopy(JobFolder):
             return "the run is not incremental"
         if not (last.originals and (self._project.root / self.link / self.path.name).is_dir()):
             return "it has no folder yet"
+        # Only a clean build reads all that it depends on, and that needs the job's `setup`.
+        if last.ignore != self._ignore and (self._runs_setup or not self._job.setup):
+            return "it has to check a new `ignore`"
         if not self._runs_setup:
             return None
         # A `setup` is written for a fresh machine: `git clone` and `patch` fail the second time.
@@ -133,9 +147,10 @@ class JobCopy(JobFolder):
             return f"`setup` may have to patch {Some(patched)} again"
         return None
 
-    def _touched(self, names: Iterable[str], last: FolderState) -> set[str]:
+    def _touched(self, names: Set[str], last: FolderState) -> set[str]:
         """Those whose copies are not as they were made."""
-        return {n for n in names if fingerprint_at(f"{self.path}/{n}") != last.copies.get(n)}
+        copies = statuses(self.path, names)
+        return set(names) - {n for n, status in copies if fingerprint(status) == last.copies.get(n)}
 
     def _empty(self, last: FolderState, changed: set[str]) -> set[str]:
         """Remove all but the untouched copies of unchanged sources. Return the sources to copy."""

@@ -7,7 +7,7 @@ So a file whose access time is set to 0 keeps it until a program reads it, maps 
 import os
 import stat
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 from pathlib import Path
 
 from gen_ci.folder.sources import Sources
@@ -32,19 +32,28 @@ def records_reads(folder: Path) -> bool:
     return was_reset and has_noticed
 
 
-def date_back(folder: Path, names: Iterable[str], chosen: Callable[[list[str]], set[str]]) -> None:
-    """Move the `chosen` files that date from this very second to the one before it.
+def date_afresh(folder: Path, names: Iterable[str], early: Container[str]) -> None:
+    """As in a fresh checkout, no source is then newer than another, or older than an artifact.
 
-    git cannot tell whether such a file has changed, so each `git status` would read it.
+    git cannot tell whether a file from this very second has changed, so each `git status` reads
+    it. The `early` ones therefore date from the second before. None has an access time.
     """
+    os.utime(folder)
+    now = folder.stat().st_mtime_ns  # by the file system's own clock
+    before = now // _SECOND * _SECOND - 1
+    with tree.opened(folder) as descriptor:
+        for name in names:
+            times = 0, before if name in early else now
+            os.utime(name, ns=times, dir_fd=descriptor, follow_symlinks=False)
+
+
+def from_this_second(folder: Path, names: Iterable[str]) -> list[str]:
     second = time.time_ns() // _SECOND * _SECOND
-    recent = chosen([name for name, each in _statuses(folder, names) if each.st_mtime_ns >= second])
-    for name in recent:
-        os.utime(f"{folder}/{name}", ns=(second - 1, second - 1), follow_symlinks=False)
+    return [name for name, status in statuses(folder, names) if status.st_mtime_ns >= second]
 
 
 def accessed(folder: Path, names: Iterable[str]) -> dict[str, os.stat_result]:
-    return {name: status for name, status in _statuses(folder, names) if status.st_atime_ns}
+    return {name: status for name, status in statuses(folder, names) if status.st_atime_ns}
 
 
 def forget_accesses(folder: Path, files: dict[str, os.stat_result]) -> None:
@@ -54,7 +63,7 @@ def forget_accesses(folder: Path, files: dict[str, os.stat_result]) -> None:
 
 def were_read(folder: Path, sources: Sources, opened: set[str]) -> set[str]:
     """A file that is gone counts, since it may have been read first, or under another name."""
-    present = dict(_statuses(folder, sources.files))
+    present = dict(statuses(folder, sources.files))
     used = {name for name in sources.files if name not in present or present[name].st_atime_ns}
     used |= opened
     links = {name for name in used & present.keys() if stat.S_ISLNK(present[name].st_mode)}
@@ -76,7 +85,7 @@ def _leads_to_a_read(folder: Path, link: str, sources: Sources, files: set[str])
     return (folder / link).exists()  # its target's reads are not known
 
 
-def _statuses(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
+def statuses(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:
     with tree.opened(folder) as descriptor:
         for name in names:
             try:

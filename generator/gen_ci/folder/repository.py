@@ -7,46 +7,55 @@ they see one commit and no tags, unless the stage has `history`.
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
 
-from gen_ci.folder.snapshot import fingerprint_at
-from gen_ci.folder.sources import Sources
+from gen_ci.folder.snapshot import Snapshot
+from gen_ci.folder.sources import SUBMODULE_MODE, Sources, staged
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.system.git import commit_of, git
 from gen_ci.system.tree import remove
 
-_INDEX_STAMP = "index.made-for"
 # An incremental run finds these. They take time to make, and hold no settings.
-_KEPT = ("index", _INDEX_STAMP, "objects", "modules", "lfs")
+_KEPT = ("index", "objects", "modules", "lfs")
+_FOR_SPEED = ("-c", "core.fsmonitor=false", "-c", "core.looseCompression=0")
 _COPIED = ("shallow", "info/exclude", "info/attributes")
 _SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
 
 
 def make_repositories(
-    sources: Sources, root: Path, folder: Path, written: set[str], *, history: bool
+    sources: Sources, root: Path, folder: Path, changed: Set[str], known: Snapshot, *, history: bool
 ) -> None:
-    """One for the root and one for each submodule. `written` names the files that have changed."""
+    """One for the root and one for each submodule, as if the user had added all the sources.
+
+    An index that an earlier run has left gets only the `changed` files. A new one starts from the
+    commit, and gets all but those that are `known` to be the same there.
+    """
 
     def make(prefix: str) -> None:
-        names = sources.repositories[prefix]
-        inner = tuple(
-            each for each in sources.repositories if each.startswith(prefix) and each != prefix
-        )
-        own = (name for name in written if name.startswith(prefix) and not name.startswith(inner))
-        changed = [name.removeprefix(prefix) for name in own]
-        if inner and written:  # a submodule may be at another commit
-            changed += [name for name in names if f"{prefix}{name}/" in inner]
-        pins = {
-            name.removeprefix(prefix): commit
-            for name, commit in sources.pins.items()
-            if name.startswith(prefix) and not name.startswith(inner)
-        }
-        commit = borrow_repository(root / prefix, folder / prefix, history=history)
-        _fill_index(folder / prefix, commit, names, changed, pins)
+        top, names = folder / prefix, set(sources.repositories[prefix])
+        others = sources.repositories.keys() - {prefix}
+        inner = tuple(each for each in others if each.startswith(prefix))
+
+        def own(paths: Iterable[str]) -> set[str]:
+            below = (path for path in paths if path.startswith(prefix))
+            return {path.removeprefix(prefix) for path in below if not path.startswith(inner)}
+
+        pins = {n: f"{SUBMODULE_MODE} {sources.pins[prefix + n]}" for n in own(sources.pins)}
+        commit = borrow_repository(root / prefix, top, history=history)
+        if (top / ".git/index").exists():
+            # A submodule may be at another commit.
+            due = own([*changed, *(each.removesuffix("/") for each in inner)]).union(pins)
+        else:
+            git(top, *_FOR_SPEED, "read-tree", commit or "--empty")
+            wanted = {name: known.get(prefix + name, ("", ""))[1] for name in names} | pins
+            due = {name for name, _ in wanted.items() ^ staged(top).items()}
+        _update_index(top, due.difference(names, pins), "--force-remove", "--stdin")
+        _update_index(top, due & names, "--add", "--remove", "--replace", "--stdin")
+        _update_index(top, (f"{pins[n]}\t{n}" for n in due.intersection(pins)), "--index-info")
 
     def nesting(prefix: str) -> int:
         return sum(map(prefix.startswith, sources.repositories))
@@ -91,10 +100,7 @@ def refresh_index(top: Path) -> None:
         return
     git(top, "config", "core.trustctime", "false")  # setting an access time changes the ctime
     refresh = "update-index", "-q", "--ignore-submodules", "--unmerged", "--refresh"
-    git(top, "-c", "core.fsmonitor=false", *refresh, "--force-write-index")
-    if (stamp := top / ".git" / _INDEX_STAMP).exists():
-        commit = stamp.read_text().partition(" ")[0]
-        stamp.write_text(f"{commit} {fingerprint_at(str(top / '.git/index'))}")
+    git(top, *_FOR_SPEED, *refresh, "--force-write-index")
 
 
 @contextmanager
@@ -113,27 +119,9 @@ def without_parents(checkout: Path) -> Iterator[None]:
             shallow.write_text(before)
 
 
-def _fill_index(
-    copy: Path, commit: str | None, names: list[str], changed: list[str], pins: dict[str, str]
-) -> None:
-    """Its index holds `names` and `pins`, as if the user had added them all."""
-    folder = copy / ".git"
-    stamp, index = folder / _INDEX_STAMP, str(folder / "index")
-    options = "-c", "core.fsmonitor=false", "-c", "core.looseCompression=0"
-    if not (stamp.exists() and stamp.read_text() == f"{commit} {fingerprint_at(index)}"):
-        git(copy, *options, "read-tree", commit or "--empty")
-        changed = [*set(git(copy, "ls-files", "-z").split("\0")[:-1]).union(names)]
-    present = set(names) if changed else set()
-    added = [name for name in changed if name in present]
-    gone = [name for name in changed if name not in present and name not in pins]
-    for action, chosen in (("--force-remove", gone), ("--add", added)):
-        if chosen:
-            update = "update-index", action, "--remove", "--replace", "-z", "--stdin"
-            git(copy, *options, *update, given="".join(f"{name}\0" for name in chosen))
-    if pins:
-        entries = "".join(f"160000 {pinned}\t{name}\0" for name, pinned in pins.items())
-        git(copy, *options, "update-index", "-z", "--index-info", given=entries)
-    stamp.write_text(f"{commit} {fingerprint_at(index)}")
+def _update_index(top: Path, lines: Iterable[str], *options: str) -> None:
+    if given := "".join(f"{line}\0" for line in lines):
+        git(top, *_FOR_SPEED, "update-index", "-z", *options, given=given)
 
 
 def _describe(original: Path, folder: Path, files: dict[str, str], history: bool) -> str | None:

@@ -7,7 +7,6 @@ gets the present time, so a build tool sees it as changed whatever the date of t
 import os
 import shutil
 import stat
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -44,9 +43,10 @@ def remove_files(names: Iterable[str], folder: Path) -> None:
 
 def copy_sources(sources: Sources, names: Iterable[str], root: Path, folder: Path) -> None:
     for name in sorted(sources.folders):
-        if not (path := folder / name).is_dir() or path.is_symlink():
-            remove(path)
-            path.mkdir()
+        place = f"{folder}/{name}"  # as text, since pathlib would take longer than the look itself
+        if not os.path.isdir(place) or os.path.islink(place):  # noqa: PTH112, PTH114
+            remove(folder / name)
+            (folder / name).mkdir()
     for name in names:
         original, copy, mode = f"{root}/{name}", folder / name, sources.files[name].st_mode
         remove(copy)
@@ -55,16 +55,8 @@ def copy_sources(sources: Sources, names: Iterable[str], root: Path, folder: Pat
         else:
             shutil.copyfile(original, copy)
             as_in_git = 0o755 if mode & stat.S_IXUSR else 0o644
-            copy.chmod(
-                as_in_git if mode & stat.S_IROTH else as_in_git & 0o700
-            )  # a key stays private
-
-
-def date_now(names: Iterable[str], folder: Path) -> None:
-    """As in a fresh checkout, no source is then newer than another, or older than an artifact."""
-    now = time.time_ns()
-    for name in names:
-        os.utime(f"{folder}/{name}", ns=(now, now), follow_symlinks=False)
+            is_private = not mode & stat.S_IROTH  # such as a key, which stays so
+            copy.chmod(as_in_git & 0o700 if is_private else as_in_git)
 
 
 def _target(link: str, root: Path) -> str:

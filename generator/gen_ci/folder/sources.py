@@ -13,7 +13,7 @@ from gen_ci.pipeline.project import Project
 from gen_ci.system.git import commit_of, git
 from gen_ci.system.tree import opened
 
-_SUBMODULE_MODE = "160000"
+SUBMODULE_MODE = "160000"
 _LIST = ("-t", "--cached", "--others", "--exclude-standard", f"--exclude={WORK_FOLDER}")
 
 
@@ -75,11 +75,17 @@ def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -
         sources.pins[prefix + name] = commit_of(top / name, "HEAD") or commit
 
 
+def staged(top: Path, *names: str) -> dict[str, str]:
+    """The mode and the object's id that the index has for each file, or for each of these."""
+    listed = git_list(top, "--stage", "--", *(f":(literal){name}" for name in names))
+    entries = (line.split("\t", 1) for line in listed)
+    return {name: facts.rpartition(" ")[0] for facts, name in entries}  # without a merge's stage
+
+
 def pins_of(top: Path, *names: str) -> dict[str, str]:
     """The commit that the index has for each submodule, or for each of these."""
-    listed = git_list(top, "--stage", "--", *(f":(literal){name}" for name in names))
-    entries = (line.split("\t", 1) for line in listed if line.startswith(_SUBMODULE_MODE))
-    return {name: facts.split()[1] for facts, name in entries}
+    entries = ((name, *facts.split()) for name, facts in staged(top, *names).items())
+    return {name: commit for name, mode, commit in entries if mode == SUBMODULE_MODE}
 
 
 def _existing(top: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:

@@ -37,10 +37,10 @@ class Watch:
         self.is_needed = bool(self._lfs_files or skips_rest_on(project, job))
         self.can_see = reads.records_reads(folder)
 
-    def settle_git(self, names: Iterable[str], *, every_read_matters: bool = False) -> None:
+    def settle_git(self, names: Iterable[str]) -> None:
         """Let git answer from its index, so that asking it about these files does not read them."""
-        chosen = set if every_read_matters else self.must_not_read
-        reads.date_back(self._folder, names, chosen)
+        recent = self.must_not_read(reads.from_this_second(self._folder, names))
+        reads.date_afresh(self._folder, recent, early=recent)
         with ThreadPoolExecutor() as pool:
             list(pool.map(refresh_index, map(self._folder.joinpath, self._sources.repositories)))
 
@@ -77,10 +77,8 @@ class Watch:
         return skipping(self._project, self._job, names) | self._lfs_files.intersection(names)
 
     def _lfs_faults(self, read: set[str]) -> list[str]:
-        job, objects = (
-            self._job,
-            {name: oid for name, oid in self._pointers.items() if name in read},
-        )
+        job = self._job
+        objects = {name: oid for name, oid in self._pointers.items() if name in read}
         add = f"add `lfs: true` to stages.{job.key.stage}"
         if found := never_fetched(self._folder, objects):
             pull = "run `git lfs pull` in your checkout"
