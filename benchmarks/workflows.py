@@ -31,7 +31,7 @@ def matrix(jobs):
     """A matrix with this many jobs, counting gate, drift and result."""
     cores = {
         f"core{number}": {
-            "toolchain": "tools",
+            "toolchain": f"tools{number}",
             "config": {"name": f"config{number}", "archive": {"key": f"config{number}.tgz"}},
             "cmake": {f"OPTION_{number}": "ON"},
             "simulator": {"command": ["xt-run", "{program}", "{args}"]},
@@ -44,7 +44,10 @@ def matrix(jobs):
         "tool": "./third-party/gen-ci",
         "repository": "acme/firmware",
         "store": {"variables": {"role": "ROLE", "region": "REGION", "bucket": "BUCKET"}},
-        "toolchains": {"tools": {"kind": "xtensa", "archive": {"key": "tools.tgz"}}},
+        "toolchains": {  # cores that share a toolchain would share batches, and so make fewer jobs
+            core["toolchain"]: {"kind": "xtensa", "archive": {"key": "tools.tgz"}}
+            for core in cores.values()
+        },
         "cores": cores,
         "stages": {
             "host": {"run": "make check"},
