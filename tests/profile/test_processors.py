@@ -45,6 +45,28 @@ def test_a_conditional_instruction_does_not_show_that_its_line_ran(project, run,
     assert f"DA:{line_of('conditional')}," not in coverage
 
 
+def test_an_early_return_that_no_test_takes_never_ran(project, run, tmp_path):
+    (tmp_path / "early.c").write_text(
+        """#include <stdio.h>
+        __attribute__((noipa)) int average(const int *x, int n) {
+          volatile int sum = 0;
+          if (n == 0)
+            return -77;  // gcc gives its instructions no statement
+          for (int i = 0; i < n; i++)
+            sum += x[i];
+          return sum / n;
+        }
+        int main(void) { return puts("the end") < average((int[]){-1}, 1); }
+        """
+    )
+    project({"early": "early.c"})
+    assert run().returncode == 0
+    coverage = (tmp_path / "gen-ci-out/reports/coverage.info").read_text().split()
+    assert [line for line in coverage if line.startswith("DA:") and line.endswith(",0")] == [
+        "DA:5,0"
+    ]
+
+
 def test_an_interrupt_is_no_crash(project, run):
     programs = {
         "fails": "ticks.c -DFAILING_TICK=-1 -DENDING=",

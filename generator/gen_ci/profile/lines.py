@@ -12,7 +12,7 @@ from gen_ci.results.profile import LineRuns
 from gen_ci.steps.places import Places
 
 
-class Sources:
+class ProjectFiles:
     """Tells the project's files from those of libraries, which may have the same names."""
 
     def __init__(self, root: Path, places: Places) -> None:
@@ -32,17 +32,17 @@ class Sources:
         return file if (is_in_a_checkout or is_relative) and file.isprintable() else None
 
 
-def line_runs(rows: list[Row], runs: Mapping[int, int], sources: Sources) -> LineRuns:
+def line_runs(rows: list[Row], runs: Mapping[int, int], files: ProjectFiles) -> LineRuns:
     """`runs` is by address.
 
-    A line ran if one of its statements began. It never ran if it has a statement and instructions
-    of its own, and none of them ran. An optimiser leaves many lines between the two.
+    A line ran if one of its statements began. It never ran if it has instructions of its own, and
+    none of them ran. An optimiser leaves many lines between the two.
     """
     executed = sorted(runs)
     began: dict[tuple[str, int], int] = defaultdict(int)
     has_code, partly_ran = set(), set()
     for start, end, recorded, line, is_statement in rows:
-        if not (file := sources.find(recorded)):
+        if not (file := files.find(recorded)):
             continue
         place = file, line
         if is_statement:
@@ -52,7 +52,7 @@ def line_runs(rows: list[Row], runs: Mapping[int, int], sources: Sources) -> Lin
             if bisect_left(executed, start) != bisect_left(executed, end):
                 partly_ran.add(place)
     lines: LineRuns = defaultdict(dict)
-    for place in began.keys() | partly_ran:
+    for place in began.keys() | has_code:
         count = began.get(place)
         if count or place in partly_ran:
             lines[place[0]][place[1]] = count or None
@@ -61,8 +61,8 @@ def line_runs(rows: list[Row], runs: Mapping[int, int], sources: Sources) -> Lin
     return lines
 
 
-def line_at(rows: list[Row], address: int, sources: Sources) -> tuple[str, int] | None:
+def line_at(rows: list[Row], address: int, files: ProjectFiles) -> tuple[str, int] | None:
     for start, end, recorded, line, _ in rows:
-        if start <= address < end and (file := sources.find(recorded)):
+        if start <= address < end and (file := files.find(recorded)):
             return file, line
     return None

@@ -15,7 +15,7 @@ from gen_ci.errors import InputError
 from gen_ci.image.elf import machine_of
 from gen_ci.image.raw import original_of
 from gen_ci.profile.crash import caller_of, crash_address, in_a_function
-from gen_ci.profile.lines import Sources, line_at, line_runs
+from gen_ci.profile.lines import ProjectFiles, line_at, line_runs
 from gen_ci.profile.plugin import CannotProfileError, Plugin
 from gen_ci.profile.program import Program
 from gen_ci.profile.stack import frames_of, has_reserve, measure_stack
@@ -37,7 +37,7 @@ class Profiler:
         self._workspace, memory = workspace, workspace.job.memory
         self._regions = {} if isinstance(memory, str) else memory  # a linker's map has no reserve
         root = workspace.project.root
-        self._sources = Sources(root, Places(root, workspace.root))
+        self._files = ProjectFiles(root, Places(root, workspace.root))
         self._lock, self._numbers = threading.Lock(), count()
         self._plugin: Plugin | CannotProfileError | None = None
         self._programs: dict[Path, Program] = {}
@@ -86,7 +86,7 @@ class Profiler:
         profile = JobProfile()
         with self._noting(lambda why: setattr(profile, "no_lines", why)):
             profile.lines = added_up(
-                line_runs(self._rows(program), runs, self._sources)
+                line_runs(self._rows(program), runs, self._files)
                 for program, runs in self._runs.items()
             )
             if self._runs and not profile.lines:
@@ -166,7 +166,7 @@ class Profiler:
         functions, place = [], None
         for _ in range(MAX_CALLERS):
             functions.append(program.function_at(address))
-            place = line_at(self._rows(program), address, self._sources)
+            place = line_at(self._rows(program), address, self._files)
             if place or (address := caller_of(program, trace, address)) is None:
                 break
         message = f"{event} in {functions[0]}"
