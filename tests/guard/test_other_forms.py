@@ -8,6 +8,7 @@ import os
 import shlex
 import struct
 import subprocess
+import zlib
 from html import escape
 from urllib.parse import quote_plus
 
@@ -173,6 +174,14 @@ def test_a_secret_in_firmware_is_found(tmp_path, convert):
     assert KEY.encode() * 3 not in content
     assert leaks(KEY * 3, content, step=1001)
     assert not leaks(KEY + "!", content)
+
+
+def test_a_section_that_is_cut_off_hides_no_later_one(tmp_path):
+    for name, text in ("cut", b"harmless"), ("whole", KEY.encode() * 9):
+        (tmp_path / name).write_bytes(b"ZLIB" + bytes(8) + zlib.compress(text))
+    source = '.section .a\n.incbin "cut", 0, 16\n.section .b\n.incbin "whole"\n'
+    subprocess.run(["as"], input=source, text=True, cwd=tmp_path, check=True)
+    assert leaks(KEY * 2, (tmp_path / "a.out").read_bytes())
 
 
 def test_a_secret_across_two_uf2_blocks_is_found():

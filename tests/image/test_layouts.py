@@ -1,12 +1,14 @@
 """The ways in which vendors' linker scripts lay out memory. Only addresses and sizes matter."""
 
 import subprocess
+from typing import NamedTuple
 
 import pytest
 
 from gen_ci.compare.sizes import image_change
 from gen_ci.image.measure import measure
 from gen_ci.matrix.cores import Region
+from gen_ci.results.images import ImageResult, RegionResult
 
 MEMORY = """MEMORY { FLASH : ORIGIN = 0, LENGTH = 64K  RAM : ORIGIN = 0x20000000, LENGTH = 8K
                      CCM : ORIGIN = 0x10000000, LENGTH = 4K }"""
@@ -16,9 +18,12 @@ TOP = "ORIGIN(RAM) + LENGTH(RAM)"
 
 
 def region(origin, size, **reserve):
-    return Region(
-        origin=str(origin), size=str(size), reserve={k: str(v) for k, v in reserve.items()}
-    )
+    return Region(origin, size, reserve)
+
+
+class Linked(NamedTuple):
+    image: ImageResult
+    ram: RegionResult
 
 
 @pytest.fixture
@@ -34,7 +39,7 @@ def link(tmp_path, need):
             subprocess.run([need(f"xtensa-lx106-elf-{tool}"), *words], cwd=tmp_path, check=True)
         memory = {"ram": region(0x20000000, 8192, **reserve), "flash": region(0, 65536)}
         image = measure(tmp_path / "a", "a", "c", memory | dict(regions), with_symbols=True)
-        return image, image.regions[0]
+        return Linked(image, ram=image.regions[0])
 
     return run
 
@@ -66,9 +71,8 @@ def test_such_a_section_counts_under_any_name(link):
 
 def test_such_a_stack_in_no_region_fails(link):
     image, _ = link(f"{BSS} .stack (COPY) : {{ *(.stack) }} > CCM", {".stack": 100})
-    assert [fault[:52] for fault in image.faults] == [
-        ".stack (100 bytes at 0x10000000) is in no region: ad"
-    ]
+    (fault,) = image.faults
+    assert fault.startswith(".stack (100 bytes at 0x10000000) is in no region")
 
 
 @pytest.mark.parametrize(
@@ -94,18 +98,18 @@ def test_an_alignment_hole_is_no_room_for_a_reserve(link, stack, over):
 
 def test_the_hole_below_a_stack_that_is_not_allocated_is_no_room_either(link):
     script = f"{BSS} .stack ALIGN(4096) (COPY) : {{ *(.stack) }} > RAM"
-    assert link(script, {".stack": 4000}, heap=1000)[1].over == 904
+    assert link(script, {".stack": 4000}, heap=1000).ram.over == 904
 
 
 @pytest.mark.parametrize("over", [0, 1])
 def test_the_room_below_a_stack_at_the_top_is_a_heaps(link, over):
     script = f"{BSS} .stack {TOP} - 4K (NOLOAD) : {{ . += 4K; }} > RAM"
-    assert link(script, heap=2000 + over)[1].over == over
+    assert link(script, heap=2000 + over).ram.over == over
 
 
 def test_each_reserve_needs_its_room_in_one_piece(link):
     script = f"{BSS} .mailbox 0x20001410 (NOLOAD) : {{ . += 48; }} > RAM"
-    assert link(script, heap=3040, stack=3008)[0].faults == []
+    assert link(script, heap=3040, stack=3008).image.faults == []
     image, ram = link(script, heap=4000)
     assert ram.over == 960
     assert "gaps between its sections" in image.faults[0]
@@ -116,12 +120,12 @@ FILLING_HEAP = f"{BSS} .heap (NOLOAD) : {{ . = ABSOLUTE({TOP}); }} > RAM"  # as 
 
 @pytest.mark.parametrize("over", [0, 1])
 def test_a_heap_that_takes_the_rest_must_hold_its_reserve(link, over):
-    assert link(FILLING_HEAP, heap=6096 + over)[1].over == over
-    assert link(FILLING_HEAP, stack=over)[1].over == over
+    assert link(FILLING_HEAP, heap=6096 + over).ram.over == over
+    assert link(FILLING_HEAP, stack=over).ram.over == over
 
 
 def test_a_heap_that_takes_the_rest_hides_no_growth(link):
-    change = image_change(link(FILLING_HEAP)[0], link(FILLING_HEAP, {".bss": 3000})[0])
+    change = image_change(link(FILLING_HEAP).image, link(FILLING_HEAP, {".bss": 3000}).image)
     assert (change.total.change, change.regions[0].change) == (1000, 1000)
 
 
@@ -144,7 +148,7 @@ ELASTIC = {
 @pytest.mark.parametrize("layout", ELASTIC)
 def test_room_that_takes_the_rest_neither_hides_growth_nor_makes_any(link, layout):
     section, script = ELASTIC[layout]
-    small, large = (link(script, {section: size})[0] for size in (1008, 3008))
+    small, large = (link(script, {section: size}).image for size in (1008, 3008))
     growth, saving = image_change(small, large), image_change(large, small)
     assert growth.total.change == max(region.change for region in growth.regions) == 2000
     assert max(change.change for change in (saving.total, *saving.regions)) <= 0
@@ -152,26 +156,26 @@ def test_room_that_takes_the_rest_neither_hides_growth_nor_makes_any(link, layou
 
 def test_padding_within_a_section_hides_no_growth_of_its_symbols(link):
     script = f"{START} .bss : {{ *(.bss) *(COMMON) . = ABSOLUTE({TOP}); }} > RAM"
-    small, large = (link(script, source=f".comm table, {size}")[0] for size in (100, 2100))
+    small, large = (link(script, source=f".comm table, {size}").image for size in (100, 2100))
     assert image_change(small, large).total.change == 2000
 
 
 def test_a_buffer_is_no_spacer_whatever_its_section_is_called(link):
     script = f"{BSS} .dummy_rx (NOLOAD) : {{ *(.dummy_rx) }} > RAM"
     source = '.section .dummy_rx, "aw", @nobits\nrx: .space {}\n.size rx, . - rx'
-    small, large = (link(script, source=source.format(size))[0] for size in (100, 2100))
+    small, large = (link(script, source=source.format(size)).image for size in (100, 2100))
     assert image_change(small, large).total.change == 2000
 
 
 def test_padding_within_a_section_hides_no_growth_of_bare_data(link):
     script = ".text : { *(.text) *(.data) . = ABSOLUTE(64K); } > FLASH =0xff"
-    small, large = (link(script, {".data": size, ".bss": 0})[0] for size in (96, 2144))
+    small, large = (link(script, {".data": size, ".bss": 0}).image for size in (96, 2144))
     assert image_change(small, large).total.change == 2048
 
 
 def test_a_larger_stack_is_growth(link):
     images = (
-        link(f"{BSS} .stack {TOP} - {size} (NOLOAD) : {{ . += {size}; }} > RAM")[0]
+        link(f"{BSS} .stack {TOP} - {size} (NOLOAD) : {{ . += {size}; }} > RAM").image
         for size in (1024, 2048)
     )
     assert image_change(*images).total.change == 1024
@@ -195,8 +199,8 @@ def test_a_region_inside_another_is_measured_too(link):
 def test_a_section_that_was_put_into_an_inner_region_has_to_fit_it(link):
     script = f"{BSS} .state 0x3000 : {{ *(.state) }}"
     regions = {"state": region(0x3000, 512)}
-    assert link(script, {'.state, "a"': 512}, regions)[0].faults == []
-    assert link(script, {'.state, "a"': 600}, regions)[0].regions[2].over == 88
+    assert link(script, {'.state, "a"': 512}, regions).image.faults == []
+    assert link(script, {'.state, "a"': 600}, regions).image.regions[2].over == 88
 
 
 def test_a_section_that_runs_into_the_next_region_overflows_its_own(link):

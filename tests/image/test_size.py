@@ -7,7 +7,7 @@ from gen_ci.errors import InputError
 from gen_ci.image import measure as measuring
 from gen_ci.matrix.cores import Region
 
-ROM = Region(origin="0x40200000", size="1MiB")
+ROM = Region(origin=0x40200000, size=1 << 20)
 
 
 def measure(image, regions):
@@ -15,8 +15,7 @@ def measure(image, regions):
 
 
 def ram(size, **reserve):
-    amounts = {name: str(amount) for name, amount in reserve.items()}
-    return Region(origin="0x3ffe0000", size=str(size), reserve=amounts)
+    return Region(0x3FFE0000, size, reserve)
 
 
 @pytest.fixture

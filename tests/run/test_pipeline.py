@@ -223,4 +223,4 @@ def test_a_plain_stage_imports_no_heavy_library(run):
     result = run(matrix, env={"PYTHONPROFILEIMPORTTIME": 1})
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "pydantic" in imported
-    assert not imported & {"boto3", "botocore", "elftools", "cmake", "ninja", "jinja2"}
+    assert not imported & {"boto3", "botocore", "cmake", "ninja", "jinja2"}

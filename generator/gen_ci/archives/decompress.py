@@ -63,15 +63,24 @@ def decompressed(data: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
     while found := _COMPRESSED.match(data):
         assert found.lastindex
         frame = _FORMATS[found.lastindex - 1].decompressor()
-        yield _next_block(frame, data)
-        while not frame.eof:
-            more = next(chunks, None) if frame.needs_input else b""
-            block = _next_block(frame, more or b"")
-            if more is None and not block and not frame.eof:
-                raise CutOffError
-            yield block
+        yield from _blocks(frame, data, chunks)
         unpadded = (chunk.lstrip(b"\0") for chunk in chain([frame.unused_data], chunks))
         data = peek(chunks, next(filter(None, unpadded), b""))
+
+
+def inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Decompress a stream in zlib's format, which has no magic number."""
+    return _blocks(igzip_lib.IgzipDecompressor(igzip_lib.DECOMP_ZLIB), b"", chunks)
+
+
+def _blocks(frame: Decompressor, data: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    yield _next_block(frame, data)
+    while not frame.eof:
+        more = next(chunks, None) if frame.needs_input else b""
+        block = _next_block(frame, more or b"")
+        if more is None and not block and not frame.eof:
+            raise CutOffError
+        yield block
 
 
 def _next_block(frame: Decompressor, data: bytes) -> bytes:

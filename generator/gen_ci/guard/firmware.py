@@ -1,17 +1,16 @@
 """The bytes that a firmware file holds in another form: as hex digits, in blocks, or compressed."""
 
 import re
-import struct
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import IO
 
-from gen_ci.archives.chunks import BLOCK, START, BadArchiveError, as_file, chunks_of
+from gen_ci.archives.chunks import BLOCK, START, BadArchiveError, CutOffError, as_file, chunks_of
 from gen_ci.archives.decompress import decompressed
 from gen_ci.archives.member import Member
 from gen_ci.guard.text_search import TextSearch
+from gen_ci.image.elf_file import MAGIC, ElfFile
 from gen_ci.image.records import HEX_START, UF2_START, from_hex, from_uf2
 
 _STREAM_STARTS = (b"\x1f\x8b\x08", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")  # gzip, xz and zstd
@@ -26,13 +25,6 @@ _ARRAYS = {
 _SEAM = 256  # bytes of a stream's start, or of an array up to its sign, in another chunk
 _STEP = 1 << 12
 
-_ALLOCATED, _COMPRESSED = 0x2, 0x800  # flags of a section
-_ZLIB = 1  # the first word of a compressed section
-# For 32 and 64 bits: where the section table is; a section's flags, offset and size; and the size
-# of the header of a compressed section.
-_ELF_LAYOUTS = {1: ("32xI10xHH", "8xI4xII16x", 12), 2: ("40xQ10xHH", "8xQ8xQQ24x", 24)}
-_OLD_HEADER = 12  # of a .zdebug section: "ZLIB", and its size
-
 
 class Firmware:
     """It serves one thread."""
@@ -44,7 +36,7 @@ class Firmware:
     def members(self, start: bytes, chunks: Iterator[bytes]) -> Iterator[Member]:
         """`chunks` is the whole of a file that is no archive, and `start` is the first of them."""
         is_text = b"\0" not in start[:START]
-        if start.startswith(b"\x7fELF"):
+        if start.startswith(MAGIC):
             with as_file(chunks) as file:
                 for content in _compressed_sections(file):
                     yield Member("a compressed section", None, content)
@@ -122,43 +114,13 @@ def _from_arrays(source: IO[bytes], sign: bytes) -> Iterator[bytes]:
         yield bytes(int(each, base) % 256 for each in element.findall(text))  # Java's are signed
 
 
-def _compressed_sections(elf: IO[bytes]) -> Iterator[Iterator[bytes]]:
-    """Such as the debug information of `-gz`. One in zstd's format is found as any stream is."""
-    size_of_file = elf.seek(0, 2)
+def _compressed_sections(file: IO[bytes]) -> Iterator[Iterator[bytes]]:
+    def as_far_as_it_goes(content: Iterator[bytes]) -> Iterator[bytes]:
+        with suppress(CutOffError):  # the sections after it must still be searched
+            yield from content
 
-    def read(offset: int, size: int) -> bytes:
-        elf.seek(min(offset, size_of_file))
-        return elf.read(min(size, size_of_file))
-
-    def chunks(start: int, end: int) -> Iterator[bytes]:
-        end = min(end, size_of_file)
-        return (read(at, min(BLOCK, end - at)) for at in range(start, end, BLOCK))
-
-    header = read(0, 64).ljust(64, b"\0")
-    if header[4] not in _ELF_LAYOUTS:
-        return
-    order, (table, entry, skip) = "<" if header[5] == 1 else ">", _ELF_LAYOUTS[header[4]]
-    section = struct.Struct(order + entry)
-    start, _, count = struct.unpack_from(order + table, header)
-    if start and not count:  # there are too many for that field, so the first section has it
-        count = section.unpack(read(start, section.size).ljust(section.size, b"\0"))[2]
-    entries = read(start, count * section.size)
-    for flags, offset, size in section.iter_unpack(
-        entries[: len(entries) - len(entries) % section.size]
-    ):
-        first = b"" if flags & _ALLOCATED else read(offset, min(size, _OLD_HEADER))
-        if flags & _COMPRESSED and first.startswith(struct.pack(f"{order}I", _ZLIB)):
-            yield _inflated(chunks(offset + skip, offset + size))
-        elif first.startswith(b"ZLIB\0"):
-            yield _inflated(chunks(offset + _OLD_HEADER, offset + size))
-
-
-def _inflated(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    stream = zlib.decompressobj()
     try:
-        for chunk in chunks:
-            yield stream.decompress(chunk, BLOCK)
-            while not stream.eof and (block := stream.decompress(stream.unconsumed_tail, BLOCK)):
-                yield block
-    except zlib.error as error:
-        raise BadArchiveError(f"it is damaged ({error})") from None
+        image = ElfFile(file)
+    except ValueError:  # no debugger could read it either
+        return iter(())
+    return map(as_far_as_it_goes, filter(None, map(image.uncompressed, image.sections)))

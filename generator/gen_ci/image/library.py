@@ -7,13 +7,11 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from elftools.elf.constants import SH_FLAGS, SHN_INDICES
-
 from gen_ci.archives.chunks import BadArchiveError, Cursor, chunks_of
 from gen_ci.archives.containers import AR_START, AR_TABLES, THIN_AR_START, ar_members
 from gen_ci.errors import InputError
 from gen_ci.image import elf
-from gen_ci.image.names import steady
+from gen_ci.image.elf_file import MAGIC, SHF_ALLOC, SHN_COMMON
 from gen_ci.results.images import ImageResult, SectionResult
 from gen_ci.system.text import printable
 
@@ -34,14 +32,12 @@ def measure_unlinked(file: Path, name: str, core: str) -> ImageResult:
     sections: Counter[str] = Counter()
     symbols: Counter[str] = Counter()
     for member, content in _objects(file) if is_library(file) else [("", file.read_bytes())]:
-        if not content.startswith((elf.MAGIC, _BITCODE)):
+        if not content.startswith((MAGIC, _BITCODE)):
             continue  # such as a list of symbols
         label = f"{member} in {name}" if member else name
-        for section, size, symbol in _parts(content, label):
-            if section:
-                sections[f"{member} {section}".lstrip()] += size
-            if symbol:
-                symbols[steady(symbol)] += size
+        in_sections, its_symbols = _sizes(content, label)
+        sections.update({f"{member} {key}".lstrip(): size for key, size in in_sections.items()})
+        symbols.update(its_symbols)
     if not sections:
         raise EmptyLibraryError(f"{name} holds no ELF object that takes memory")
     listed = [SectionResult(name=key, address=0, size=size) for key, size in sections.items()]
@@ -50,23 +46,26 @@ def measure_unlinked(file: Path, name: str, core: str) -> ImageResult:
     )
 
 
-def _parts(content: bytes, label: str) -> Iterator[tuple[str, int, str]]:
-    """Each size in an object, with the section or the symbol or both to which it adds."""
+def _sizes(content: bytes, label: str) -> tuple[Counter[str], dict[str, int]]:
+    """Of an object's sections, and of its symbols."""
     no_code = InputError(
         f"{label} has no machine code to measure yet: add -ffat-lto-objects, or drop -flto"
     )
     if content.startswith(_BITCODE):
         raise no_code
+    sections: Counter[str] = Counter()
     with elf.parsed(io.BytesIO(content), label) as image:
-        for section in image.iter_sections():
-            if section["sh_flags"] & SH_FLAGS.SHF_ALLOC and section["sh_size"]:
+        for section in image.sections:
+            if section.flags & SHF_ALLOC and section.size:
                 # -ffunction-sections gives each function one, such as .text.main.
-                kind = re.sub(r"(?<=\w)\..*", "", section.name)
-                yield printable(kind), section["sh_size"], ""
-        for size, symbol, index in elf.symbols_of(image):
-            if symbol == "__gnu_lto_slim":
-                raise no_code
-            yield ".bss" * (index == SHN_INDICES.SHN_COMMON), size, symbol
+                kind = re.sub(r"(?<=\w)\..*", "", image.name_of(section))
+                sections[printable(kind)] += section.size
+        symbols = elf.sized_symbols(image)
+    if b"__gnu_lto_slim" in symbols.values():
+        raise no_code
+    if common := sum(size for index, _, size in symbols if index == SHN_COMMON):
+        sections[".bss"] += common
+    return sections, elf.sizes_by_name(symbols)
 
 
 def _objects(file: Path) -> Iterator[tuple[str, bytes]]:

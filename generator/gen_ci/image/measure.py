@@ -2,14 +2,14 @@
 
 import heapq
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from gen_ci.image import elf
-from gen_ci.image.elf import Span, Symbol
+from gen_ci.image.elf import Span, Symbols
 from gen_ci.image.memory import region_use
-from gen_ci.image.names import demangled, steady
+from gen_ci.image.names import demangled, shown
 from gen_ci.image.placement import Placed, place, spans_in
 from gen_ci.matrix.cores import Region
 from gen_ci.results.images import ImageResult, RegionResult, SectionResult
@@ -26,12 +26,10 @@ def measure(
     placed = place(elf.spans(file), regions)
     results = [_region(file, key, regions[key], spans_in(key, regions, placed)) for key in regions]
     outside = [each.span for each in placed if regions and not each.regions]
-    sizes: Counter[str] = Counter()
-    in_sections: Counter[int] = Counter()
-    if with_symbols:
-        for symbol in _symbols_in(file, [each.span for each in placed]):
-            sizes[steady(symbol.name)] += symbol.size
-            in_sections[symbol.section_index] += symbol.size
+    symbols = _symbols_in(file, [each.span for each in placed]) if with_symbols else {}
+    in_sections: defaultdict[int, int] = defaultdict(int)
+    for index, _, size in symbols:
+        in_sections[index] += size
     may_be_padded = [
         span for span, _, _ in placed if with_symbols and span.is_stored and not span.end % _PAGE
     ]
@@ -42,13 +40,15 @@ def measure(
         regions=results,
         faults=list(_faults(results, outside, core)),
         sections=_sections(placed, in_sections, padding),
-        symbols=sizes,
+        symbols=elf.sizes_by_name(symbols),
     )
 
 
 def _region(file: Path, name: str, region: Region, spans: list[Span]) -> RegionResult:
     use = region_use(region, spans)
-    largest = heapq.nlargest(LARGEST_SYMBOLS, _symbols_in(file, spans)) if use.over else []
+    symbols = _symbols_in(file, spans) if use.over else {}
+    by_size = ((size, name.decode(errors="replace")) for (_, _, size), name in symbols.items())
+    largest = heapq.nlargest(LARGEST_SYMBOLS, by_size)
     return RegionResult(
         name=name,
         size=region.size,
@@ -56,17 +56,17 @@ def _region(file: Path, name: str, region: Region, spans: list[Span]) -> RegionR
         reserved=use.reserved,
         holes=use.holes,
         over=use.over,
-        largest=[(demangled(symbol.name), symbol.size) for symbol in largest],
+        largest=[(demangled(shown(symbol)), size) for size, symbol in largest],
     )
 
 
-def _symbols_in(file: Path, spans: list[Span]) -> Iterator[Symbol]:
-    sections = {span.section_index for span in spans}
-    return (symbol for symbol in elf.symbols(file) if symbol.section_index in sections)
+def _symbols_in(file: Path, spans: list[Span]) -> Symbols:
+    with elf.opened(file) as image:
+        return elf.sized_symbols(image, {span.section_index for span in spans})
 
 
 def _sections(
-    placed: list[Placed], in_symbols: Counter[int], padding: dict[int, int]
+    placed: list[Placed], in_symbols: defaultdict[int, int], padding: dict[int, int]
 ) -> list[SectionResult]:
     copies = {each.span.section_index: each.regions for each in placed if each.span.is_load_copy}
     return [

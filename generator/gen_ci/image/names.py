@@ -14,8 +14,15 @@ _RUST_ESCAPE = re.compile(r"(?:(?<![^:])_)?\$(?:u([2-7][0-9a-f])|([A-Z]{1,2}))\$
 _RUST_SIGNS = dict(zip(("SP", "BP", "RF", "LT", "GT", "LP", "RP", "C"), "@*&<>(),", strict=True))
 
 
+def shown(name: str) -> str:
+    return name if name.isprintable() else ascii(name)
+
+
 def steady(name: str) -> str:
     """The name by which two builds know the same symbol."""
+    if name.isidentifier() and "17h" not in name and name[:2] != "_R":  # as most are
+        return name
+    name = shown(name)
     # A Rust symbol holds hashes, which change with a crate's version, features and compiler.
     if name.startswith("_R") or _OLD_RUST.fullmatch(name):
         name = demangled(name.partition(".llvm.")[0])

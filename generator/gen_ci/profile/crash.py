@@ -1,6 +1,6 @@
 """Finds the instruction at which a failed run took a fault."""
 
-from gen_ci.profile.processors import Kind
+from gen_ci.profile.processors import Effect
 from gen_ci.profile.program import NO_FUNCTION, Program
 from gen_ci.profile.trace import Instruction, Trace
 
@@ -48,16 +48,16 @@ def _before_a_fault_handler(program: Program, trace: Trace) -> int | None:
 
 def _before_a_trap_handler(program: Program, trace: Trace) -> int | None:
     """Here one handler takes interrupts too. It gives itself away by asking for the cause."""
-    returns = trace.among(program.instructions[Kind.ENDS_TRAP])
+    returns = trace.among(program.instructions[Effect.ENDS_TRAP])
     last_return = max((each.entered_at for each in returns), default=-1)
-    asking = trace.among(program.instructions[Kind.READS_CAUSE])
+    asking = trace.among(program.instructions[Effect.READS_CAUSE])
     unanswered = [each for each in asking if each.entered_at > last_return]
     block = min(unanswered, key=lambda each: each.entered_at, default=None)
     for _ in range(MAX_STEPS):
         if not (block and (before := trace.at(block.came_from))):
             break
         runs_on = 0 < block.block_start - before.address <= LONGEST_INSTRUCTION
-        if not (runs_on or before.address in program.instructions[Kind.DIRECT_JUMP]):
+        if not (runs_on or before.address in program.instructions[Effect.DIRECT_JUMP]):
             # An interrupt comes between two blocks, and only a fault inside one.
             return before.address if before.cut_short or not returns else None
         block = before

@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import subprocess
-import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -52,8 +51,6 @@ def _build(interface: int, cache: Path) -> Path:
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as folder:
             command = ["cc", "-O2", "-shared", "-fPIC", f"-DINTERFACE={interface}", str(SOURCE)]
-            if sys.platform == "darwin":
-                command += "-undefined", "dynamic_lookup"
             # Not with the job's variables, in which `cc` may be a cross compiler.
             if failure := _failure([*command, "-o", "plugin.so"], Path(folder), os.environ):
                 raise CannotProfileError(f"the plugin needs a C compiler for this host: {failure}")

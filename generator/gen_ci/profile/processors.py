@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 
 
-class Kind(Enum):
+class Effect(Enum):
     STACK_STORE = auto()  # its address starts from the stack pointer
     STACK_SWITCH = auto()  # it takes up another stack, as a scheduler does
     STACK_MOVE = auto()  # it copies a register to the stack pointer, which alloca does too
@@ -19,64 +19,66 @@ class Kind(Enum):
 # An instruction's bits as its manual draws them, the highest first. A dot stands for any bit.
 # Thumb's long instructions are two such halves, of which the first is on the right.
 _CORTEX_M = {
-    Kind.STACK_STORE: (
+    Effect.STACK_STORE: (
         "1011010. ........",  # push
         "10010... ........",  # str
         "1110100. ...01101",  # push.w, stm, strd
         "11111000 ...01101",  # str.w, strh.w, strb.w
         "1110110. ...01101",  # vpush, vstr
     ),
-    Kind.STACK_SWITCH: (
+    Effect.STACK_SWITCH: (
         "10001000 00001001 11110011 1000....",  # msr psp
         "1101.... ........ 11111000 .101....",  # ldr sp
     ),
-    Kind.STACK_MOVE: ("01000110 1....101", "10001000 00001000 11110011 1000...."),  # mov, msr msp
-    Kind.FRAME_EXIT: ("01000110 10111101",),  # mov sp, r7
-    Kind.STACK_GROWTH: ("0...1101 ........ 11101011 10101101",),  # sub.w sp, sp
-    Kind.IF_THEN: tuple(f"10111111 ....{mask}" for mask in ("1000", ".100", "..10", "...1")),
+    Effect.STACK_MOVE: ("01000110 1....101", "10001000 00001000 11110011 1000...."),  # mov, msr msp
+    Effect.FRAME_EXIT: ("01000110 10111101",),  # mov sp, r7
+    Effect.STACK_GROWTH: ("0...1101 ........ 11101011 10101101",),  # sub.w sp, sp
+    Effect.IF_THEN: tuple(f"10111111 ....{mask}" for mask in ("1000", ".100", "..10", "...1")),
 }
 _RISC_V = {
-    Kind.STACK_STORE: (
+    Effect.STACK_STORE: (
         "00010 ... ..... 0100.11",  # sb to sd, fsw, fsd
         "1.. ........... 10",  # c.swsp and its kin, among others that never store
     ),
-    Kind.STACK_SWITCH: (
+    Effect.STACK_SWITCH: (
         "01. 00010 0000011",  # lw sp, ld sp
         "01. . 00010 ..... 10",  # c.lwsp sp, c.ldsp sp
         "001 00010 1110011",  # csrrw sp
     ),
-    Kind.STACK_MOVE: ("1000 00010 ..... 10", "000000000000 ..... 000 00010 0010011"),  # mv sp
-    Kind.STACK_GROWTH: ("0100000 ..... 00010 000 00010 0110011",),  # sub sp, sp
-    Kind.DIRECT_JUMP: ("1101111", "1100011", "101 ........... 01", "11. ........... 01"),
-    Kind.READS_CAUSE: (
+    Effect.STACK_MOVE: ("1000 00010 ..... 10", "000000000000 ..... 000 00010 0010011"),  # mv sp
+    Effect.STACK_GROWTH: ("0100000 ..... 00010 000 00010 0110011",),  # sub sp, sp
+    Effect.DIRECT_JUMP: ("1101111", "1100011", "101 ........... 01", "11. ........... 01"),
+    Effect.READS_CAUSE: (
         "00.1 0100 0001 00000 010 ..... 1110011",  # csrr mepc or sepc
         "00.1 0100 0010 00000 010 ..... 1110011",  # csrr mcause or scause
     ),
-    Kind.ENDS_TRAP: ("00.1 0000 0010 00000 000 00000 1110011",),  # mret, sret
+    Effect.ENDS_TRAP: ("00.1 0000 0010 00000 000 00000 1110011",),  # mret, sret
 }
 _XTENSA = {
-    Kind.STACK_STORE: ("01.. 0001 .... 0010", "0001 .... 1001"),  # s8i to s32i, s32i.n
-    Kind.STACK_SWITCH: ("0010 .... 0001 0010", "0001 1000"),  # l32i a1, l32i.n a1
-    Kind.STACK_MOVE: ("0000 .... 0001 1101",),  # mov.n a1
-    Kind.FRAME_EXIT: ("0000 0001 0001 1101", "0000 1111 0001 1101"),  # from a1 or a15
-    Kind.STACK_GROWTH: (  # sub a1, a1, but not of a9, with which gcc makes a large fixed frame
+    Effect.STACK_STORE: ("01.. 0001 .... 0010", "0001 .... 1001"),  # s8i to s32i, s32i.n
+    Effect.STACK_SWITCH: ("0010 .... 0001 0010", "0001 1000"),  # l32i a1, l32i.n a1
+    Effect.STACK_MOVE: ("0000 .... 0001 1101",),  # mov.n a1
+    Effect.FRAME_EXIT: ("0000 0001 0001 1101", "0000 1111 0001 1101"),  # from a1 or a15
+    Effect.STACK_GROWTH: (  # sub a1, a1, but not of a9, with which gcc makes a large fixed frame
         *(f"11000000 0001 0001 {register} 0000" for register in ("0...", "1000", "101.", "11..")),
         "00000000 0001 .... 0001 0000",  # movsp a1
     ),
-    Kind.DIRECT_JUMP: ("0101", "011.", "1... 1100"),  # calls, jumps and branches, beqz.n, bnez.n
-    Kind.READS_CAUSE: ("00000011 11101000 .... 0000", "00000011 10110001 .... 0000"),  # rsr
-    Kind.ENDS_TRAP: ("00000000 0011 .... 000. 0000",),  # rfe, rfi and their kin
+    Effect.DIRECT_JUMP: ("0101", "011.", "1... 1100"),  # calls, jumps and branches, beqz.n, bnez.n
+    Effect.READS_CAUSE: ("00000011 11101000 .... 0000", "00000011 10110001 .... 0000"),  # rsr
+    Effect.ENDS_TRAP: ("00000000 0011 .... 000. 0000",),  # rfe, rfi and their kin
 }
 
 
 class Processor:
-    def __init__(self, patterns: dict[Kind, tuple[str, ...]]) -> None:
-        self._patterns = [(kind, *_bits(each)) for kind in patterns for each in patterns[kind]]
+    def __init__(self, patterns: dict[Effect, tuple[str, ...]]) -> None:
+        self._patterns = [
+            (effect, *_bits(each)) for effect in patterns for each in patterns[effect]
+        ]
 
-    def kinds(self, code: bytes) -> Iterator[Kind]:
+    def effects(self, code: bytes) -> Iterator[Effect]:
         """`code` is the four bytes that start with an instruction."""
         word = int.from_bytes(code, "little")
-        return (kind for kind, mask, bits in self._patterns if word & mask == bits)
+        return (effect for effect, mask, bits in self._patterns if word & mask == bits)
 
 
 def if_then_size(code: bytes) -> int:

@@ -6,29 +6,25 @@ import struct
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
-
 from gen_ci.image import elf
+from gen_ci.image.elf_file import EM_ARM, EM_RISCV, EM_XTENSA, ElfFile
 from gen_ci.image.names import demangled, steady
 from gen_ci.profile import line_table, processors
 from gen_ci.profile.frame_table import frame_sizes
-from gen_ci.profile.processors import Kind
+from gen_ci.profile.processors import Effect
 
 NO_FUNCTION = "(no function)"
 
-_SYMBOL_LAYOUT = {32: "IIIBxH", 64: "IBxHQQ"}
 _LABEL, _OBJECT, _FUNCTION = range(3)  # the types of a symbol
 # A compiler splits and copies a function as it sees fit. To its author they are all that function.
 _COPY = re.compile(r"[.$](?:part|constprop|isra|cold|lto_priv)\b.*")
 _FAULT_VECTORS = slice(3, 8)  # HardFault, MemManage, BusFault, UsageFault, SecureFault
 _LONGEST_IF_THEN = 18  # in bytes, with the four instructions that it may govern
-_PROCESSORS = {"EM_RISCV": processors.RISC_V, "EM_XTENSA": processors.XTENSA}
+_PROCESSORS = {EM_RISCV: processors.RISC_V, EM_XTENSA: processors.XTENSA}
 
 
 class _Symbol(NamedTuple):
@@ -45,27 +41,27 @@ class Program:
     def __init__(self, path: Path) -> None:
         self._path = path
         self.spans = [span for span in elf.spans(path) if not span.is_load_copy]
-        with self._opened() as image:
+        with elf.opened(self._path) as image:
             self._stored = {
-                span: image.get_section(span.section_index).data()
+                span: image.content(image.sections[span.section_index])
                 for span in self.spans
                 if span.is_stored
             }
             symbols = list(_symbols(image))
             self.stack_symbols = [each.address for each in symbols if "stack" in each.name.lower()]
-            self._add_functions(symbols, has_mode_bit=image["e_machine"] == "EM_ARM")
-            self.entry: int = image["e_entry"]
+            self._add_functions(symbols, has_mode_bit=image.machine == EM_ARM)
+            self.entry: int = image.entry
             self.processor: processors.Processor | None = None
             self.fault_handlers: set[int] = set()
             self.frames: dict[int, int] = {}
             """From each of these addresses on, its function holds that many bytes of stack."""
-            if image.little_endian:
-                self._find_processor(image["e_machine"])
-                table = _content(image, ".debug_frame")
-                self.frames = dict(frame_sizes(table, image.elfclass // 8, self._was_linked))
+            if image.is_little_endian:
+                self._find_processor(image.machine)
+                table = image.content_named(".debug_frame")
+                self.frames = dict(frame_sizes(table, image.address_size, self._was_linked))
         self.digest = hashlib.sha256(b"".join(self._stored.values())).hexdigest()
-        self.instructions: dict[Kind, set[int]] = defaultdict(set)
-        """The addresses of each kind, among those that `recognise` was given."""
+        self.instructions: dict[Effect, set[int]] = defaultdict(set)
+        """The addresses with each effect, among those that `recognise` was given."""
         self.conditional: set[int] = set()
         """QEMU counts an instruction at these addresses even if its condition makes it idle."""
         self._recognised: set[int] = set()
@@ -88,27 +84,22 @@ class Program:
             start, end = span.start, span.end
             for address in (each for each in new if start <= each < end):
                 offset = address - start
-                for kind in self.processor.kinds(content[offset : offset + 4]):
-                    self.instructions[kind].add(address)
-                    if kind is Kind.IF_THEN:
+                for effect in self.processor.effects(content[offset : offset + 4]):
+                    self.instructions[effect].add(address)
+                    if effect is Effect.IF_THEN:
                         size = processors.if_then_size(content[offset : offset + _LONGEST_IF_THEN])
                         self.conditional.update(range(address, address + size, 2))
         self._recognised |= new
 
     def line_rows(self) -> list[line_table.Row]:
-        with self._opened() as image:
+        with elf.opened(self._path) as image:
             lines, line_strings, strings = (
-                _content(image, f".debug_{name}") for name in ("line", "line_str", "str")
+                image.content_named(f".debug_{name}") for name in ("line", "line_str", "str")
             )
             sections = line_table.Sections(
-                lines, line_strings, strings, "little" if image.little_endian else "big"
+                lines, line_strings, strings, "little" if image.is_little_endian else "big"
             )
             return list(line_table.rows(sections, self._was_linked))
-
-    @contextmanager
-    def _opened(self) -> Iterator[ELFFile]:
-        with self._path.open("rb") as stream, elf.parsed(stream, self._path.name) as image:
-            yield image
 
     def _was_linked(self, address: int) -> bool:
         """A linker moves the tables of code that it drops to 0, or to the highest address."""
@@ -134,10 +125,10 @@ class Program:
         self.starts = sorted(names)
         self._names = [names[start] for start in self.starts]
 
-    def _find_processor(self, machine: str) -> None:
+    def _find_processor(self, machine: int) -> None:
         """Among Arm's, a Cortex-M is known by its vector table, which starts a section."""
         self.processor = _PROCESSORS.get(machine)
-        for content in self._stored.values() if machine == "EM_ARM" else ():
+        for content in self._stored.values() if machine == EM_ARM else ():
             vectors = struct.unpack("<8I", content[:32].ljust(32, b"\0"))
             stack, reset = vectors[:2]
             if stack % 4 == 0 and reset % 2 and self._is_function(reset - 1):
@@ -157,19 +148,9 @@ def _as_written(name: str) -> str:
     return demangled(steady(_COPY.sub("", name)))
 
 
-def _symbols(image: ELFFile) -> Iterator[_Symbol]:
-    table = next(image.iter_sections("SHT_SYMTAB"), None)
-    if not isinstance(table, SymbolTableSection):
-        return
-    layout = ("<" if image.little_endian else ">") + _SYMBOL_LAYOUT[image.elfclass]
-    names = table.stringtable.data()
-    for offset, *fields in struct.iter_unpack(layout, table.data()):
-        address, size, info, index = fields if image.elfclass == 32 else fields[2:] + fields[:2]
-        name = names[offset : names.index(b"\0", offset)].decode(errors="replace")
+def _symbols(image: ElfFile) -> Iterator[_Symbol]:
+    names, rows = image.symbol_table()
+    for offset, address, size, info, index in rows:
+        name = names[offset : names.index(0, offset)].decode(errors="replace")
         if info & 15 <= _FUNCTION and name and not name.startswith(("$", ".L")):
             yield _Symbol(address, size, info & 15, name, index)
-
-
-def _content(image: ELFFile, name: str) -> bytes:
-    section = image.get_section_by_name(name)
-    return bytes(section.data()) if section else b""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gen_ci.matrix.cores import Region
 from gen_ci.profile.plugin import CannotProfileError
-from gen_ci.profile.processors import Kind
+from gen_ci.profile.processors import Effect
 from gen_ci.profile.program import Program
 from gen_ci.profile.trace import Trace
 
@@ -44,15 +44,15 @@ def measure_stack(
 ) -> Stack:
     if not program.processor:
         raise CannotProfileError("a stack is measured only on Cortex-M, RISC-V and Xtensa")
-    if not (stores := trace.stores_among(program.instructions[Kind.STACK_STORE])):
+    if not (stores := trace.stores_among(program.instructions[Effect.STACK_STORE])):
         raise CannotProfileError("it never stored to a stack")
     deepest, highest = min(each[0] for each in stores), max(each[1] for each in stores)
     ends = *program.stack_symbols, *(span.end for span in program.spans if "stack" in span.purposes)
     top = min((end for end in ends if 0 < end - highest <= UNUSED_TOP), default=highest + WORD)
     room = _room(program, top, regions)
     data_ends = [span.end for span in program.spans if span.end < top and not span.purposes]
-    switches = _functions_with(program, trace, program.instructions[Kind.STACK_SWITCH])
-    moves = program.instructions[Kind.STACK_MOVE] - program.instructions[Kind.FRAME_EXIT]
+    switches = _functions_with(program, trace, program.instructions[Effect.STACK_SWITCH])
+    moves = program.instructions[Effect.STACK_MOVE] - program.instructions[Effect.FRAME_EXIT]
     if not (room and top - deepest <= room.size):  # it overflows, or has gone to another stack
         is_in_data = deepest < max(data_ends, default=0)
         movers = _functions_with(program, trace, moves)
@@ -72,7 +72,7 @@ def measure_stack(
     if (written := trace.first_written(floor)) > floor:  # or else start-up code has painted it
         deepest = min(deepest, written)
     has_overflowed = room and top - deepest > room.size
-    growers = _functions_with(program, trace, moves | program.instructions[Kind.STACK_GROWTH])
+    growers = _functions_with(program, trace, moves | program.instructions[Effect.STACK_GROWTH])
     if growers and not has_overflowed:
         deepest = min(deepest, _lowest_write(program, trace, top, room, growers))
     return Stack(max(top - deepest, *frames.values(), 0), room)

@@ -4,7 +4,6 @@ import io
 import math
 import os
 import signal
-import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -20,11 +19,6 @@ def groups_in(session: int, age: float = math.inf) -> set[int]:
 
     `age` is the number of seconds since the session began.
     """
-    if sys.platform != "linux":  # with no /proc, only the session's first group can be found
-        with suppress(OSError):
-            os.killpg(session, 0)
-            return {session}
-        return set()
     groups = set()
     for process in _possible_members(session, age):
         try:
