@@ -22,6 +22,15 @@ FOREIGN_SETTINGS = (
 )
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the tests that need no rig")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = [test for test in items if not {"need", "loopback_only"} & {*test.fixturenames}]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _children_can_be_interrupted():
     """A shell's `&` ignores SIGINT, `nohup` ignores SIGHUP, and every child would inherit that.
