@@ -152,6 +152,8 @@ def _without_side_files(workspace: Workspace, names: list[str]) -> list[str]:
         while (stem := posixpath.splitext(name)[0]) != name:
             yield (name := stem)
 
+    if len({posixpath.splitext(name)[1] for name in names}) == 1:  # then no file need be opened
+        return names
     programs = set(filter(is_program, names))
     owners = programs | {posixpath.splitext(name)[0] for name in programs}
     suffixes = {posixpath.splitext(name)[1] for name in programs}
