@@ -9,7 +9,8 @@ SHORTEST_ENCODED = 8  # bytes; the encoding of fewer could occur in any file
 
 _ALPHABET = f"{string.ascii_letters}{string.digits}+/".encode()
 _NOT_BASE64 = bytes(range(256)).translate(None, _ALPHABET)
-_ESCAPED_BREAK = re.compile(rb"\\[nrt]|&#(?:1[03]|x[ADad]);")  # in JSON, source code or XML
+# As JSON or source code has them, and as XML does. One pattern for both would be far slower.
+_ESCAPED_BREAKS = re.compile(rb"\\[nrt]"), re.compile(rb"&#(?:1[03]|x[ADad]);")
 _WHOLE_LINE = re.compile(r"^[ \t]*+([A-Za-z0-9+/]{11,128}+)=*[ \t]*$", re.MULTILINE)
 
 
@@ -27,8 +28,8 @@ def in_utf16(line: bytes) -> list[str]:
 
 def unwrapped(text: bytes) -> bytes:
     """Its base64 in one piece, whatever breaks, indents and quotes stand between the lines."""
-    if b"\\" in text or b"&" in text:
-        text = _ESCAPED_BREAK.sub(b"", text)
+    for pattern in _ESCAPED_BREAKS:
+        text = pattern.sub(b"", text)
     return text.translate(None, _NOT_BASE64)
 
 

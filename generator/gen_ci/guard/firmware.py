@@ -17,7 +17,7 @@ _STREAM_STARTS = (b"\x1f\x8b\x08", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd")  # gzip, xz
 # The sign of each kind of array in source code, and how to find its bytes and read them.
 _ARRAYS = {
     rb", ?0x": (re.compile(rb"0[xX]([0-9A-Fa-f]{1,2})[uU]?\b"), 16),  # as `xxd -i` writes it
-    rb"(?:\d[uU]?,\s{0,64}-?\d{0,2}){7}": (
+    rb"(?:\d[uU]?,\s*-?\d{0,2}){7}": (
         re.compile(rb"(?<![\w.])(-?\d{1,3})[uU]?\s*[,\]})]"),
         10,
     ),

@@ -34,7 +34,7 @@ class FileIndex:
             return None
         if size not in self._by_digest:
             readable = (file for file in self._by_size[size] if os.access(file, os.R_OK))
-            self._by_digest[size] = {sha256_of(Path(file)): file for file in readable}
+            self._by_digest[size] = {sha256_of(file): file for file in readable}
         return self._by_digest[size].get(sha256)
 
     @cached_property

@@ -30,7 +30,7 @@ def measure_images(workspace: Workspace, progress: Progress, built_since: int) -
     job = workspace.job
     made = [name for name in job.stage.artifacts if workspace.find(name)]
     programs = programs_of(workspace)
-    files = _own(collect(workspace, made) | programs)
+    files = _own({**collect(workspace, made), **programs})
     images = _images(files)
     if job.memory:
         images = _without_host_tools(workspace, images)
@@ -63,12 +63,12 @@ def measure_images(workspace: Workspace, progress: Progress, built_since: int) -
     return results
 
 
-def _own(entries: dict[str, Path]) -> dict[str, Path]:
+def _own(entries: Mapping[str, Path | str]) -> dict[str, Path]:
     """CMakeFiles holds the programs with which CMake probes the compiler."""
     return {
-        name: path
+        name: Path(path)
         for name, path in entries.items()
-        if "CMakeFiles" not in name.split("/") and path.is_file()
+        if "CMakeFiles" not in name.split("/") and Path(path).is_file()
     }
 
 

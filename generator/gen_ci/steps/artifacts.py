@@ -20,9 +20,9 @@ def file_name(job: Job, commit: str | None = None) -> str:
     return f"{ARTIFACTS_FOLDER}/{job.id}.{commit[:12]}.tar" if commit else job.artifact_file
 
 
-def collect(workspace: Workspace, names: list[str]) -> dict[str, Path]:
+def collect(workspace: Workspace, names: list[str]) -> dict[str, str]:
     """The path of every file, folder and link, by the name under which it is handed on."""
-    entries: dict[str, Path] = {}
+    entries = {}
     left_out = {f"{workspace.root}/{name}" for name in _LEFT_OUT}
     for pattern in names:
         if not (found := workspace.find(pattern)):
@@ -31,18 +31,14 @@ def collect(workspace: Workspace, names: list[str]) -> dict[str, Path]:
         for name in found:
             top = os.path.normpath(workspace.root / workspace.locate(name))
             for path, _ in walk(top, leave_out=left_out.__contains__):
-                entries[os.path.normpath(name + path.removeprefix(top))] = Path(path)
+                entries[os.path.normpath(name + path.removeprefix(top))] = path
     entries.pop(".", None)
     return entries
 
 
-def pack(workspace: Workspace, entries: dict[str, Path], file: Path) -> None:
-    pack_entries(
-        ((name, str(path)) for name, path in entries.items()),
-        file,
-        Guard(workspace.secrets, workspace.installation),
-        partial(_portable_link, workspace),
-    )
+def pack(workspace: Workspace, entries: dict[str, str], file: Path) -> None:
+    guard = Guard(workspace.secrets, workspace.installation)
+    pack_entries(entries, file, guard, partial(_portable_link, workspace))
 
 
 def _portable_link(workspace: Workspace, name: str, path: str) -> str:

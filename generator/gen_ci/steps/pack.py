@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from tarfile import DIRTYPE, LNKTYPE, REGTYPE, SYMTYPE
 from typing import IO
@@ -16,16 +16,14 @@ LinkText = Callable[[str, str], str]
 """Takes a link's name in the tar and its path, and gives the text to store for it."""
 
 
-def pack_entries(
-    entries: Iterable[tuple[str, str]], file: Path, guard: Guard, link_text: LinkText
-) -> None:
-    """`entries` are names with their paths. `file` appears only if the guard passes them all."""
+def pack_entries(entries: dict[str, str], file: Path, guard: Guard, link_text: LinkText) -> None:
+    """`entries` are paths by their names. `file` appears only if the guard passes them all."""
     file.parent.mkdir(parents=True, exist_ok=True)
     draft = file.with_suffix(".draft")
     try:
         with draft.open("wb", BLOCK) as tar:
             packer = _Packer(tar, guard, link_text)
-            for name, path in entries:
+            for name, path in entries.items():
                 try:
                     packer.add(name, path)
                 except (LeakError, _UnfitError) as error:

@@ -1,6 +1,7 @@
 """Writing and hashing whole files."""
 
 import hashlib
+import io
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -23,8 +24,8 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.unlink()
 
 
-def sha256_of(file: Path) -> bytes:
-    with file.open("rb") as stream:
+def sha256_of(file: Path | str) -> bytes:
+    with io.FileIO(file) as stream:
         return hashlib.file_digest(stream, "sha256").digest()
 
 
