@@ -5,6 +5,7 @@ from gen_ci.matrix.compare import Compare
 from gen_ci.results import model
 from gen_ci.results.comparison import Comparison
 from gen_ci.results.images import ImageResult, RegionResult, SectionResult
+from gen_ci.results.profile import JobProfile
 
 
 class Results:
@@ -35,11 +36,14 @@ class Results:
         tests = [part for part in parts if part not in images]
         return model.JobResult(job=job, verdict="passed", images=images, tests=tests)
 
-    def compared(self, before, after, job="job", **limits):
+    def compared(self, before, after, job="job", accepted_growth=None, **limits):
         head = self.job(after, job)
         is_measured = isinstance(before, list)
         no_baseline = None if is_measured else before
         head.comparison = Comparison(base="0123456789abcdef", no_baseline=no_baseline)
+        head.comparison.accepted_growth = accepted_growth
+        if any(test.profile for test in head.tests):
+            head.profile = JobProfile()
         compare(Compare(**limits), head, self.job(before) if is_measured else None, head.comparison)
         return head
 

@@ -1,3 +1,4 @@
+from gen_ci.compare.base import merged_into
 from gen_ci.compare.changed_lines import changed_lines
 from rig.git import commit_all, git
 
@@ -15,26 +16,28 @@ def test_added_and_rewritten_lines_count_and_moved_or_removed_ones_do_not(tmp_pa
     git(tmp_path, "rm", "--quiet", "removed.c")
     git(tmp_path, "mv", "old.c", "new.c")
     git(tmp_path, "config", "diff.interHunkContext", "20")
-    assert changed_lines(tmp_path, "HEAD") == {odd: {3, 4}, "with space.c": {10}}
+    changed = changed_lines(tmp_path, "HEAD", with_untracked=False)
+    assert changed == {
+        odd: {3, 4},
+        "with space.c": {10},
+    }
 
 
-def test_a_pull_request_is_held_against_the_first_parent(tmp_path, monkeypatch):
+def test_a_pull_request_is_held_against_the_first_parent(tmp_path):
     (tmp_path / "a.c").write_text(TEN_LINES)
     commit_all(tmp_path)
     git(tmp_path, "checkout", "--quiet", "-b", "change")
     (tmp_path / "a.c").write_text(TEN_LINES.replace("line 2", "two"))
     commit_all(tmp_path)
     git(tmp_path, "checkout", "--quiet", "-")
+    assert merged_into(tmp_path) is None
     git(tmp_path, "merge", "--quiet", "--no-ff", "--no-edit", "change")
-    assert changed_lines(tmp_path, None) is None
-
-    monkeypatch.setenv("GITHUB_ACTIONS", "true")
-    monkeypatch.setenv("GITHUB_EVENT_NAME", "pull_request")
-    assert changed_lines(tmp_path, None) == {"a.c": {2}}
+    base = merged_into(tmp_path)
+    assert changed_lines(tmp_path, base, with_untracked=False) == {"a.c": {2}}
 
 
 def test_a_file_that_is_not_added_yet_is_all_new(tmp_path):
     base = commit_all(tmp_path)
     (tmp_path / "new.c").write_text("a\nb")
     (tmp_path / "new.bin").write_bytes(b"\0\n")
-    assert changed_lines(tmp_path, base) == {"new.c": {1, 2}}
+    assert changed_lines(tmp_path, base, with_untracked=True) == {"new.c": {1, 2}}

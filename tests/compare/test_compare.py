@@ -1,8 +1,10 @@
 import pytest
-from pydantic import ValidationError
 
-from gen_ci.matrix.compare import Compare
+from gen_ci.errors import InvalidFileError
+from gen_ci.pipeline.project import load
 from gen_ci.results.model import JobResult
+
+PROFILE = {"instructions": 100, "functions": {}, "digest": "0"}
 
 
 @pytest.mark.parametrize(("limit", "allowed"), [("0", 0), ("1KiB", 1024), ("0.7%", 7), ("2 %", 20)])
@@ -66,6 +68,13 @@ def test_a_jobs_only_image_may_change_its_name(make):
     assert "v2 in region ram grew by 8" in result.comparison.faults[0]
 
 
+def test_a_program_and_its_library_may_change_their_names_together(make):
+    before = [make.image("fw-1.2", ram=1), make.image("libfw-1.2.a", ram=1)]
+    after = [make.image("fw-1.3", ram=9), make.image("libfw-1.3.a", ram=5)]
+    changes = make.compared(before, after).comparison.images
+    assert {each.name: each.total.change for each in changes} == {"fw-1.3": 8, "libfw-1.3.a": 4}
+
+
 def test_a_limit_with_nothing_to_hold_fails_even_with_no_baseline(make):
     assert len(make.compared([], [], size="1", cycles="1").comparison.faults) == 2
     assert len(make.compared("it did not build", [], size="1").comparison.faults) == 1
@@ -83,8 +92,29 @@ def test_result_json_has_the_changes_and_no_symbol_table(make):
 
 
 @pytest.mark.parametrize(
-    "limit", [{"size": "-1"}, {"size": "1kB"}, {"size": "%"}, {"cycles": "1KiB"}, {"cycles": "1.5"}]
+    "limit", ["size: -1", "size: 1kB", "size: '%'", "cycles: 1KiB", "cycles: 1.5"]
 )
-def test_a_limit_that_cannot_be_read_is_refused(limit):
-    with pytest.raises(ValidationError, match="or per cent, such as"):
-        Compare(**limit)
+def test_a_limit_that_cannot_be_read_is_refused(write_matrix, limit):
+    matrix = write_matrix(f"stages: {{s: {{run: make, compare: {{{limit}}}}}}}")
+    with pytest.raises(InvalidFileError, match="or per cent, such as"):
+        load(matrix)
+
+
+@pytest.mark.parametrize(
+    ("at_the_base", "limit", "says"),
+    [
+        ({"unprofiled": "no QEMU"}, "stack", "the base has no profile: no QEMU"),
+        ({"unprofiled": "no QEMU"}, "cycles", "the base has no profile: no QEMU"),
+        ({"profile": PROFILE | {"no_stack": "tasks"}}, "stack", "the base has no peak: tasks"),
+    ],
+)
+def test_a_base_that_gives_no_figure_does_not_pass_a_limit(make, at_the_base, limit, says):
+    def faults(before, **settings):
+        head = make.test({}, profile=PROFILE | {"stack": 9000})
+        result = make.compared([before], [head], **settings, **{limit: "0"})
+        return result.comparison.faults
+
+    (fault,) = faults(make.test({}, **at_the_base))
+    assert fault.startswith(f"`compare.{limit}` cannot be checked for add: {says}")
+    assert faults(make.test({}, **at_the_base), accepted_growth="it moves to QEMU") == []
+    assert faults(make.test({}, **at_the_base, faults=["it crashed"])) == []

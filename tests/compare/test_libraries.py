@@ -1,5 +1,6 @@
 """Static libraries and objects are compared member by member."""
 
+import json
 import subprocess
 
 import pytest
@@ -67,9 +68,11 @@ def test_a_limit_holds_a_stages_library(gen_ci, write_matrix, tmp_path, artifact
     assert (result.returncode, result.stderr.count(" grew by 9,0")) == (1, 1)
 
 
-def test_a_program_elsewhere_does_not_hide_a_folders_library(gen_ci, write_matrix, tmp_path):
-    build = "mkdir out; cc -c fs.c; ar rc out/lib.a fs.o; cc -o app main.c"
-    write_matrix(f"stages: {{s: {{run: {build}, artifacts: [out, app], compare: {{size: 64}}}}}}")
+@pytest.mark.parametrize("program", ["app", "out/app"])
+def test_a_program_does_not_hide_a_folders_library(gen_ci, write_matrix, tmp_path, program):
+    build = f"mkdir out; cc -c fs.c; ar rc out/lib.a fs.o; cc -o {program} main.c"
+    stage = {"run": build, "artifacts": ["out", program], "compare": {"size": 64}}
+    write_matrix(f"stages: {json.dumps({'s': stage})}")
     (tmp_path / "main.c").write_text("int main(void) { return 0; }")
     (tmp_path / "fs.c").write_text(SMALL)
     commit_all(tmp_path)

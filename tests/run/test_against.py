@@ -1,7 +1,9 @@
 """`gen-ci run --against`: the base is one more clean job, and leaves no trace in the head's."""
 
 import json
+import socket
 import subprocess
+import sys
 
 import pytest
 
@@ -147,6 +149,26 @@ def test_the_base_has_its_own_submodules(
         hal.rename(f"{hal}-gone")
         result = run(matrix, "--against", "HEAD")
         assert (result.returncode, "cannot fetch the base's" in result.stderr) == (3, True)
+
+
+def test_a_fetch_of_the_base_that_hangs_ends_with_the_job(commit, write, tmp_path):
+    matrix = "stages: {s: {submodules: true, run: 'true', compare: true}}"
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(120)
+        url = f"git://127.0.0.1:{server.getsockname()[1]}/hal"
+        write(".gitmodules", f'[submodule "hal"]\npath = hal\nurl = {url}\n')
+        any_commit = commit(matrix)
+        git(tmp_path, "update-index", "--add", "--cacheinfo", f"160000,{any_commit},hal")
+        git(tmp_path, "commit", "--quiet", "--message", "Add a submodule")
+
+        command = [sys.executable, "-m", "gen_ci", "run", "--against", "HEAD"]
+        with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+            connection, _ = server.accept()
+            with connection:
+                process.terminate()
+                log = process.communicate()[1]
+    assert process.returncode == 130
+    assert "cannot fetch the base's submodule hal: git had not finished" in log
 
 
 def test_what_the_base_lacks_is_new_and_the_rest_keeps_its_limit(run, commit, write, comparison):

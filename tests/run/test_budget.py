@@ -54,7 +54,7 @@ def test_a_library_is_left_to_the_build_that_links_it(build):
     linking = f"app: {{needs: lib, cmake: {{}}, run: {LINK} image, artifacts: image}}"
     result = build(f"lib: {{cores: a, cmake: {{}}, artifacts: image.c}}, {linking}")
     assert result.returncode == 0, result.stderr
-    assert "app-a has to fit the memory" in result.stderr
+    assert "app-a has to fit the memory" in result.stdout
 
 
 def test_a_missing_image_is_called_missing(build):
@@ -124,7 +124,7 @@ def test_a_stage_may_convert_an_image_that_was_measured_or_hand_on_no_firmware(b
                 sign: {{needs: s, run: {COPY} -O binary a.elf signed.bin, artifacts: signed.bin}},
                 notes: {{cores: a, run: echo text > notes, artifacts: notes}}""")
     assert result.returncode == 0, result.stderr
-    assert "notes-a has linked no image" in result.stderr
+    assert "notes-a has linked no image" in result.stdout
 
 
 @pytest.mark.parametrize("form", ["binary", "ihex", "srec"])

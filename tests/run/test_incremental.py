@@ -1,6 +1,7 @@
 """`--incremental`, and a stage that is named alone: what runs again, and what is left out."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,6 +9,8 @@ import time
 from pathlib import Path
 
 import pytest
+
+from gen_ci.resources import PACKAGE
 
 GEN_CI = Path(sys.executable).with_name("gen-ci")
 CMAKE = "cmake_minimum_required(VERSION 3.21)\nproject(x C)\nadd_executable(app main.c one.c)\n"
@@ -149,3 +152,37 @@ def test_a_family_that_is_newly_ignored_is_checked_by_a_clean_build(run, write, 
     write("be/vision/b.c", "int b;")
     assert run(matrix % "other").returncode == 0
     assert "it read be/vision/b.c" in run(matrix % "vision", option).stderr
+
+
+@pytest.mark.parametrize("toolchain", ["{installed: {variable: SDK}, path: bin}", "{}"])
+def test_a_job_runs_again_once_its_compiler_is_upgraded(ran, tmp_path_factory, toolchain):
+    matrix = f"""
+        toolchains: {{t: {toolchain}}}
+        cores: {{c: {{toolchain: t}}}}
+        stages: {{s: {{cores: all, run: vendor-cc}}}}
+    """
+    programs = tmp_path_factory.mktemp("sdk") / "bin"
+    programs.mkdir()
+    is_on_path = toolchain == "{}"
+    env = {"PATH": f"{programs}:{os.environ['PATH']}"} if is_on_path else {"SDK": programs.parent}
+
+    def install(version):
+        (programs / "new").write_text(f"#!/bin/sh\necho {version} >> $MARKS/ran")
+        (programs / "new").chmod(0o755)
+        (programs / "new").rename(programs / "vendor-cc")
+
+    install("old")
+    assert ran("--incremental", matrix=matrix, **env) == (0, ["old"])
+    assert ran("--incremental", matrix=matrix, **env) == (0, [])
+    install("new")
+    assert ran("--incremental", matrix=matrix, **env) == (0, ["new"])
+
+
+def test_a_job_runs_again_once_gen_ci_is_upgraded(ran, tmp_path_factory):
+    installed = tmp_path_factory.mktemp("site") / "lib"
+    shutil.copytree(PACKAGE, installed / "gen_ci")
+    options = {"matrix": "stages: {s: {run: echo s >> $MARKS/ran}}", "PYTHONPATH": installed}
+    assert ran("--incremental", **options) == (0, ["s"])
+    assert ran("--incremental", **options) == (0, [])
+    (installed / "gen_ci/__init__.py").write_text('"""The next release."""')
+    assert ran("--incremental", **options) == (0, ["s"])

@@ -14,7 +14,8 @@ def image(used):
 
 
 def test_the_fullest_come_first_and_one_that_does_not_fit_keeps_its_own_table():
-    shared, own = (table.as_text() for table in memory_tables(list(map(image, range(1, 42)))))
+    images = [image(used) for used in range(1, 42)]
+    shared, own = (table.as_text() for table in memory_tables(images, most_apart=3))
     assert "Memory of 41 images on m4 (the 10 fullest" in shared
     rows = [line.split()[:2] for line in shared.splitlines() if "%" in line]
     assert rows == [[f"t{used}", "ram"] for used in range(41, 31, -1)]

@@ -98,10 +98,10 @@ def test_a_stages_timeout_acts_on_a_laptop(write_matrix, tmp_path, monkeypatch):
     monkeypatch.setattr(job_module, "Timer", soon)
     project = load(write_matrix("stages: {s: {timeout: 2, run: sleep 600}}"))
     started = time.monotonic()
-    with watchdog(tmp_path / "lock") as guard:
+    with watchdog(tmp_path / "lock") as guard, Quiet(tmp_path / "gen-ci-out/log") as log:
         options = Options(choice.TestFilter(), False, setup=True, against=None, at_once=1)
         run = Run(project, options, False, None, Machine([], 1), guard)
-        result = job_module.JobRun(run, project.jobs["s"], Quiet()).run()
+        result = job_module.JobRun(run, project.jobs["s"], log).run()
     assert (result.verdict, result.reason) == ("failed", "it ran past its `timeout` of 2 min")
     assert limits == [pytest.approx(120, abs=1)]
     assert time.monotonic() - started < 300

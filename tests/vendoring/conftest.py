@@ -5,7 +5,7 @@ import pytest
 
 from gen_ci.cli import generate, init, upgrade
 from gen_ci.cli.arguments import parse
-from gen_ci.cli.failure import show_error
+from gen_ci.cli.output import show_error
 from gen_ci.errors import GenCiError
 from gen_ci.vendoring import copy, provenance, tool
 from rig.git import commit_all, git

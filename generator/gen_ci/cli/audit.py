@@ -8,6 +8,7 @@ from gen_ci.cli.output import report, show
 from gen_ci.errors import FailureError
 from gen_ci.executorch.tree import Audit, ToCompile, audit
 from gen_ci.pipeline.project import load
+from gen_ci.results.table import counted
 
 
 def main(arguments: Namespace) -> int:
@@ -27,16 +28,12 @@ def main(arguments: Namespace) -> int:
 
 def _conclusion(result: Audit) -> str:
     errors = sum(finding.severity == "error" for finding in result.findings)
-    counts = f"{_count(errors, 'error')}, {_count(len(result.findings) - errors, 'note')}"
+    counts = f"{counted(errors, 'error')}, {counted(len(result.findings) - errors, 'note')}"
     if not result.kernels:
         return f"{counts} in the matrix's paths."
     families = ", ".join(f"{name} ({count})" for name, count in result.kernels.items())
     limit = "\nNothing was compiled, so the code may still fail to link." if result.passed else ""
     if result.compiled:
-        each = (f"{_count(count, 'source')} of {name}" for name, count in result.compiled.items())
+        each = (f"{counted(count, 'source')} of {name}" for name, count in result.compiled.items())
         limit = f"\nThe compiler checked {', '.join(each)}. Nothing was linked."
     return f"{counts} in the matrix's paths and the kernels of {families}.{limit}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -5,8 +5,7 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
-from gen_ci.cli.failure import show_error
-from gen_ci.cli.output import report, say, show
+from gen_ci.cli.output import report, say, show, show_error
 from gen_ci.errors import GenCiError, InvalidFileError
 from gen_ci.findings import Finding
 from gen_ci.pipeline.project import Project, load

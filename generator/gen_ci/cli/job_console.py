@@ -87,6 +87,9 @@ class JobConsole(Console):
         if log := self._log:
             self._log = None
             log.close()
+        if result.reused:  # the last line of the run says so
+            self._screen.end_job(self._job, failed=False)
+            return
         times = job_tables.times(result)
         self._summarise(result, times)
         with self._screen.lock:
@@ -160,10 +163,9 @@ class JobConsole(Console):
 
     def _give_verdict(self, result: JobResult, times: str) -> None:
         say, is_alone = self._screen.say, self._screen.job_count == 1
-        if result.verdict == "skipped" or result.reused:
+        if result.verdict == "skipped":
             if is_alone:  # otherwise the table of all jobs says it
-                fate = "is" if result.reused else "skipped:"
-                say(f"==> {result.job} {fate} {job_tables.why(result)}", "skipped")
+                say(f"==> {result.job} skipped: {result.reason}", "skipped")
         elif result.verdict == "passed":
             parts = f" ({times})" if times else ""
             say(f"{result.job} passed in {duration(result.seconds)}{parts}", "passed")

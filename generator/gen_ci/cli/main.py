@@ -7,8 +7,7 @@ import signal
 import sys
 
 from gen_ci.cli.arguments import parse
-from gen_ci.cli.failure import show_error
-from gen_ci.cli.output import say
+from gen_ci.cli.output import say, show_error
 from gen_ci.errors import GenCiError, from_os_error
 
 

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterable
 from typing import TextIO
 
+from gen_ci.errors import GenCiError, InvalidFileError
 from gen_ci.findings import Finding
 from gen_ci.system.environment import in_actions
 
@@ -44,6 +45,15 @@ def report(findings: Iterable[Finding], stream: TextIO) -> None:
             level = "notice" if finding.severity == "note" else "error"
             file = in_repository(finding.file)
             annotate(level, finding.message, file=file, line=finding.line, col=finding.column)
+
+
+def show_error(error: GenCiError) -> int:
+    """Print the error that ends a command, or its work on one matrix. Return its exit code."""
+    if isinstance(error, InvalidFileError):
+        report(error.findings, sys.stderr)
+    else:
+        say(f"gen-ci: {error}")
+    return error.exit_code
 
 
 def in_repository(file: str) -> str:

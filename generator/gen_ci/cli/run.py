@@ -64,11 +64,7 @@ def main(arguments: Namespace) -> int:
 
 def _report(screen: Screen, project: Project, results: list[JobResult]) -> None:
     """What rests on all the jobs."""
-    if len(results) > 1:
-        screen.show(job_tables.run_table(results).as_text().rstrip())
-    if sum(bool(result.tests_and_junit) for result in results) > 1:
-        screen.show(job_tables.totals(results))
-    if any(result.comparison for result in results):
+    if is_compared := any(result.comparison for result in results):
         from gen_ci.results.comparison_report import comparison_report
 
         if report := comparison_report(results):
@@ -78,3 +74,7 @@ def _report(screen: Screen, project: Project, results: list[JobResult]) -> None:
         due = [each.job for each in results if each.job in jobs and jobs[each.job].stage.profile]
         if lines := changed_lines_report(results, due):
             screen.show(lines.sentence)
+    if len(results) > 1 or is_compared:  # so that a run ends with its verdicts
+        screen.show(job_tables.run_table(results).as_text().rstrip())
+    if sum(bool(result.tests_and_junit) for result in results) > 1:
+        screen.show(job_tables.totals(results))

@@ -10,6 +10,8 @@ from gen_ci.pipeline.project import Project, load
 from gen_ci.system.environment import in_actions
 from gen_ci.system.git import commit_of, git
 
+TRAILER = "Accept-Growth"
+
 
 def merge_base(project: Project, revision: str) -> str:
     """Where the user's work left `revision`, so that no later commit there counts as theirs."""
@@ -23,16 +25,26 @@ def merge_base(project: Project, revision: str) -> str:
     )
 
 
-def pull_requests_base(project: Project) -> str | None:
-    """The first parent of the merge commit that GitHub tests. None for any other event."""
-    if not (in_actions() and os.environ.get("GITHUB_EVENT_NAME") == "pull_request"):
+def is_pull_request() -> bool:
+    return in_actions() and os.environ.get("GITHUB_EVENT_NAME") == "pull_request"
+
+
+def merged_into(root: Path) -> str | None:
+    """The first parent of the merge commit that GitHub tests, if the checkout has it."""
+    return (commit_of(root, "HEAD^2") and commit_of(root, "HEAD^1")) or None
+
+
+def accepted_growth(root: Path, base: str, *, is_merge: bool) -> str | None:
+    """Only the newest commit counts, so that one acceptance does not cover every later push.
+
+    With `is_merge`, HEAD is the merge commit that GitHub made for a pull request.
+    """
+    commit = commit_of(root, "HEAD^2" if is_merge else "HEAD")
+    if commit in ("", base):  # the base's own growth is no part of the change
         return None
-    if commit_of(project.root, "HEAD^2") and (commit := commit_of(project.root, "HEAD^1")):
-        return commit
-    raise SurroundingsError(
-        "cannot find the base: the checkout must be the pull request's merge commit, "
-        "with its parents (`fetch-depth: 2`, and no `ref`)"
-    )
+    field = f"--format=%(trailers:key={TRAILER},valueonly,unfold)"
+    reasons = git(root, "log", "-1", "--no-show-signature", field, commit, "--").splitlines()
+    return "; ".join(filter(None, map(str.strip, reasons))) or None
 
 
 def changed_since(commit: str, folder: Path) -> list[str]:

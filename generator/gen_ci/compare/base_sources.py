@@ -10,57 +10,64 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.folder.repository import borrow_repository
 from gen_ci.folder.sources import git_list, pins_of, wants_submodule
 from gen_ci.pipeline.job import WORK_FOLDER, Job
+from gen_ci.system.children import Children
 from gen_ci.system.environment import GIT_TOKEN, in_actions, setting
-from gen_ci.system.git import commit_of, git
+from gen_ci.system.git import commit_of, git, without_repository
+from gen_ci.system.process import Child
 
 
-def check_out(job: Job, commit: str, original: Path, folder: Path, prefix: str = "") -> None:
-    """With the submodules that the job names. `original` is the checkout that has the objects."""
-    top = folder / prefix
-    borrow_repository(original / prefix, top, commit, history=job.stage.history)
-    # With `lfs`, one download with the job's token comes next, in place of one for each file.
-    skip = {"GIT_LFS_SKIP_SMUDGE": "1"} if job.stage.lfs and not prefix else {}
-    git(top, "read-tree", "-u", "--reset", commit, environment=os.environ | skip)
-    if job.stage.lfs and not prefix:
-        _fetch_lfs_files(top)
-    for name, pinned in pins_of(top).items():
-        if not wants_submodule(job, prefix + name, prefix):
-            continue
-        if commit_of(original / prefix / name, pinned):
-            check_out(job, pinned, original, folder, f"{prefix}{name}/")
-        else:
-            _fetch_submodule(job, folder, prefix, name)
+class BaseCheckout:
+    """`original` is the checkout that has the objects. Stopping `children` ends any fetch."""
 
+    def __init__(self, job: Job, original: Path, folder: Path, children: Children) -> None:
+        self._job, self._original, self._folder, self._children = job, original, folder, children
+        self._server = setting("GITHUB_SERVER_URL") if in_actions() else None
 
-def _fetch_lfs_files(top: Path) -> None:
-    """Git LFS downloads only those that the repository whose objects `top` borrows lacks."""
-    server = setting("GITHUB_SERVER_URL") if in_actions() else None
-    try:
-        git(top, "lfs", "install", "--local", "--skip-repo")
-        git(top, "lfs", "pull", environment=_logged_in(server))
-    except SurroundingsError as error:
-        remedy = f"\n  if they are private, give the stage the secret {GIT_TOKEN}" if server else ""
-        raise SurroundingsError(f"cannot fetch the base's Git LFS files: {error}{remedy}") from None
+    def check_out(self, commit: str, prefix: str = "") -> None:
+        """With the submodules that the job names."""
+        job, top = self._job, self._folder / prefix
+        borrow_repository(self._original / prefix, top, commit, history=job.stage.history)
+        # With `lfs`, one download with the job's token comes next, in place of one for each file.
+        pulls_lfs = job.stage.lfs and not prefix
+        variables = os.environ | ({"GIT_LFS_SKIP_SMUDGE": "1"} if pulls_lfs else {})
+        self._fetch("files", top, ["read-tree", "-u", "--reset", commit], variables)
+        if pulls_lfs:  # it downloads only what the original lacks
+            for command in ["lfs", "install", "--local", "--skip-repo"], ["lfs", "pull"]:
+                self._fetch("Git LFS files", top, command, _logged_in(self._server))
+        for name, pinned in self._submodules(prefix).items():
+            if commit_of(self._original / prefix / name, pinned):
+                self.check_out(pinned, f"{prefix}{name}/")
+            else:
+                self._fetch_submodule(prefix, name)
 
+    def _submodules(self, prefix: str) -> dict[str, str]:
+        pins = pins_of(self._folder / prefix)
+        return {n: pins[n] for n in pins if wants_submodule(self._job, prefix + n, prefix)}
 
-def _fetch_submodule(job: Job, folder: Path, prefix: str, name: str) -> None:
-    top, inner, only = folder / prefix, f"{prefix}{name}/", ("--", f":(literal){name}")
-    server = setting("GITHUB_SERVER_URL") if in_actions() else None
-    try:
+    def _fetch_submodule(self, prefix: str, name: str) -> None:
+        top, only = self._folder / prefix, ("--", f":(literal){name}")
         git(top, "submodule", "init", *only)
         git(top, "submodule", "sync", *only)  # the change may have given it another address
-        if server:
-            _replace_ssh(top, server)
-        update = "submodule", "update", "--checkout", "--depth=1", *only
-        git(top, "-c", "protocol.file.allow=always", *update, environment=_logged_in(server))
-    except SurroundingsError as error:
-        remedy = f"\n  if it is private, give the stage the secret {GIT_TOKEN}" if server else ""
-        raise SurroundingsError(
-            f"cannot fetch the base's submodule {prefix}{name}: {error}{remedy}"
-        ) from None
-    for nested in pins_of(folder / inner):
-        if wants_submodule(job, inner + nested, inner):
-            _fetch_submodule(job, folder, inner, nested)
+        if self._server:
+            _replace_ssh(top, self._server)
+        update = ["-c", "protocol.file.allow=always", "submodule", "update", "--checkout"]
+        variables = _logged_in(self._server)
+        self._fetch(f"submodule {prefix}{name}", top, [*update, "--depth=1", *only], variables)
+        for nested in self._submodules(inner := f"{prefix}{name}/"):
+            self._fetch_submodule(inner, nested)
+
+    def _fetch(self, what: str, top: Path, arguments: list[str], variables: dict[str, str]) -> None:
+        """A server may never answer, so this git is one of the job's programs."""
+        variables = without_repository(variables) | {"GIT_TERMINAL_PROMPT": "0"}
+        with Child(["git", *arguments], top, variables, self._children) as child:
+            said = b"".join(child.output()).decode(errors="replace").strip()
+        if self._children.stopped.is_set():
+            said = "git had not finished when the job had to end"
+        elif not child.exit_code:
+            return
+        elif self._server:
+            said += f"\n  if that needs another token, give the stage the secret {GIT_TOKEN}"
+        raise SurroundingsError(f"cannot fetch the base's {what}: {said}")
 
 
 def _replace_ssh(top: Path, server: str) -> None:

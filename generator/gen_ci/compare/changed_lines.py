@@ -6,9 +6,9 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from gen_ci.folder.sources import git_list
 from gen_ci.pipeline.job import WORK_FOLDER
-from gen_ci.system.environment import in_actions
-from gen_ci.system.git import commit_of, git
+from gen_ci.system.git import git
 
 ChangedLines = dict[str, set[int]]
 """By the file's path from the project's root. Lines count from 1, in the file as it is now."""
@@ -21,10 +21,8 @@ _OPTIONS = (
 )
 
 
-def changed_lines(folder: Path, against: str | None) -> ChangedLines | None:
-    """None if this run is about no change. Ask before a job's scripts edit its `folder`."""
-    if not (commit := against or _merged_into(folder)):
-        return None
+def changed_lines(folder: Path, commit: str, *, with_untracked: bool) -> ChangedLines:
+    """Ask before a job's scripts edit its `folder`."""
     changed: ChangedLines = {}
     file = ""
     for line in git(folder, "diff", *_OPTIONS, commit, "--").split("\n"):
@@ -32,25 +30,18 @@ def changed_lines(folder: Path, against: str | None) -> ChangedLines | None:
             file = _unquoted(line.removeprefix("+++ ").removesuffix("\t"))
         elif (hunk := _HUNK.match(line)) and (count := int(hunk[2] or 1)):
             changed.setdefault(file, set()).update(range(int(hunk[1]), int(hunk[1]) + count))
-    return changed | (_untracked(folder) if against else {})
+    return changed | (_untracked(folder) if with_untracked else {})
 
 
 def _untracked(folder: Path) -> ChangedLines:
     """A job on a laptop gets these files too, and all of their lines are new."""
-    question = "ls-files", "-z", "--others", "--exclude-standard", f"--exclude=/{WORK_FOLDER}/"
     changed = {}
-    for name in git(folder, *question).split("\0")[:-1]:
+    for name in git_list(folder, "--others", "--exclude-standard", f"--exclude=/{WORK_FOLDER}/"):
         if (path := folder / name).is_file() and not path.is_symlink():
             with suppress(OSError), path.open("rb") as file:
                 if b"\0" not in file.peek():  # as git tells text from binary
                     changed[name] = {number for number, _ in enumerate(file, 1)}
     return changed
-
-
-def _merged_into(folder: Path) -> str:
-    """The first parent of a pull request's merge commit, if the checkout has it."""
-    is_pull_request = in_actions() and os.environ.get("GITHUB_EVENT_NAME") == "pull_request"
-    return commit_of(folder, "HEAD^1") if is_pull_request and commit_of(folder, "HEAD^2") else ""
 
 
 def _unquoted(name: str) -> str:

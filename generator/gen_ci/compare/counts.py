@@ -26,8 +26,7 @@ def counts_changes(
         if not (has_counts or any(test.profile or test.unprofiled for test in sides)):
             continue
         if not before:
-            stopped_early = base.verdict != "passed" and not base.tests
-            reason = "the base did not get to run it" if stopped_early else "a new test"
+            reason = "a new test"
         elif not after:
             reason = "a removed test"
         elif before.skipped or after.skipped:

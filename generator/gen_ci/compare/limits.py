@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gen_ci.compare.counts import counts_changes, counts_of
-from gen_ci.compare.profiles import unchecked_limits
+from gen_ci.compare.profiles import limits_without_a_base, unchecked_limits
 from gen_ci.compare.sizes import image_change
 from gen_ci.matrix.compare import Compare, allowed_growth
 from gen_ci.results.comparison import Change, Comparison, CountsChange, NotComparable, ProfileChange
@@ -25,6 +25,8 @@ def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Com
             else:
                 found.not_comparable.append(change)
     growth = list(_hold_to_limits(found, limits))
+    if base:
+        growth += limits_without_a_base(limits, head, base)
     found.faults = [] if found.accepted_growth else growth
     if not growth:
         found.accepted_growth = None
@@ -34,10 +36,12 @@ def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Com
 
 def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> None:
     old, new = ({image.name: image for image in each.images} for each in (base, head))
-    removed, added = list(old.keys() - new.keys()), list(new.keys() - old.keys())
-    is_renamed = len(removed) == len(added) == 1  # such as firmware-1.2.elf and firmware-1.3.elf
-    if is_renamed and (len(new) == 1 or Path(removed[0]).suffix == Path(added[0]).suffix):
-        old[added[0]] = old.pop(removed[0])
+    libraries = {name for name in old | new if name.endswith(".a")}
+    for kind in libraries, (old | new).keys() - libraries:
+        removed, added = list(kind - new.keys()), list(kind - old.keys())
+        is_renamed = len(removed) == len(added) == 1  # as from firmware-1.2.elf to firmware-1.3.elf
+        if is_renamed and (len(kind) == 2 or Path(removed[0]).suffix == Path(added[0]).suffix):
+            old[added[0]] = old.pop(removed[0])
     for name in new | old:
         if name in old and name in new:
             comparison.images.append(image_change(old[name], new[name]))

@@ -57,6 +57,28 @@ def unchecked_limits(limits: Compare, head: JobResult, base: JobResult | None) -
             break
 
 
+def limits_without_a_base(limits: Compare, head: JobResult, base: JobResult) -> Iterator[str]:
+    """A test that passes at the base and gives no figure there may have grown by any amount.
+
+    No change can mend its base, so `Accept-Growth` excuses these. One that fails at the base is
+    left alone, as a base that does not build is.
+    """
+    old = {test.name: test for test in base.tests if test.verdict == "passed"}
+    gaps: dict[str, str] = {}  # the first for each limit
+    for test in head.tests:
+        before = old.get(test.name)
+        if not (before and before.inputs == test.inputs and test.profile):
+            continue  # it is new or changed, or `unchecked_limits` has a reason of its own
+        if limits.cycles and not (before.profile or test.costs or test.cycles):
+            gaps.setdefault("cycles", f"{test.name}: the base has no profile: {before.unprofiled}")
+        if limits.stack and not before.profile:
+            gaps.setdefault("stack", f"{test.name}: the base has no profile: {before.unprofiled}")
+        elif limits.stack and before.profile and (why := before.profile.no_stack):
+            gaps.setdefault("stack", f"{test.name}: the base has no peak: {why}")
+    for key, gap in gaps.items():
+        yield f"`compare.{key}` cannot be checked for {gap}; `Accept-Growth` would allow that"
+
+
 def _why_not_comparable(test: TestResult, old: TestProfile | None) -> str:
     if not (new := test.profile):
         return test.unprofiled

@@ -8,18 +8,15 @@ from gen_ci.matrix.stages import BUILD_FOLDER
 from gen_ci.results.comparison import Change, Comparison, CountsChange, ImageChange, ProfileChange
 from gen_ci.results.comparison_tables import (
     MAX_NAME,
-    NAMED_IN_A_LINE,
     comparison_tables,
     count_name,
-    first_few,
     per_cent,
-    shortened,
     signed,
 )
 from gen_ci.results.image_tables import bar, share
 from gen_ci.results.images import ImageResult
 from gen_ci.results.model import JobResult
-from gen_ci.results.table import Table, markdown
+from gen_ci.results.table import NAMED_IN_A_LINE, Table, counted, first_few, markdown, shortened
 
 ROWS_OF_A_UNIT = 8  # so that many slower operators cannot crowd out a larger image
 NAME_WIDTH = 60
@@ -28,7 +25,7 @@ BAR_WIDTH = 10
 NOT_CYCLES = "An instruction count shows which way speed went, and is not a chip's cycles."
 
 
-class Report(NamedTuple):
+class ComparisonReport(NamedTuple):
     table: Table | None
     lines: list[str]
     details: dict[str, list[Table]]  # by job
@@ -66,7 +63,7 @@ class _Row(NamedTuple):
         return self.job, shortened(self.what, MAX_NAME), *numbers, self.unit, self.memory, note
 
 
-def comparison_report(results: Sequence[JobResult]) -> Report | None:
+def comparison_report(results: Sequence[JobResult]) -> ComparisonReport | None:
     """None if no job was compared."""
     compared = _each_image_once(results)
     if not compared:
@@ -83,7 +80,8 @@ def comparison_report(results: Sequence[JobResult]) -> Report | None:
         lines.append(f"{title}: no change in {measured}.")
     if any(row.unit == "instructions" for row in shown):
         lines.append(NOT_CYCLES)
-    lines += _acceptances(compared)
+    for jobs, reason in _by_reason({job: each.accepted_growth for job, each in compared.items()}):
+        lines.append(f"The growth of {jobs} is accepted: {reason}")
     lines += _gaps(compared)
     if not (rows or lines):
         lines.append(f"{title}: no image and no count to compare.")
@@ -92,7 +90,7 @@ def comparison_report(results: Sequence[JobResult]) -> Report | None:
     cells = [head, *(row.cells() for row in shown)]
     table = Table(title, cells, numbers=range(2, 5)).without_empty_columns()
     details = {job: list(comparison_tables(each)) for job, each in compared.items()}
-    return Report(table if rows else None, lines, {j: t for j, t in details.items() if t})
+    return ComparisonReport(table if rows else None, lines, {j: t for j, t in details.items() if t})
 
 
 def _each_image_once(results: Sequence[JobResult]) -> dict[str, Comparison]:
@@ -163,7 +161,7 @@ def _count_rows(job: str, tests: list[CountsChange]) -> Iterator[_Row]:
     for rows in by_operator.values():
         worst = min(rows, key=_worst_first)
         if others := len(rows) - 1:
-            worst = worst._replace(cause=f"{worst.cause} and {_some(others, 'other case')}")
+            worst = worst._replace(cause=f"{worst.cause} and {counted(others, 'other case')}")
         yield worst
 
 
@@ -183,7 +181,7 @@ def _profile_rows(job: str, profiles: list[ProfileChange]) -> Iterator[_Row]:
     for rows in by_function.values():
         worst = min(rows, key=_worst_first)
         if others := len(rows) - 1:
-            worst = worst._replace(cause=f"{worst.cause}; also in {_some(others, 'other test')}")
+            worst = worst._replace(cause=f"{worst.cause}; also in {counted(others, 'other test')}")
         yield worst
 
 
@@ -244,28 +242,22 @@ def _measured(compared: Mapping[str, Comparison]) -> str:
         figures += ((job, each.test, "instructions") for each in comparison.profiles)
         figures += ((job, each.test, "stack") for each in comparison.profiles if each.stack)
     tests = Counter(unit for _, _, unit in dict.fromkeys(figures))
-    parts = [f"the size of {_some(images, 'image')}"] if images else []
-    parts += (f"the {unit} of {_some(count, 'test')}" for unit, count in tests.items())
+    parts = [f"the size of {counted(images, 'image')}"] if images else []
+    parts += (f"the {unit} of {counted(count, 'test')}" for unit, count in tests.items())
     return " or ".join(parts)
 
 
-def _acceptances(compared: Mapping[str, Comparison]) -> Iterator[str]:
-    jobs_by_reason = defaultdict(list)
-    for job, comparison in compared.items():
-        if comparison.accepted_growth:
-            jobs_by_reason[comparison.accepted_growth].append(job)
-    for reason, jobs in jobs_by_reason.items():
-        yield f"The growth of {first_few(jobs)} is accepted: {reason}"
+def _by_reason(reasons: Mapping[str, str | None]) -> Iterator[tuple[str, str]]:
+    """Each reason once, behind the jobs that give it."""
+    for reason in dict.fromkeys(filter(None, reasons.values())):
+        yield first_few([job for job in reasons if reasons[job] == reason]), reason
 
 
 def _gaps(compared: Mapping[str, Comparison]) -> Iterator[str]:
     """What could not be compared, so that silence about it does not read as no change."""
-    jobs_by_reason = defaultdict(list)
-    for job, comparison in compared.items():
-        if comparison.no_baseline is not None:
-            jobs_by_reason[comparison.no_baseline.partition("\n")[0].rstrip(".")].append(job)
-    for reason, jobs in jobs_by_reason.items():
-        yield f"No baseline for {first_few(jobs)}: {reason}."
+    first_lines = {job: (c.no_baseline or "").partition("\n")[0] for job, c in compared.items()}
+    for jobs, reason in _by_reason(first_lines):
+        yield f"No baseline for {jobs}: {reason.rstrip('.')}."
     if unaffected := [job for job, comparison in compared.items() if comparison.same_inputs]:
         yield f"Not compared, since the change touches no input of {first_few(unaffected)}."
     others = [
@@ -275,7 +267,3 @@ def _gaps(compared: Mapping[str, Comparison]) -> Iterator[str]:
     ]
     if others:
         yield f"Not comparable: {first_few(others)}."
-
-
-def _some(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from gen_ci.results.comparison import Change, Comparison, ImageChange, ProfileChange
-from gen_ci.results.table import Table
+from gen_ci.results.table import Table, shortened
 
 MAX_ROWS = 50  # GitHub drops a whole summary that passes 1 MiB
 MAX_NAME = 200
-NAMED_IN_A_LINE = 3
 
 
 def comparison_tables(comparison: Comparison) -> Iterator[Table]:
@@ -76,15 +75,6 @@ def per_cent(change: Change) -> str:
     if abs(change.ratio) < 0.0001:  # rounding would show it as no change
         return "<0.01%"
     return f"{change.ratio:+.2%}"
-
-
-def shortened(name: str, width: int) -> str:
-    return name if len(name) <= width else f"{name[: width - 1]}…"
-
-
-def first_few(names: Sequence[str], most: int = NAMED_IN_A_LINE) -> str:
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def _table(title: str, kind: str, changes: Sequence[Change], unlisted: int = 0) -> Table:

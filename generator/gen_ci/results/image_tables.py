@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from gen_ci.results.images import ImageResult, RegionResult
 from gen_ci.results.table import Table
 
-FEW_IMAGES = 3  # more than so many share one table
+FEW_IMAGES = 3
 MOST_ROWS = 10
 _HEAD = ("Region", "Use", "Share", "Image", "Reserved", "Holes", "Size", "Free")
 
 
-def memory_tables(images: Sequence[ImageResult]) -> Iterator[Table]:
-    """Of all a job's images. Those that do not fit keep tables of their own."""
+def memory_tables(images: Sequence[ImageResult], most_apart: int) -> Iterator[Table]:
+    """More than `most_apart` images share one table. Those that do not fit keep their own too."""
     images = [image for image in images if image.regions]
-    if len(images) > FEW_IMAGES:
+    if len(images) > most_apart:
         yield _fullest(images)
         images = [image for image in images if image.faults][:FEW_IMAGES]
     for image in images:

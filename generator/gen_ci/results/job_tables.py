@@ -5,11 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
-from gen_ci.results.comparison_tables import first_few
-from gen_ci.results.image_tables import memory_tables
+from gen_ci.results.image_tables import FEW_IMAGES, memory_tables
 from gen_ci.results.model import Case, JobResult, TestResult, TestVerdict, count_cases
 from gen_ci.results.profile_report import profile_blocks
-from gen_ci.results.table import Block, Folded, Listing, Paragraph, Table, duration
+from gen_ci.results.table import (
+    Block,
+    Folded,
+    Listing,
+    Paragraph,
+    Table,
+    counted,
+    duration,
+    first_few,
+)
 
 MAX_ROWS = 100  # a longer table leaves out the tests that simply passed
 BRIEF_ROWS = 10  # the same for a screen, which also leaves out the broken and the skipped
@@ -19,7 +27,7 @@ SHORTEST_TIME = 0.05  # of a part of a job that is worth naming
 
 def job_tables(result: JobResult, *, is_brief: bool = False) -> Iterator[Block]:
     """The brief form is for a screen, and has much the same length however many tests there are."""
-    yield from memory_tables(result.images)
+    yield from memory_tables(result.images, most_apart=1 if is_brief else FEW_IMAGES)
     if result.tests_and_junit:
         yield from _test_tables(result, is_brief)
         yield Paragraph(totals([result]))
@@ -73,8 +81,7 @@ def why(result: JobResult) -> str:
 
 def totals(results: Sequence[JobResult]) -> str:
     counts = count_cases(test for result in results for test in result.tests_and_junit)
-    total = counts.total()
-    return f"{total:,} {'case' if total == 1 else 'cases'}: {_tally(counts)}" if total else ""
+    return f"{counted(counts.total(), 'case')}: {_tally(counts)}" if counts else ""
 
 
 def times(result: JobResult) -> str:

@@ -135,7 +135,7 @@ class JobResult(Record):
     diagnostics: list[Diagnostic] = []
     """Faults that have a place in a file."""
     unchecked: str = ""
-    """What could not be checked on this machine, and why."""
+    """What could not be checked, and why, in a line each."""
     warnings: list[Diagnostic] = []
     """Those of compilers, on the lines that the change has touched."""
     folder: str | None = None
@@ -147,6 +147,9 @@ class JobResult(Record):
         """A job that fails hands on no artifacts."""
         self.verdict, self.reason, self.exit_code = "failed", reason, exit_code
         self.artifacts = None
+
+    def note_unchecked(self, what: str) -> None:
+        self.unchecked = f"{self.unchecked}\n{what}".strip()
 
     @property
     def left_out(self) -> list[str]:

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from gen_ci.results.comparison_tables import first_few, shortened
 from gen_ci.results.model import JobResult
 from gen_ci.results.profile import COVERAGE_FILE, LineRuns, added_up, lcov
-from gen_ci.results.table import Block, Folded, Paragraph, Table
+from gen_ci.results.table import Block, Folded, Paragraph, Table, first_few, shortened
 from gen_ci.system.files import write_atomically
 
 BUSIEST = 10

@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Container, Sequence
 from typing import NamedTuple, Protocol
 
+NAMED_IN_A_LINE = 3
+
 
 class Block(Protocol):
     """A part of a report."""
@@ -91,3 +93,16 @@ def markdown(text: str) -> str:
 
 def duration(seconds: float | None) -> str:
     return "" if seconds is None else f"{seconds:.1f} s"
+
+
+def shortened(name: str, width: int) -> str:
+    return name if len(name) <= width else f"{name[: width - 1]}…"
+
+
+def first_few(names: Sequence[str], most: int = NAMED_IN_A_LINE) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -15,9 +15,8 @@ from functools import partial
 from pathlib import Path
 
 from gen_ci.changes.skips import is_affected
-from gen_ci.compare.acceptance import accepted_growth
-from gen_ci.compare.base import changed_since, fixed_by_the_workflow, project_at
-from gen_ci.compare.base_sources import check_out, copy_untracked
+from gen_ci.compare.base import accepted_growth, changed_since, fixed_by_the_workflow, project_at
+from gen_ci.compare.base_sources import BaseCheckout, copy_untracked
 from gen_ci.compare.limits import compare
 from gen_ci.errors import FailureError, GenCiError, InputError, InvalidFileError, SurroundingsError
 from gen_ci.folder.homes import set_aside, temporary_folder
@@ -34,7 +33,7 @@ from gen_ci.steps.artifacts import file_name
 from gen_ci.steps.job_environment import inherited_variables
 from gen_ci.steps.restore import suppliers
 from gen_ci.steps.workspace import Workspace
-from gen_ci.system.children import Children
+from gen_ci.system.children import Children, StoppedError
 from gen_ci.system.environment import in_actions, setting
 from gen_ci.system.tree import remove
 from gen_ci.testing.choice import TestFilter
@@ -57,7 +56,7 @@ class BaseJob(ExitStack):
         self._run, self._job, self._commit, self._folder = run, job, commit, folder
         self._changed = changed_since(commit, folder.path)
         self._accepted_growth = accepted_growth(
-            run.project.root, commit, is_merge_for_a_pull_request=not run.base
+            run.project.root, commit, is_merge=run.options.against is None
         )
         self._environment = inherited_variables(run.project, environment)
         for name, _, _ in job.environment if in_actions() else ():
@@ -95,7 +94,7 @@ class BaseJob(ExitStack):
             head.comparison, found.accepted_growth = found, self._accepted_growth
             compare(limits, head, base, found)
         elif found.no_baseline:  # it ran on the base only for the jobs that need it
-            progress.note(f"No baseline: {found.no_baseline}")
+            head.note_unchecked(f"No baseline for the jobs that need it: {found.no_baseline}")
         return found.faults
 
     def _has_same_inputs(self) -> bool:
@@ -144,7 +143,7 @@ class BaseJob(ExitStack):
         result = JobResult(job=job.id, verdict="passed")
         folder = JobFolder(project, job, self._folder.path, self._folder.home)
         with self._in_place_of_the_head() as root:
-            check_out(job, self._commit, root, folder.path)
+            BaseCheckout(job, root, folder.path, children).check_out(self._commit)
             run = self._run._replace(project=project)
             with Work(run, job, result, log, lambda each: self._file_of(each, root)) as work:
                 with self._failing_nothing(job, is_fetching=True):
@@ -164,7 +163,7 @@ class BaseJob(ExitStack):
         try:
             yield
         except GenCiError as error:
-            if is_fetching and isinstance(error, SurroundingsError):
+            if is_fetching and isinstance(error, SurroundingsError | StoppedError):
                 raise SurroundingsError(f"cannot fetch the base's tools: {error}") from None
             if job.setup and not self._run.options.setup:
                 raise InputError(

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -14,15 +14,18 @@ from gen_ci.image.linker_map import regions_in_map
 from gen_ci.image.measure import measure
 from gen_ci.matrix.cores import Region
 from gen_ci.pipeline.job import Job
-from gen_ci.progress import Progress
 from gen_ci.results.images import ImageResult
+from gen_ci.results.table import first_few
 from gen_ci.steps.artifacts import collect
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.tree import walk
 from gen_ci.testing.launch import programs_of
 
+Note = Callable[[str], None]
+"""Takes a line on what was not measured."""
 
-def measure_images(workspace: Workspace, progress: Progress, built_since: int) -> list[ImageResult]:
+
+def measure_images(workspace: Workspace, note: Note, built_since: int) -> list[ImageResult]:
     """Every image among the job's artifacts and test programs, with or without `memory`.
 
     `built_since` is the file system's time when the build began, in nanoseconds.
@@ -37,7 +40,7 @@ def measure_images(workspace: Workspace, progress: Progress, built_since: int) -
     # What is missing fails the job later, under its own name.
     all_there = made == job.stage.artifacts and all(map(Path.exists, programs.values()))
     if job.memory and all_there and not images:
-        images = _find_unnamed_or_refuse(workspace, files, progress, built_since)
+        images = _find_unnamed_or_refuse(workspace, files, note, built_since)
     core, is_compared = job.key.core or "", job.stage.compare is not None
     results = [
         measure(file, name, core, _regions(workspace, file), with_symbols=is_compared)
@@ -47,19 +50,31 @@ def measure_images(workspace: Workspace, progress: Progress, built_since: int) -
         results += _oversized_raw_images(workspace, files, images)
     if is_compared:
         named = {Path(os.path.normpath(each)) for name in made for each in workspace.find(name)}
-        # A folder's objects are no product, nor are its libraries if it has a program.
-        plain = named - {folder for name in images.values() for folder in Path(name).parents}
-        for name, path in files.items():
-            is_named, is_in_plain = Path(name) in named, not plain.isdisjoint(Path(name).parents)
-            if (is_library(path) and (is_named or is_in_plain)) or (is_named and is_object(path)):
-                try:
-                    results.append(measure_unlinked(path, name, core))
-                except InputError as error:
-                    # With no program to link it, nothing else would show that it has grown.
-                    is_unheld = job.stage.compare and job.stage.compare.size and not images
-                    if is_unheld and not isinstance(error, EmptyLibraryError):
-                        raise
-                    progress.note(f"Not compared: {error}")
+        # A folder's objects are no product: they end up in its programs and libraries.
+        unlinked = {
+            name: path
+            for name, path in files.items()
+            if is_library(path) or (Path(name) in named and is_object(path))
+        }
+        results += _measure_unlinked(job, unlinked, note, has_program=bool(images))
+    return results
+
+
+def _measure_unlinked(
+    job: Job, files: dict[str, Path], note: Note, *, has_program: bool
+) -> list[ImageResult]:
+    results, errors = [], []
+    for name, path in files.items():
+        try:
+            results.append(measure_unlinked(path, name, job.key.core or ""))
+        except InputError as error:
+            # With no program to link it, nothing else would show that it has grown.
+            is_unheld = job.stage.compare and job.stage.compare.size and not has_program
+            if is_unheld and not isinstance(error, EmptyLibraryError):
+                raise
+            errors.append(str(error))
+    if errors:
+        note(f"Not compared: {first_few(errors)}")
     return results
 
 
@@ -124,13 +139,13 @@ def _later_build(workspace: Workspace) -> Job | None:
 
 
 def _find_unnamed_or_refuse(
-    workspace: Workspace, files: dict[str, Path], progress: Progress, built_since: int
+    workspace: Workspace, files: dict[str, Path], note: Note, built_since: int
 ) -> dict[Path, str]:
     """For a job that names no image. It passes only if whatever firmware it made is measured."""
     job = workspace.job
     firmware = [name for name, path in files.items() if raw.may_be_firmware(path)]
     if later := _later_build(workspace):
-        progress.note(f"No image to measure yet: {later.id} has to fit the memory")
+        note(f"No image to measure yet: {later.id} has to fit the memory")
         return {}
     if job.stage.cmake:
         problem = "no artifact or test program of this stage is an ELF executable to measure"
@@ -138,7 +153,7 @@ def _find_unnamed_or_refuse(
         problem = f"{firmware[0]} does not tell what it takes of each region"
     else:
         if not (linked := _linked_since(workspace.root, built_since) if job.stage.run else {}):
-            progress.note(f"{job.id} has linked no image, so there is none to measure")
+            note(f"{job.id} has linked no image, so there is none to measure")
         return linked
     message = (
         f"{job.key.core!r} has `memory`, and {problem}: list the image under `artifacts`, "

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Timer
 
-from gen_ci.compare.base import pull_requests_base
+from gen_ci.compare.base import is_pull_request
 from gen_ci.compare.changed_lines import changed_lines
 from gen_ci.errors import (
     FailureError,
@@ -24,8 +24,8 @@ from gen_ci.pipeline.job import Job
 from gen_ci.results.files import write_reports
 from gen_ci.results.model import JobResult
 from gen_ci.run.base_job import BaseJob
-from gen_ci.run.last_pass import forget_pass, record_pass
-from gen_ci.run.observer import Observer
+from gen_ci.run.last_pass import forget_pass, is_current, record_pass
+from gen_ci.run.observer import Observer, Stoppable
 from gen_ci.run.options import Run
 from gen_ci.run.outputs import collect_reports, discard_artifacts, discard_reports, publish_reports
 from gen_ci.run.rerun import last_tested, remember
@@ -64,6 +64,12 @@ class JobRun:
         self._is_interrupted = True
         self.stop("it was interrupted")
 
+    def has_passed_already(self) -> bool:
+        """Whether its last pass still stands."""
+        progress = Stoppable(self._observer, self._children)
+        incremental = self._run.options.incremental
+        return is_current(self._project, self._job, self._folder, progress, incremental=incremental)
+
     def run(self) -> JobResult:
         """It leaves `result.json` however it ends."""
         job, result = self._job, self._result
@@ -85,15 +91,21 @@ class JobRun:
         project, job, result, folder = self._project, self._job, self._result, self._folder
         with timing(result, "folder"):
             # Once the folder is filled, git's reads of the changed files would count as the job's.
-            changed = changed_lines(project.root, self._run.base) or {}
+            changed = {}
+            if commit := self._run.base:
+                with_untracked = self._run.options.against is not None
+                changed = changed_lines(project.root, commit, with_untracked=with_untracked)
             folder.fill()
         if folder.is_unchecked:
-            result.unchecked = UNCHECKED
+            result.note_unchecked(UNCHECKED)
         result.folder = f"{folder.link}/{folder.path.name}" if isinstance(folder, JobCopy) else "."
         environment, base = dict(os.environ), None
-        if job.id in project.compared_jobs() and (
-            commit := self._run.base or pull_requests_base(project)
-        ):
+        if job.id in project.compared_jobs() and (commit or is_pull_request()):
+            if not commit:
+                raise SurroundingsError(
+                    "cannot find the base: the checkout must be the pull request's merge commit, "
+                    "with its parents (`fetch-depth: 2`, and no `ref`)"
+                )
             # So that both builds hold the same dates.
             environment.setdefault("SOURCE_DATE_EPOCH", str(int(time.time())))
             base = cleanup.enter_context(BaseJob(self._run, job, commit, folder, environment))
@@ -162,7 +174,8 @@ class JobRun:
         if result.verdict != "passed":
             discard_artifacts(project, job)
         elif isinstance(self._folder, JobCopy) and not (options.only.is_rerun and result.left_out):
-            record_pass(project, job, self._folder.originals, incremental=options.incremental)
+            assert self._workspace  # since it has passed
+            record_pass(self._workspace, self._folder.originals, incremental=options.incremental)
 
     def _seconds_left(self) -> float:
         return self._job.stage.timeout * 60 - (time.monotonic() - self._started)

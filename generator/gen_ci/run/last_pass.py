@@ -4,18 +4,26 @@ import hashlib
 import json
 import logging
 import os
+import stat
 from pathlib import Path
 from typing import NamedTuple
 
 from gen_ci.changes.skips import is_affected
 from gen_ci.errors import GenCiError
-from gen_ci.folder.snapshot import Snapshot, differences, take_snapshot, with_pins
+from gen_ci.folder.job_folder import JobFolder
+from gen_ci.folder.snapshot import Snapshot, differences, fingerprint, take_snapshot, with_pins
 from gen_ci.folder.sources import list_sources
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
+from gen_ci.progress import Progress
+from gen_ci.resources import PACKAGE, RUNNER
+from gen_ci.steps.job_environment import install_toolchain
 from gen_ci.steps.restore import suppliers
+from gen_ci.steps.workspace import Workspace
 from gen_ci.system.files import write_atomically
 from gen_ci.system.text import Some
+from gen_ci.system.tree import walk
+from gen_ci.toolchain.provide import unconfigured
 
 _log = logging.getLogger(__name__)
 
@@ -27,12 +35,22 @@ class _Pass(NamedTuple):
     artifacts: Snapshot  # those that it received, and its own
     matrix: str
     variables: str
+    toolchain: str  # its identity
+    programs: str  # gen-ci itself, and those on PATH
     was_incremental: bool
 
 
-def record_pass(project: Project, job: Job, sources: Snapshot, *, incremental: bool) -> None:
-    artifacts = _artifacts(project, job, {})
-    record = _Pass(sources, artifacts, _digest(project.matrix), _variables(), incremental)
+def record_pass(workspace: Workspace, sources: Snapshot, *, incremental: bool) -> None:
+    project, job = workspace.project, workspace.job
+    record = _Pass(
+        sources,
+        _artifacts(project, job, {}),
+        matrix=_digest(project.matrix),
+        variables=_variables(),
+        toolchain=workspace.installation.identity,
+        programs=_programs(),
+        was_incremental=incremental,
+    )
     write_atomically(_file(project, job), json.dumps(record).encode())
 
 
@@ -40,23 +58,32 @@ def forget_pass(project: Project, job: Job) -> None:
     _file(project, job).unlink(missing_ok=True)
 
 
-def is_current(project: Project, job: Job, *, incremental: bool) -> bool:
+def is_current(
+    project: Project, job: Job, folder: JobFolder, progress: Progress, *, incremental: bool
+) -> bool:
     try:
-        why = _why_outdated(project, job, incremental)
+        last = _Pass(*json.loads(_file(project, job).read_bytes()))
+        why = _why_outdated(project, job, last, incremental)
+        # Last, since it may take a download. A machine that lacks the toolchain has no other one.
+        if not (why or unconfigured(project, job.tools)):
+            installation = install_toolchain(project, job, folder, progress)
+            installation.release()
+            why = "its toolchain has changed" if installation.identity != last.toolchain else None
     except (OSError, ValueError, TypeError, GenCiError):  # a run reports whatever matters of these
         why = "no earlier pass is known"
     _log.debug("%s: %s", job.id, f"runs, since {why}" if why else "its last pass still stands")
     return not why
 
 
-def _why_outdated(project: Project, job: Job, incremental: bool) -> str | None:
+def _why_outdated(project: Project, job: Job, last: _Pass, incremental: bool) -> str | None:
     if job.stage.history:
         return "it sees commits and tags, which change while the files do not"
-    last = _Pass(*json.loads(_file(project, job).read_bytes()))
     if last.was_incremental and not incremental:
         return "it last ran incrementally"
     if last.matrix != _digest(project.matrix):
         return "the matrix has changed"
+    if last.programs != _programs():
+        return "gen-ci or a folder on PATH has changed"
     # Otherwise the user has chosen the variables of each stage, as in `BOARD=2 gen-ci run build`.
     if incremental and last.variables != _variables():
         return "a variable has changed"
@@ -78,9 +105,24 @@ def _variables() -> str:
     return _digest(sorted(item for item in os.environ.items() if item[0] not in _SET_BY_THE_SHELL))
 
 
+def _programs() -> str:
+    """gen-ci's files stand for its version, which an edited copy shares with the original.
+
+    Installing or upgrading another program, as apt does a compiler, changes the date of its folder.
+    """
+    own = [
+        (path, fingerprint(status))
+        for top in (PACKAGE, RUNNER)
+        for path, status in walk(str(top), leave_out=lambda path: path.endswith("/__pycache__"))
+        if not stat.S_ISDIR(status.st_mode)
+    ]
+    folders = map(Path, filter(os.path.isdir, os.get_exec_path()))
+    return _digest([own, [folder.stat().st_mtime_ns for folder in folders if folder.is_absolute()]])
+
+
 def _digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
 def _file(project: Project, job: Job) -> Path:
-    return project.root / WORK_FOLDER / "history" / f"{job.id}.pass.json"
+    return project.root / WORK_FOLDER / "last-run" / f"{job.id}.pass.json"

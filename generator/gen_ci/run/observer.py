@@ -28,17 +28,15 @@ class Observer(WorkObserver, Protocol):
 
 
 class LogFile(ExitStack):
-    """Takes the output of work that the user does not watch. With no file, it is dropped."""
+    """Takes the output of work that the user does not watch."""
 
-    def __init__(self, file: Path | None = None) -> None:
+    def __init__(self, file: Path) -> None:
         super().__init__()
-        if file:
-            file.parent.mkdir(parents=True, exist_ok=True)
-        self._stream = file and self.enter_context(file.open("w", errors="replace"))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        self._stream = self.enter_context(file.open("w", errors="replace"))
 
     def note(self, text: str) -> None:
-        if self._stream:
-            self._stream.write(f"{text}\n")
+        self._stream.write(f"{text}\n")
 
     output = note
 

@@ -20,6 +20,6 @@ class Run(NamedTuple):
     project: Project
     options: Options
     in_checkout: bool  # the checkout is fresh and serves one job alone, so it needs no copy
-    base: str | None  # the commit that `against` stands for
+    base: str | None  # the commit that `against` stands for, or that of a pull request
     machine: Machine
     watchdog: Watchdog

@@ -22,7 +22,7 @@ def last_tested(project: Project, job: Job) -> JobResult | None:
 
 
 def _file(project: Project, job_id: str) -> Path:
-    return project.root / WORK_FOLDER / "history" / f"{job_id}.json"
+    return project.root / WORK_FOLDER / "last-run" / f"{job_id}.json"
 
 
 def jobs_to_rerun(project: Project, candidates: set[str], only: TestFilter) -> set[str]:

@@ -5,14 +5,13 @@ from graphlib import TopologicalSorter
 from queue import SimpleQueue
 from threading import Thread
 
-from gen_ci.compare.base import merge_base
+from gen_ci.compare.base import is_pull_request, merge_base, merged_into
 from gen_ci.errors import GenCiError, InputError
 from gen_ci.folder.homes import sole_run
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.results.model import JobResult
 from gen_ci.run.job import JobRun
-from gen_ci.run.last_pass import is_current
 from gen_ci.run.machine import Machine
 from gen_ci.run.observer import Observer
 from gen_ci.run.options import Options, Run
@@ -33,7 +32,10 @@ def run_pipeline(
     is_compared = not project.compared_jobs().isdisjoint(selection.jobs)
     if options.against is not None and not (is_compared or any(job.stage.profile for job in jobs)):
         raise InputError("--against compares nothing here: give a stage `compare: true`")
-    base = None if options.against is None else merge_base(project, options.against)
+    if options.against is not None:
+        base: str | None = merge_base(project, options.against)
+    else:
+        base = merged_into(project.root) if is_pull_request() else None
     with sole_run(project), watchdog(project.root / WORK_FOLDER / "children.lock") as guard:
         run = Run(
             project,
@@ -105,9 +107,7 @@ class _Scheduler:
 
         def work() -> None:
             try:
-                if self._may_be_left_out(job) and is_current(
-                    self._project, job, incremental=self._run.options.incremental
-                ):
+                if self._may_be_left_out(job) and job_run.has_passed_already():
                     result = JobResult(job=job_id, verdict="passed", reused=True)
                 else:
                     result = job_run.run()

@@ -105,7 +105,7 @@ class Work(ExitStack):
             from gen_ci.run.budget import measure_images
 
             built_since = (self.workspace.scratch / _BUILD_STAMP).stat().st_mtime_ns
-            self._result.images = measure_images(self.workspace, self._observer, built_since)
+            self._result.images = measure_images(self.workspace, self._note_unchecked, built_since)
 
     def test(self, only: TestFilter, earlier: JobResult | None) -> None:
         if not self._job.tests:
@@ -133,6 +133,9 @@ class Work(ExitStack):
                 guard_licences(self.workspace)
                 entries = artifacts.collect(self.workspace, names)
                 artifacts.pack(self.workspace, entries, self._file_of(self._job))
+
+    def _note_unchecked(self, what: str) -> None:
+        self._result.note_unchecked(self.workspace.for_people(what))
 
     def _runs_setup(self, folder: JobFolder) -> bool:
         return self._run.options.setup and folder.setup_notes is None

@@ -99,7 +99,7 @@ class _Spot:
 
 
 @dataclass
-class _Report:
+class _Complaint:
     rule: str
     message: str
     spot: _Spot | None
@@ -111,14 +111,14 @@ class _Report:
 class Diagnostics:
     def __init__(self, workspace: Workspace) -> None:
         self._places = Places(workspace.project.root, workspace.root, workspace.job.stage.directory)
-        self._reports: list[_Report] = []
-        self._warnings: list[_Report] = []
+        self._errors: list[_Complaint] = []
+        self._warnings: list[_Complaint] = []
         self._changed = {
             os.path.relpath(workspace.project.root / file): lines
             for file, lines in workspace.changed_lines.items()
         }
         self._changed_numbers = set().union(*self._changed.values())
-        self._current: _Report | None = None  # the one that the lines are about
+        self._current: _Complaint | None = None  # the one that the lines are about
         self._spot: _Spot | None = None  # the last one, while its source may follow
         self._leads: list[_Spot] = []
         self._leads_to: dict[str, list[_Spot]] = {}  # GCC gives them once for a header
@@ -128,7 +128,7 @@ class Diagnostics:
 
     @property
     def findings(self) -> list[Finding]:
-        return list(dict.fromkeys(filter(None, map(self._finding, self._reports))))
+        return list(dict.fromkeys(filter(None, map(self._finding, self._errors))))
 
     @property
     def warnings(self) -> list[Finding]:
@@ -143,7 +143,7 @@ class Diagnostics:
         """Take whole lines, in which the secrets are masked."""
         if self._awaits_message or self._spot or any(sign in text for sign in _SIGNS):
             for line in without_colour(text).splitlines():
-                if len(self._reports) < MAX_FINDINGS:
+                if len(self._errors) < MAX_FINDINGS:
                     self._read_line(printable(line[:MAX_LENGTH]))
                     self._last_line = line[:MAX_LENGTH]
 
@@ -203,44 +203,44 @@ class Diagnostics:
             self._leads_to[file], self._leads = self._leads, []
         return self._leads_to.get(file, [])
 
-    def _start(self, rule: str, message: str, spot: _Spot | None) -> _Report:
+    def _start(self, rule: str, message: str, spot: _Spot | None) -> _Complaint:
         folders = [
             a for a in self._folders if not any(b.startswith(f"{a}/") for b in self._folders)
         ]
-        self._current = _Report(rule, message, spot, folders)
+        self._current = _Complaint(rule, message, spot, folders)
         self._awaits_message = not message or message.endswith("]:")
         return self._current
 
     def _warn(self, message: str, spot: _Spot | None) -> None:
         """An old project may have thousands, so only those that may be the change's are kept."""
-        report = self._start("compiler", message, spot)
-        if not spot or len(self._warnings) >= MAX_FINDINGS or report in self._warnings:
+        complaint = self._start("compiler", message, spot)
+        if not spot or len(self._warnings) >= MAX_FINDINGS or complaint in self._warnings:
             return
         if spot.line in self._changed_numbers:  # which is quicker to ask than where the file is
-            files = [*self._places.candidates(spot.file), self._place(spot, report)]
+            files = [*self._places.candidates(spot.file), self._place(spot, complaint)]
             if any(spot.line in self._changed.get(file or "", ()) for file in files):
-                self._warnings.append(report)
+                self._warnings.append(complaint)
 
     def _add(self, rule: str, message: str, spot: _Spot | None) -> None:
-        report = self._start(rule, message, spot)
-        report.leads = self._take_leads(spot.file) if spot and rule == "compiler" else []
+        complaint = self._start(rule, message, spot)
+        complaint.leads = self._take_leads(spot.file) if spot and rule == "compiler" else []
         # One line of a macro may fail for each of its uses, which are not known yet.
-        if self._awaits_message or all(each != report or each.uses for each in self._reports):
-            self._reports.append(report)
+        if self._awaits_message or all(each != complaint or each.uses for each in self._errors):
+            self._errors.append(complaint)
 
-    def _place(self, spot: _Spot, report: _Report) -> str | None:
-        return self._places.of_error(spot.file, spot.line, spot.quote, report.folders)
+    def _place(self, spot: _Spot, complaint: _Complaint) -> str | None:
+        return self._places.of_error(spot.file, spot.line, spot.quote, complaint.folders)
 
-    def _finding(self, report: _Report) -> Finding | None:
-        rule, message, own = report.rule, report.message, report.spot
-        if own and (file := self._place(own, report)):
+    def _finding(self, complaint: _Complaint) -> Finding | None:
+        rule, message, own = complaint.rule, complaint.message, complaint.spot
+        if own and (file := self._place(own, complaint)):
             return Finding(rule, message, file, own.line, own.column)
         if rule == "assertion":
             return None
         as_printed = Finding(rule, message, "ld")
         if own:
             as_printed = Finding(rule, message, unplaced(own.file), own.line, own.column)
-        for spot in (*report.uses, *report.leads):
-            if file := self._place(spot, report):
+        for spot in (*complaint.uses, *complaint.leads):
+            if file := self._place(spot, complaint):
                 return Finding(rule, str(as_printed) if own else message, file, spot.line)
         return as_printed

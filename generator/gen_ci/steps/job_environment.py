@@ -20,7 +20,7 @@ from gen_ci.system.children import Children
 from gen_ci.system.environment import in_actions, setting, without_credentials
 from gen_ci.system.git import without_repository
 from gen_ci.system.tree import remove
-from gen_ci.toolchain.provide import provide
+from gen_ci.toolchain.provide import Installation, provide
 
 _log = logging.getLogger(__name__)
 
@@ -44,6 +44,20 @@ def inherited_variables(project: Project, environment: Mapping[str, str]) -> dic
     return {name: value for name, value in inherited.items() if name not in hidden}
 
 
+def install_toolchain(
+    project: Project, job: Job, folder: JobFolder, progress: Progress
+) -> Installation:
+    is_cached = folder.path == project.root and job.stage.cache and not job.licensed
+    return provide(
+        _as_seen_by_toolchain(project, job, folder),
+        job.tools,
+        progress,
+        _given(job) | _own(job, folder),
+        downloads=project.root / DOWNLOADS_FOLDER if is_cached else None,
+        alone=bool(job.setup),  # which may patch it
+    )
+
+
 def prepare(
     project: Project,
     job: Job,
@@ -53,27 +67,7 @@ def prepare(
     progress: Progress,
 ) -> Workspace:
     """Install the job's toolchain and Python. Its variables start from `environment`."""
-    # The workflow sets these for the whole job, so there the toolchain's `env` can use them too.
-    given = {
-        name: os.environ.get(name, job.defaults.get(name, "")) if "${{" in text else text
-        for name, text, _ in job.environment
-        if "$ENV{" not in text
-    }
-    own = {
-        "GEN_CI_ROOT": str(folder.path),
-        "GEN_CI_RUNNER": str(RUNNER),
-        "GEN_CI_BUILD": str(folder.path / job.build_folder),
-        **({"GEN_CI_CORE": job.key.core} if job.key.core else {}),
-    }
-    is_cached = folder.path == project.root and job.stage.cache and not job.licensed
-    installation = provide(
-        _as_seen_by_toolchain(project, job, folder),
-        job.tools,
-        progress,
-        given | own,
-        downloads=project.root / DOWNLOADS_FOLDER if is_cached else None,
-        alone=bool(job.setup),  # which may patch it
-    )
+    installation = install_toolchain(project, job, folder, progress)
     if job.stage.python:
         # It is there already in an incremental run, or if `before` steps have used it.
         is_there = folder.setup_notes is not None or (in_actions() and job.stage.before)
@@ -82,6 +76,7 @@ def prepare(
         installation.variables["VIRTUAL_ENV"] = str(folder.python)
         installation.path.append(str(folder.python / "bin"))
 
+    given, own = _given(job), _own(job, folder)
     inherited = inherited_variables(project, environment) | secret_values(job.stage.secrets)
     variables = installation.applied_to(inherited | {"PWD": str(folder.path)} | given | own)
     remove(folder.scratch)
@@ -137,6 +132,24 @@ def guard_programs(workspace: Workspace) -> None:
     ]
     open_folders = [workspace.folder.python, *installation.public]
     installation.private += installed_programs(places, open_folders)
+
+
+def _given(job: Job) -> dict[str, str]:
+    """The workflow sets these for the whole job, so a toolchain's `env` can use them too."""
+    return {
+        name: os.environ.get(name, job.defaults.get(name, "")) if "${{" in text else text
+        for name, text, _ in job.environment
+        if "$ENV{" not in text
+    }
+
+
+def _own(job: Job, folder: JobFolder) -> dict[str, str]:
+    return {
+        "GEN_CI_ROOT": str(folder.path),
+        "GEN_CI_RUNNER": str(RUNNER),
+        "GEN_CI_BUILD": str(folder.path / job.build_folder),
+        **({"GEN_CI_CORE": job.key.core} if job.key.core else {}),
+    }
 
 
 def _secrets_in_expressions(project: Project) -> set[str]:

@@ -39,9 +39,6 @@ class Shell(ExitStack):
     def has_background_work(self) -> bool:
         return any(child.is_busy() for child in self._children)
 
-    def note(self, text: str) -> None:
-        self._listener.note(text)
-
     def scripts(
         self,
         scripts: list[str],
@@ -60,7 +57,7 @@ class Shell(ExitStack):
             variables = {**workspace.variables, **(secrets or {}), **step}
             variables["PWD"] = str(workspace.root / directory)
             first, *more = script.strip().splitlines()
-            self.note(f"$ {first} ..." if more else f"$ {first}")
+            self._listener.note(f"$ {first} ..." if more else f"$ {first}")
             text = noting_failed_line(script, files / "line") if more else script
             command = ["bash", "-e", "-o", "pipefail", "-c", "--", text]
             output = Relay(workspace, self._listener, ScriptOutput())
@@ -72,7 +69,7 @@ class Shell(ExitStack):
 
     def run(self, command: Sequence[str], title: str, variables: Mapping[str, str]) -> None:
         """Run a build tool. Unlike a script's, all that it prints is text."""
-        self.note(f"$ {title}")
+        self._listener.note(f"$ {title}")
         output = Relay(self._workspace, self._listener)
         if exit_code := self._execute(command, variables, ".", output):
             raise CommandError(f"`{title}`", exit_code, output)
