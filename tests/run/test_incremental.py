@@ -90,7 +90,7 @@ def test_a_changed_setup_starts_clean_unless_it_may_not_run(ran):
     ran()
     changed = PIPELINE.replace("mkdir sdk", "mkdir sdk more")
     assert ran("--no-setup", matrix=changed) == (0, ["build", "test"])
-    assert ran("--incremental", matrix=changed, AGAIN=1) == (0, ["setup", "build", "test"])
+    assert ran("--incremental", matrix=changed) == (0, ["setup", "build", "test"])
 
 
 def test_an_edit_to_a_file_that_setup_patched_is_patched_again(ran, write):

@@ -224,3 +224,12 @@ def test_a_plain_stage_imports_no_heavy_library(run):
     imported = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "pydantic" in imported
     assert not imported & {"boto3", "botocore", "cmake", "ninja", "jinja2"}
+
+
+def test_every_core_that_is_named_runs(run, marks):
+    matrix = """
+        cores: {a: {}, b: {}, c: {}}
+        stages: {s: {cores: all, run: touch $MARKS/$GEN_CI_CORE}}
+    """
+    assert run(matrix, "--core=a", "--core=c").returncode == 0
+    assert sorted(file.name for file in marks.iterdir()) == ["a", "c"]

@@ -69,7 +69,7 @@ def parser() -> ArgumentParser:
 
     run = _command(commands, "run", "run the pipeline, or some of its jobs, here")
     run.add_argument("patterns", nargs="*", metavar="PATTERN", help="a stage, or a glob of job ids")
-    run.add_argument("--core", help="only this core's jobs")
+    run.add_argument("--core", action="append", default=[], help="only these cores' jobs")
     run.add_argument("--test", action="append", default=[], metavar="GLOB", help="only these tests")
     run.add_argument("--failed", action="store_true", help="only the tests that last failed")
     run.add_argument("--against", metavar="REV", help="compare size and speed with the merge base")

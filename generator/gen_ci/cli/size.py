@@ -16,7 +16,6 @@ from gen_ci.image.linker_map import regions_in_map
 from gen_ci.image.measure import measure
 from gen_ci.matrix.cores import Region
 from gen_ci.matrix.reader import Problem
-from gen_ci.pipeline.project import load
 from gen_ci.results.comparison_tables import image_change_tables
 from gen_ci.results.image_tables import image_tables
 
@@ -46,6 +45,8 @@ def main(arguments: Namespace) -> int:
 
 
 def _regions(arguments: Namespace, image: Path, *, required: bool) -> Mapping[str, Region]:
+    from gen_ci.pipeline.project import load  # comparing two files needs no matrix
+
     project = load(arguments.file)
     regions = project.core(arguments.core).memory
     if required and not regions:

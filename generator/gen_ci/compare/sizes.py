@@ -1,5 +1,6 @@
 """What changed between two builds of an image."""
 
+import heapq
 from collections import Counter
 from collections.abc import Mapping
 
@@ -10,13 +11,16 @@ from gen_ci.results.images import ImageResult
 
 LISTED_SYMBOLS = 20
 
+_Sizes = tuple[str, int, int]  # a name, with its size before and after
+
 
 def image_change(before: ImageResult, after: ImageResult) -> ImageChange:
     old, new = counted_sizes(before, after)
     old_regions = _region_use(before, old)
-    symbols = (
-        _differences(before.symbols, after.symbols) if before.symbols and after.symbols else []
-    )
+    sections = sorted(_differences(old, new), key=_largest_first)
+    has_symbols = before.symbols and after.symbols
+    symbols = _differences(before.symbols, after.symbols) if has_symbols else []
+    listed = heapq.nsmallest(LISTED_SYMBOLS, symbols, key=_largest_first)
     return ImageChange(
         name=after.name,
         total=Change(name="total", before=old.total(), after=new.total()),
@@ -25,11 +29,9 @@ def image_change(before: ImageResult, after: ImageResult) -> ImageChange:
             for name, used in _region_use(after, new).items()
             if name in old_regions  # the base has its own matrix
         ],
-        sections=[Change(name=n, before=b, after=a) for n, b, a in _differences(old, new)],
-        symbols=[
-            Change(name=demangled(n), before=b, after=a) for n, b, a in symbols[:LISTED_SYMBOLS]
-        ],
-        more_symbols=len(symbols[LISTED_SYMBOLS:]),
+        sections=[Change(name=n, before=b, after=a) for n, b, a in sections],
+        symbols=[Change(name=demangled(n), before=b, after=a) for n, b, a in listed],
+        more_symbols=len(symbols) - len(listed),
     )
 
 
@@ -42,8 +44,11 @@ def _region_use(image: ImageResult, counted: Counter[str]) -> dict[str, int]:
     return used
 
 
-def _differences(old: Mapping[str, int], new: Mapping[str, int]) -> list[tuple[str, int, int]]:
-    """Each name whose size changed, with both sizes. The largest change comes first."""
-    sizes = ((name, old.get(name, 0), new.get(name, 0)) for name in old.keys() | new.keys())
-    changed = (each for each in sizes if each[1] != each[2])
-    return sorted(changed, key=lambda each: (-abs(each[2] - each[1]), each[1] - each[2], each[0]))
+def _differences(old: Mapping[str, int], new: Mapping[str, int]) -> list[_Sizes]:
+    kept = [(name, was, size) for name, size in new.items() if (was := old.get(name, 0)) != size]
+    return kept + [(name, old[name], 0) for name in old.keys() - new.keys() if old[name]]
+
+
+def _largest_first(sizes: _Sizes) -> tuple[int, int, str]:
+    name, before, after = sizes
+    return -abs(after - before), before - after, name

@@ -16,8 +16,8 @@ def lfs_files(folder: Path, sources: Sources) -> set[str]:
     """The sources that `.gitattributes` gives to Git LFS."""
     listed = {
         prefix + name
-        for prefix, names in sources.repositories.items()
-        if any(name.endswith(".gitattributes") for name in names)
+        for prefix, repository in sources.repositories.items()
+        if any(name.endswith(".gitattributes") for name in repository.files)
         for name in git_list(folder / prefix, "--", ":(attr:filter=lfs)")
     }
     return listed & sources.files.keys()

@@ -10,7 +10,6 @@ import shutil
 from collections.abc import Iterable, Iterator, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import groupby
 from pathlib import Path
 
 from gen_ci.folder.snapshot import Snapshot
@@ -36,33 +35,22 @@ def make_repositories(
     """
 
     def make(prefix: str) -> None:
-        top, names = folder / prefix, set(sources.repositories[prefix])
-        others = sources.repositories.keys() - {prefix}
-        inner = tuple(each for each in others if each.startswith(prefix))
-
-        def own(paths: Iterable[str]) -> set[str]:
-            below = (path for path in paths if path.startswith(prefix))
-            return {path.removeprefix(prefix) for path in below if not path.startswith(inner)}
-
-        pins = {n: f"{SUBMODULE_MODE} {sources.pins[prefix + n]}" for n in own(sources.pins)}
+        top, (files, submodules) = folder / prefix, sources.repositories[prefix]
+        links = {name: f"{SUBMODULE_MODE} {commit}" for name, commit in submodules.items()}
         commit = borrow_repository(root / prefix, top, history=history)
         if (top / ".git/index").exists():
-            # A submodule may be at another commit.
-            due = own([*changed, *(each.removesuffix("/") for each in inner)]).union(pins)
+            due = {name.removeprefix(prefix) for name in changed if name.startswith(prefix)}
+            due.update(links)
         else:
             git(top, *_FOR_SPEED, "read-tree", commit or "--empty")
-            wanted = {name: known.get(prefix + name, ("", ""))[1] for name in names} | pins
+            wanted = {name: known.get(prefix + name, ("", ""))[1] for name in files} | links
             due = {name for name, _ in wanted.items() ^ staged(top).items()}
-        _update_index(top, due.difference(names, pins), "--force-remove", "--stdin")
-        _update_index(top, due & names, "--add", "--remove", "--replace", "--stdin")
-        _update_index(top, (f"{pins[n]}\t{n}" for n in due.intersection(pins)), "--index-info")
+        _update_index(top, due.difference(files, links), "--force-remove", "--stdin")
+        _update_index(top, due & files, "--add", "--remove", "--replace", "--stdin")
+        _update_index(top, (f"{links[n]}\t{n}" for n in due.intersection(links)), "--index-info")
 
-    def nesting(prefix: str) -> int:
-        return sum(map(prefix.startswith, sources.repositories))
-
-    with ThreadPoolExecutor() as pool:  # innermost first: an index holds its submodules' commits
-        for _, prefixes in groupby(sorted(sources.repositories, key=nesting)[::-1], nesting):
-            list(pool.map(make, prefixes))
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(make, sources.repositories))
 
 
 def borrow_repository(

@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.pipeline.job import WORK_FOLDER, Job
@@ -17,14 +18,21 @@ SUBMODULE_MODE = "160000"
 _LIST = ("-t", "--cached", "--others", "--exclude-standard", f"--exclude={WORK_FOLDER}")
 
 
+class Repository(NamedTuple):
+    """Its names start at its own top."""
+
+    files: set[str]
+    submodules: dict[str, str]  # the commit of each
+
+
 @dataclass
 class Sources:
     """All names start at the project's root."""
 
     files: dict[str, os.stat_result] = field(default_factory=dict)  # links too
     folders: set[str] = field(default_factory=set)
-    # The names that each repository holds, by its folder: "" for the root's, or "submodule/".
-    repositories: dict[str, list[str]] = field(default_factory=dict)
+    # By folder: "" for the root's, or "submodule/".
+    repositories: dict[str, Repository] = field(default_factory=dict)
     pins: dict[str, str] = field(default_factory=dict)  # the commits of submodules that it lacks
     sparse: list[str] = field(default_factory=list)  # what a sparse checkout leaves out
 
@@ -51,16 +59,16 @@ def list_sources(project: Project, job: Job) -> Sources:
 
 def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -> None:
     top = project.root / prefix
-    own = sources.repositories[prefix] = []
+    own = sources.repositories[prefix] = Repository(set(), {})
     # The tag S marks a file that git does not expect on the disk.
     tags = {line[2:]: line[0] for line in git_list(top, *_LIST)}
     existing = dict(_existing(top, tags))
     sources.sparse += (prefix + n for n, tag in tags.items() if tag == "S" and n not in existing)
-    unchecked = []  # submodules that the job gets as empty folders
+    submodules = []
     for name, status in existing.items():
         if not stat.S_ISDIR(status.st_mode):
             sources.files[prefix + name] = status
-            own.append(name)
+            own.files.add(name)
             continue
         # git lists a folder only if it is a submodule, or, with a slash, a clone not yet added.
         folder, is_clone = prefix + name.rstrip("/"), name.endswith("/")
@@ -68,11 +76,12 @@ def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -
         is_had = is_clone or folder == project.matrix.tool or wants_submodule(job, folder, prefix)
         if is_had and (top / name / ".git").exists():
             _add_repository(sources, project, job, f"{folder}/")
-            own += [] if is_clone else [name]
-        elif not is_clone:
-            unchecked.append(name)
-    for name, commit in pins_of(top, *unchecked).items() if unchecked else ():
-        sources.pins[prefix + name] = commit_of(top / name, "HEAD") or commit
+        if not is_clone:
+            submodules.append(name)
+    for name, commit in pins_of(top, *submodules).items() if submodules else ():
+        own.submodules[name] = commit_of(top / name, "HEAD") or commit
+        if f"{prefix}{name}/" not in sources.repositories:  # the job gets an empty folder
+            sources.pins[prefix + name] = own.submodules[name]
 
 
 def staged(top: Path, *names: str) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """One short report of what a change did to size and speed, over all jobs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gen_ci.matrix.stages import BUILD_FOLDER
@@ -158,11 +158,7 @@ def _count_rows(job: str, tests: list[CountsChange]) -> Iterator[_Row]:
                 by_operator[operator, test.unit].append(row)
             else:
                 yield _Row(job, test.test, count, test.unit, cause=_in(count.name))
-    for rows in by_operator.values():
-        worst = min(rows, key=_worst_first)
-        if others := len(rows) - 1:
-            worst = worst._replace(cause=f"{worst.cause} and {counted(others, 'other case')}")
-        yield worst
+    yield from _worst_of_each(by_operator.values(), " and ", "other case")
 
 
 def _profile_rows(job: str, profiles: list[ProfileChange]) -> Iterator[_Row]:
@@ -178,11 +174,14 @@ def _profile_rows(job: str, profiles: list[ProfileChange]) -> Iterator[_Row]:
                 causes = (f"{signed(n.change)} in {shortened(n.name, NAME_WIDTH)}" for n in named)
                 row = _Row(job, what, total, unit, cause=", ".join(causes))
                 by_function[named[0].name if named else what, unit].append(row)
-    for rows in by_function.values():
+    yield from _worst_of_each(by_function.values(), "; also in ", "other test")
+
+
+def _worst_of_each(groups: Iterable[list[_Row]], joint: str, noun: str) -> Iterator[_Row]:
+    for rows in groups:
         worst = min(rows, key=_worst_first)
-        if others := len(rows) - 1:
-            worst = worst._replace(cause=f"{worst.cause}; also in {counted(others, 'other test')}")
-        yield worst
+        others = f"{joint}{counted(len(rows) - 1, noun)}" if rows[1:] else ""
+        yield worst._replace(cause=worst.cause + others)
 
 
 def _explaining(total: Change, parts: list[Change]) -> list[Change]:

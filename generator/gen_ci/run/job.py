@@ -67,8 +67,7 @@ class JobRun:
     def has_passed_already(self) -> bool:
         """Whether its last pass still stands."""
         progress = Stoppable(self._observer, self._children)
-        incremental = self._run.options.incremental
-        return is_current(self._project, self._job, self._folder, progress, incremental=incremental)
+        return is_current(self._project, self._job, self._folder, progress, self._run.options)
 
     def run(self) -> JobResult:
         """It leaves `result.json` however it ends."""
@@ -175,7 +174,7 @@ class JobRun:
             discard_artifacts(project, job)
         elif isinstance(self._folder, JobCopy) and not (options.only.is_rerun and result.left_out):
             assert self._workspace  # since it has passed
-            record_pass(self._workspace, self._folder.originals, incremental=options.incremental)
+            record_pass(self._workspace, self._folder.originals, options)
 
     def _seconds_left(self) -> float:
         return self._job.stage.timeout * 60 - (time.monotonic() - self._started)

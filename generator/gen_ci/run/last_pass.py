@@ -17,6 +17,7 @@ from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
 from gen_ci.resources import PACKAGE, RUNNER
+from gen_ci.run.options import Options
 from gen_ci.steps.job_environment import install_toolchain
 from gen_ci.steps.restore import suppliers
 from gen_ci.steps.workspace import Workspace
@@ -38,9 +39,10 @@ class _Pass(NamedTuple):
     toolchain: str  # its identity
     programs: str  # gen-ci itself, and those on PATH
     was_incremental: bool
+    allowed_setup: bool
 
 
-def record_pass(workspace: Workspace, sources: Snapshot, *, incremental: bool) -> None:
+def record_pass(workspace: Workspace, sources: Snapshot, options: Options) -> None:
     project, job = workspace.project, workspace.job
     record = _Pass(
         sources,
@@ -49,7 +51,8 @@ def record_pass(workspace: Workspace, sources: Snapshot, *, incremental: bool) -
         variables=_variables(),
         toolchain=workspace.installation.identity,
         programs=_programs(),
-        was_incremental=incremental,
+        was_incremental=options.incremental,
+        allowed_setup=options.setup,
     )
     write_atomically(_file(project, job), json.dumps(record).encode())
 
@@ -59,11 +62,11 @@ def forget_pass(project: Project, job: Job) -> None:
 
 
 def is_current(
-    project: Project, job: Job, folder: JobFolder, progress: Progress, *, incremental: bool
+    project: Project, job: Job, folder: JobFolder, progress: Progress, options: Options
 ) -> bool:
     try:
         last = _Pass(*json.loads(_file(project, job).read_bytes()))
-        why = _why_outdated(project, job, last, incremental)
+        why = _why_outdated(project, job, last, options)
         # Last, since it may take a download. A machine that lacks the toolchain has no other one.
         if not (why or unconfigured(project, job.tools)):
             installation = install_toolchain(project, job, folder, progress)
@@ -75,17 +78,19 @@ def is_current(
     return not why
 
 
-def _why_outdated(project: Project, job: Job, last: _Pass, incremental: bool) -> str | None:
+def _why_outdated(project: Project, job: Job, last: _Pass, options: Options) -> str | None:
     if job.stage.history:
         return "it sees commits and tags, which change while the files do not"
-    if last.was_incremental and not incremental:
+    if last.was_incremental and not options.incremental:
         return "it last ran incrementally"
+    if job.setup and options.setup and not last.allowed_setup:
+        return "it last ran with --no-setup"
     if last.matrix != _digest(project.matrix):
         return "the matrix has changed"
     if last.programs != _programs():
         return "gen-ci or a folder on PATH has changed"
     # Otherwise the user has chosen the variables of each stage, as in `BOARD=2 gen-ci run build`.
-    if incremental and last.variables != _variables():
+    if options.incremental and last.variables != _variables():
         return "a variable has changed"
     if changed := differences(last.artifacts, _artifacts(project, job, last.artifacts)):
         return f"{Some(changed)} changed"

@@ -12,11 +12,7 @@ from gen_ci.steps.script_output import Command
 from gen_ci.system.children import Children
 
 
-class WorkObserver(Listener, Protocol):
-    def test_ended(self, test: TestResult, done: int, total: int) -> None: ...
-
-
-class Observer(WorkObserver, Protocol):
+class Observer(Listener, Protocol):
     """Each job has one of its own, and may call it from any thread."""
 
     def job_started(self) -> None: ...

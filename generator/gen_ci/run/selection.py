@@ -24,15 +24,19 @@ class Selection(NamedTuple):
 
 
 def select(
-    project: Project, patterns: Sequence[str], core: str | None, only: TestFilter
+    project: Project, patterns: Sequence[str], cores: Sequence[str], only: TestFilter
 ) -> Selection:
     """A pattern is a stage's name, or a glob of job ids. With none, it is the whole pipeline."""
-    if core and (reason := project.core(core).disabled):
-        raise InputError(f"the core {core} is disabled: {reason}")
+    for core in cores:
+        if reason := project.core(core).disabled:
+            raise InputError(f"the core {core} is disabled: {reason}")
     keys = [*(job.key for job in project.jobs.values()), *project.disabled_jobs]
     named = {key for pattern in patterns for key in _matching(project, pattern, keys)}
-    keys = [key for key in keys if (key in named or not patterns) and core in (None, key.core)]
-    if core is not None and not keys:
+    if patterns:
+        keys = [key for key in keys if key in named]
+    if cores:
+        keys = [key for key in keys if key.core in cores]
+    for core in set(cores).difference(key.core for key in keys):
         raise InputError(f"{' '.join(patterns) or 'the pipeline'} has no job for the core {core!r}")
 
     chosen = {key.id for key in keys}
@@ -42,8 +46,8 @@ def select(
     if with_tests and not patterns:
         chosen, keys = with_tests, []
     if not patterns:
-        chosen = project.with_needs(chosen) if core or only.is_rerun else set(project.needs)
-        skips = {job: why for job in chosen if (why := _obstacle(project, job, core))}
+        chosen = project.with_needs(chosen) if cores or only.is_rerun else set(project.needs)
+        skips = {job: why for job in chosen if (why := _obstacle(project, job, cores))}
     elif not in_actions():  # there, other jobs of the workflow have made the artifacts
         unasked = _all_suppliers(project, chosen) - chosen
     disabled = {
@@ -76,14 +80,14 @@ def _matching(project: Project, pattern: str, keys: list[JobKey]) -> list[JobKey
     raise InputError(f"{project.document.file}: {unknown('stage or job', pattern, known)}")
 
 
-def _obstacle(project: Project, job_id: str, named_core: str | None) -> GenCiError | None:
+def _obstacle(project: Project, job_id: str, named_cores: Sequence[str]) -> GenCiError | None:
     if not (job := project.jobs.get(job_id)):
         return InputError("it is a raw job, which only the workflow can run")
     if job.stage.nightly:
         return InputError(f"it is nightly; `{project.run_command(job)}` runs it")
     if job.stage.condition:
         return InputError(f"only GitHub can tell its `if`; `{project.run_command(job)}` runs it")
-    if named_core is None and (reason := _unconfigured(project, job)):
+    if not named_cores and (reason := _unconfigured(project, job)):
         return SurroundingsError(reason)
     return None
 

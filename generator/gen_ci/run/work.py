@@ -9,7 +9,7 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.results.model import JobResult
-from gen_ci.run.observer import Stoppable, WorkObserver
+from gen_ci.run.observer import Stoppable
 from gen_ci.run.options import Run
 from gen_ci.steps import artifacts, ccache
 from gen_ci.steps.job_environment import (
@@ -19,6 +19,7 @@ from gen_ci.steps.job_environment import (
     require_secrets,
     secret_values,
 )
+from gen_ci.steps.relay import Listener
 from gen_ci.steps.restore import restore
 from gen_ci.steps.shell import Shell
 from gen_ci.steps.workspace import Workspace
@@ -41,13 +42,13 @@ class Work(ExitStack):
         run: Run,
         job: Job,
         result: JobResult,
-        observer: WorkObserver,
+        listener: Listener,
         file_of: Callable[[Job], Path],
     ) -> None:
         """`file_of` tells where the artifacts of this job, and of those that it needs, are kept."""
         super().__init__()
         self._run, self._job, self._result = run, job, result
-        self._observer, self._file_of = observer, file_of
+        self._listener, self._file_of = listener, file_of
 
     def prepare(
         self, folder: JobFolder, environment: Mapping[str, str], children: Children
@@ -56,7 +57,7 @@ class Work(ExitStack):
         project, job = self._run.project, self._job
         for_setup = job.tools.toolchain.secrets if self._runs_setup(folder) else ()
         require_secrets([*for_setup, *job.stage.secrets])
-        progress = Stoppable(self._observer, children)
+        progress = Stoppable(self._listener, children)
         with timing(self._result, "folder"):
             folder.received(restore(project, job, folder.path, self._file_of, progress))
             (folder.path / WORK_FOLDER).mkdir(exist_ok=True)
@@ -68,7 +69,7 @@ class Work(ExitStack):
     def set_up(self) -> None:
         workspace, job, toolchain = self.workspace, self._job, self._job.tools.toolchain
         if self._runs_setup(workspace.folder):
-            shell = self.enter_context(Shell(workspace, self._observer))
+            shell = self.enter_context(Shell(workspace, self._listener))
             with timing(self._result, "setup"):
                 place = "toolchains", str(job.tools.name), "setup"
                 shell.scripts(toolchain.setup, place, secrets=secret_values(toolchain.secrets))
@@ -84,7 +85,7 @@ class Work(ExitStack):
 
     def build(self) -> None:
         workspace, job, stage, result = self.workspace, self._job, self._job.stage, self._result
-        machine, shell = self._run.machine, self.enter_context(Shell(workspace, self._observer))
+        machine, shell = self._run.machine, self.enter_context(Shell(workspace, self._listener))
         (workspace.scratch / _BUILD_STAMP).touch()
         try:
             with machine.building(job), self._reading_junit():
@@ -117,7 +118,7 @@ class Work(ExitStack):
             with timing(self._result, "tests"):
                 run_tests(
                     self.workspace,
-                    self._observer.test_ended,
+                    self._listener.test_ended,
                     self._result,
                     only=only,
                     earlier=earlier,

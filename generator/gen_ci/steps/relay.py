@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from gen_ci.progress import Progress
+from gen_ci.results.model import TestResult
 from gen_ci.steps.diagnostics import Diagnostics
 from gen_ci.steps.known_failures import Symptoms
 from gen_ci.steps.script_output import Command, ScriptOutput
@@ -12,11 +13,15 @@ from gen_ci.system.text import MAX_LINE, LineSplitter
 
 
 class Listener(Progress, Protocol):
+    """Hears what the steps of a job do."""
+
     def output(self, text: str) -> None:
         """Lines that a script or a build printed. This may be called from any thread."""
 
     def command(self, command: Command) -> None:
         """A workflow command of one of the repository's own scripts, for GitHub to obey."""
+
+    def test_ended(self, test: TestResult, done: int, total: int) -> None: ...
 
 
 class Relay:
