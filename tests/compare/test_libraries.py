@@ -51,7 +51,8 @@ def test_two_objects_are_compared(library, gen_ci):
 
 def test_what_cannot_be_measured_is_not_called_unchanged(library, gen_ci, tmp_path):
     result = gen_ci("size", library("old", SMALL, "-flto"), library("new", LARGE, "-flto"))
-    assert (result.returncode, "-ffat-lto-objects" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "-ffat-lto-objects" in result.stderr
     cut = tmp_path / library("cut", LARGE)
     cut.write_bytes(cut.read_bytes()[:-100])
     assert "cut off or damaged" in gen_ci("size", cut, cut).stderr
@@ -89,4 +90,5 @@ def test_a_limit_refuses_code_that_it_cannot_see(
     (tmp_path / "a.c").write_text(SMALL)
     (tmp_path / "b.c").write_text(source)
     result = gen_ci("run")
-    assert (result.returncode, "-ffat-lto-objects" in result.stderr) == (code, bool(code))
+    assert result.returncode == code
+    assert ("-ffat-lto-objects" in result.stderr) == bool(code)

@@ -44,9 +44,11 @@ def test_with_a_core_the_new_image_has_to_fit(build, gen_ci, write_matrix):
     small, large = (build(f"{n}.cpp", PROGRAM, f"-DTAPS={n}", "-Wl,-Ttext=0") for n in (100, 1100))
     assert gen_ci("size", large, small, "--core=c").returncode == 0
     result = gen_ci("size", small, large, "--core=c")
-    assert (result.returncode, "Regions of 1100.cpp.elf" in result.stdout) == (1, True)
+    assert result.returncode == 1
+    assert "Regions of 1100.cpp.elf" in result.stdout
 
 
 def test_one_file_needs_a_core(gen_ci):
     result = gen_ci("size", "a.elf")
-    assert (result.returncode, "give --core" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "give --core" in result.stderr

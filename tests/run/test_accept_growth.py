@@ -32,7 +32,8 @@ def test_it_turns_a_broken_limit_into_a_report(grow, gen_ci, tmp_path):
     assert "over the limit of 64" in result.stdout
     assert "The growth of build is accepted: the *new* font" in result.stdout
     summary = (tmp_path / "gen-ci-out/reports/build/summary.md").read_text()
-    assert ("+9,000" in summary, "the &#42;new&#42; font" in summary) == (True, True)
+    assert "+9,000" in summary
+    assert "the &#42;new&#42; font" in summary
 
 
 @pytest.mark.parametrize("messages", [(TRAILER, "More"), ("Accept-Growth:",)])
@@ -50,14 +51,16 @@ def test_the_bases_own_trailer_does_not_count(grow, gen_ci, write):
 def test_a_limit_with_nothing_to_hold_still_fails(grow, gen_ci):
     grow(MATRIX % "size: 64, cycles: 1%", TRAILER)
     result = gen_ci("run", "--against", "main")
-    assert (result.returncode, "nothing to hold" in result.stderr) == (1, True)
+    assert result.returncode == 1
+    assert "nothing to hold" in result.stderr
 
 
 def test_an_image_that_does_not_fit_still_fails(grow, gen_ci):
     core = "cores: {c: {memory: {all: {origin: 0, size: 20KiB}}}}\n"
     grow(core + (MATRIX % "size: 64").replace("run:", "cores: c, run:"), TRAILER)
     result = gen_ci("run", "--against", "main")
-    assert (result.returncode, "does not hold app" in result.stderr) == (1, True)
+    assert result.returncode == 1
+    assert "does not hold app" in result.stderr
 
 
 @pytest.mark.parametrize(("own", "of_merge", "code"), [(TRAILER, "", 0), ("", TRAILER, 1)])
@@ -76,4 +79,5 @@ def test_a_summary_holds_no_secret_even_in_markdowns_escapes(run, write, tmp_pat
     matrix = "stages: {s: {secrets: KEY, tests: {t: {program: t, expect: {tap: 1}}}}}"
     assert run(matrix, env={"KEY": "k3y_w1th_marks_0123"}).returncode == 1
     summary = (tmp_path / "gen-ci-out/reports/s/summary.md").read_text()
-    assert ("s failed" in summary, "w1th" in summary) == (True, False)
+    assert "s failed" in summary
+    assert "w1th" not in summary

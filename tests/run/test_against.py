@@ -9,38 +9,50 @@ import pytest
 
 from rig.git import commit_all, git
 
-MATRIX = """
-    stages:
-      data: {run: cp count.txt given.txt, artifacts: given.txt}
-      build:
-        setup: echo setup >> $MARKS/steps
-        %s
-        artifacts: &app %s
-        compare: true
-      test:
-        needs: [build, data]
-        compare: true
-        tests: {t: {program: *app, expect: {contains: done}}}
-"""
-BUILDS = [("run: make", "app"), ("cmake: {}", "cmake-out/app")]
+MAKE = "run: make", "app"
+CMAKE = "cmake: {}", "cmake-out/app"
 IN_A_PULL_REQUEST = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_NAME": "pull_request"}
 TABLE = "char table[N] = {1}; int main(void) { return 0; }"
-LIMITED = "stages: {build: {%s, artifacts: app, compare: {size: 256}}}"
 MAIN = r"""
     #include <stdio.h>
     int steps(void);
     int main(void) { printf("# cost loop: %d instructions\ndone\n", steps()); }
 """
-COSTLY = r"""
-    #include <stdio.h>
-    char table[%d] = {1};
-    int main(void) { printf("# cost loop: %d instructions\n%s\n"); }
-"""
+
+
+def pipeline(build, program):
+    return f"""
+        stages:
+          data: {{run: cp count.txt given.txt, artifacts: given.txt}}
+          build:
+            setup: echo setup >> $MARKS/steps
+            {build}
+            artifacts: {program}
+            compare: true
+          test:
+            needs: [build, data]
+            compare: true
+            tests: {{t: {{program: {program}, expect: {{contains: done}}}}}}
+    """
+
+
+def limited(keys):
+    """A matrix whose one stage has these keys, and builds an `app` that may grow by 256 bytes."""
+    return "stages: {build: {" + keys + ", artifacts: app, compare: {size: 256}}}"
+
+
+def costly(table_size, instructions, last_line):
+    return rf"""
+        #include <stdio.h>
+        char table[{table_size}] = {{1}};
+        int main(void) {{ printf("# cost loop: {instructions} instructions\n{last_line}\n"); }}
+    """
 
 
 @pytest.fixture
 def program(write):
-    write("main.c", MAIN), write("count.txt", "1")
+    write("main.c", MAIN)
+    write("count.txt", "1")
     write("steps.c", "int steps(void) { return 100; }")
     write("Makefile", "app: $(patsubst %.c,%.o,$(wildcard *.c)); cc -o $@ $^\n")
     lists = "cmake_minimum_required(VERSION 3.21)\nproject(x C)\nfile(GLOB all *.c)\n"
@@ -82,15 +94,16 @@ def comparison(tmp_path):
     return read
 
 
-@pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.parametrize("build", [MAKE, CMAKE])
 def test_an_uncommitted_edit_is_compared_and_the_head_stays(
     run, program, commit, write, tmp_path, marks, folder_of, build
 ):
-    commit(MATRIX % build)
+    commit(pipeline(*build))
     (tmp_path / "steps.c").unlink()
     write("moved.c", "int steps(void) { return 150; }")
-    result = run(MATRIX % build, "--against", "HEAD")
-    assert (result.returncode, "+50" in result.stdout) == (0, True), result.stderr
+    result = run(pipeline(*build), "--against", "HEAD")
+    assert result.returncode == 0, result.stderr
+    assert "+50" in result.stdout
     assert (marks / "steps").read_text() == "setup\nsetup\n"
     assert "steps.c" in (tmp_path / "gen-ci-out/reports/build/base.log").read_text()
     assert not list(folder_of("build").rglob("steps*"))
@@ -109,20 +122,21 @@ def test_both_sides_have_the_same_paths(run, commit, write, marks):
 
 
 def test_the_base_has_what_its_own_setup_fetches(run, commit, write, tmp_path):
-    matrix = LIMITED % 'setup: echo "#define N $(cat lock)" > n.h, run: cc -include n.h t.c -o app'
+    matrix = limited('setup: echo "#define N $(cat lock)" > n.h, run: cc -include n.h t.c -o app')
     write("t.c", TABLE)
     write("lock", "16")
     commit(matrix)
     write("lock", "9000")
     result = run(matrix, "--against", "HEAD")
-    assert (result.returncode, "app grew by 9,000" in result.stderr) == (1, True)
+    assert result.returncode == 1
+    assert "app grew by 9,000" in result.stderr
     assert not list(tmp_path.glob("gen-ci-out/artifacts/build.*"))
 
 
 def test_the_base_lacks_a_variable_that_the_workflow_has_from_the_head(pull_request, commit, write):
     write("t.c", TABLE)
-    commit(LIMITED % "run: 'cc -DN=${SIZE-16} t.c -o app'")
-    head = LIMITED % "run: 'cc -DN=${SIZE-16} t.c -o app', env: {SIZE: 9000}"
+    commit(limited("run: 'cc -DN=${SIZE-16} t.c -o app'"))
+    head = limited("run: 'cc -DN=${SIZE-16} t.c -o app', env: {SIZE: 9000}")
     assert "app grew by 9,000" in pull_request(head, "build", SIZE=9000).stderr
 
 
@@ -136,19 +150,20 @@ def test_the_base_has_its_own_submodules(
     write("t.c", TABLE)
     commit_all(tmp_path)
     git(tmp_path, "-c", "protocol.file.allow=always", "submodule", "-q", "add", hal, "hal")
-    commit(LIMITED % "submodules: true, run: cc -include hal/n.h t.c -o app")
+    commit(limited("submodules: true, run: cc -include hal/n.h t.c -o app"))
     if has_the_commit:
         write("hal/n.h", "#define N 9000")
         hal.rename(f"{hal}-gone")
     else:
         git(tmp_path, "rm", "--quiet", "hal")
         write("hal/n.h", "#define N 9000")
-    matrix = LIMITED % "submodules: true, run: cc -include hal/n.h t.c -o app"
+    matrix = limited("submodules: true, run: cc -include hal/n.h t.c -o app")
     assert "app grew by 9,000" in run(matrix, "--against", "HEAD").stderr
     if not has_the_commit:
         hal.rename(f"{hal}-gone")
         result = run(matrix, "--against", "HEAD")
-        assert (result.returncode, "cannot fetch the base's" in result.stderr) == (3, True)
+        assert result.returncode == 3
+        assert "cannot fetch the base's" in result.stderr
 
 
 def test_a_fetch_of_the_base_that_hangs_ends_with_the_job(commit, write, tmp_path):
@@ -173,7 +188,7 @@ def test_a_fetch_of_the_base_that_hangs_ends_with_the_job(commit, write, tmp_pat
 
 def test_what_the_base_lacks_is_new_and_the_rest_keeps_its_limit(run, commit, write, comparison):
     write("t.c", TABLE)
-    commit(LIMITED % "run: cc -DN=16 t.c -o app")
+    commit(limited("run: cc -DN=16 t.c -o app"))
     result = run(
         """
         stages:
@@ -191,7 +206,7 @@ def test_what_the_base_lacks_is_new_and_the_rest_keeps_its_limit(run, commit, wr
 
 
 def test_a_renamed_stage_still_gives_the_next_one_its_base(run, program, commit, write):
-    matrix = MATRIX % BUILDS[0]
+    matrix = pipeline(*MAKE)
     commit(matrix.replace("build", "compile"))
     write("steps.c", "int steps(void) { return 150; }")
     assert "+50" in run(matrix, "--against", "HEAD").stdout
@@ -199,19 +214,20 @@ def test_a_renamed_stage_still_gives_the_next_one_its_base(run, program, commit,
 
 def test_the_base_is_where_the_branch_began(run, commit, write, tmp_path, comparison):
     write("t.c", TABLE)
-    matrix = LIMITED % "run: cc -DN=9000 t.c -o app"
+    matrix = limited("run: cc -DN=9000 t.c -o app")
     fork = commit(matrix)
-    commit(LIMITED % "run: cc -DN=16 t.c -o app")
+    commit(limited("run: cc -DN=16 t.c -o app"))
     git(tmp_path, "switch", "--quiet", "--create", "topic", fork)
     write("notes", "")
     result = run(matrix, "--against", "main")
-    assert (result.returncode, "no change in the size" in result.stdout) == (0, True)
+    assert result.returncode == 0
+    assert "no change in the size" in result.stdout
     assert comparison("build")["base"] == fork
 
 
 def test_a_base_that_is_not_run_is_not_called_unchanged(run, commit, write, tmp_path):
     write("t.c", TABLE)
-    commit(matrix := LIMITED % "run: cc -DN=16 t.c -o app, ignore: [/docs/]")
+    commit(matrix := limited("run: cc -DN=16 t.c -o app, ignore: [/docs/]"))
     write("docs/notes", "")
     result = run(matrix, "--against", "HEAD")
     assert "Not compared, since the change touches no input of build" in result.stdout
@@ -221,9 +237,9 @@ def test_a_base_that_is_not_run_is_not_called_unchanged(run, commit, write, tmp_
 
 def test_a_base_that_does_not_build_fails_nothing(run, program, commit, write, comparison):
     write("steps.c", "#error broken")
-    commit(MATRIX % BUILDS[0])
+    commit(pipeline(*MAKE))
     write("steps.c", "int steps(void) { return 1; }")
-    assert run(MATRIX % BUILDS[0], "--against", "HEAD").returncode == 0
+    assert run(pipeline(*MAKE), "--against", "HEAD").returncode == 0
     assert "the base fails: `make` exited with 2" in comparison("build")["no_baseline"]
     assert "build has no artifacts of the base" in comparison("test")["no_baseline"]
 
@@ -233,22 +249,26 @@ def test_a_base_whose_toolchain_cannot_be_fetched_is_an_error(run, commit):
     matrix += "stages: {s: {cores: all, run: 'true', compare: true}}"
     commit(matrix % "{installed: /no/such/folder}")
     result = run(matrix % "{}", "--against", "HEAD")
-    assert (result.returncode, "cannot fetch the base's tools" in result.stderr) == (3, True)
+    assert result.returncode == 3
+    assert "cannot fetch the base's tools" in result.stderr
 
 
 def test_a_base_that_cannot_be_found_is_an_error(run, commit, marks):
     commit(matrix := "stages: {s: {run: 'true', compare: true}}")
     result = run(matrix, "--against", "nowhere")
-    assert (result.returncode, "there is no commit 'nowhere'" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "there is no commit 'nowhere'" in result.stderr
     result = run(matrix, "s", env=IN_A_PULL_REQUEST | {"RUNNER_TEMP": marks})
-    assert (result.returncode, "cannot find the base" in result.stderr) == (3, True)
+    assert result.returncode == 3
+    assert "cannot find the base" in result.stderr
 
 
 def test_a_pull_request_is_compared_in_its_checkout(pull_request, program, commit, write, tmp_path):
-    base = commit(MATRIX % BUILDS[0])
+    base = commit(pipeline(*MAKE))
     write("steps.c", "char table[5000] = {1}; int steps(void) { return table[0]; }")
-    result = pull_request(MATRIX % BUILDS[0], "build")
-    assert (result.returncode, "table" in result.stdout) == (0, True), result.stderr
+    result = pull_request(pipeline(*MAKE), "build")
+    assert result.returncode == 0, result.stderr
+    assert "table" in result.stdout
     assert git(tmp_path, "status", "--porcelain", "--untracked-files=no") == ""
     assert b"table" in (tmp_path / "steps.o").read_bytes()
     assert b"loop: 1 " in subprocess.check_output([tmp_path / "app"])
@@ -261,7 +281,7 @@ def test_the_base_neither_finds_nor_replaces_what_the_head_left_outside(
 ):
     sdk = f"../{tmp_path.name}-sdk"
     setup = f"setup: mkdir {sdk} $RUNNER_TEMP/out; cp n.h {sdk}"
-    matrix = LIMITED % f"{setup}, run: cc -include {sdk}/n.h t.c -o app; cp n.h $RUNNER_TEMP/out"
+    matrix = limited(f"{setup}, run: cc -include {sdk}/n.h t.c -o app; cp n.h $RUNNER_TEMP/out")
     write("t.c", TABLE)
     write("n.h", "#define N 16")
     commit(matrix)
@@ -273,21 +293,22 @@ def test_the_base_neither_finds_nor_replaces_what_the_head_left_outside(
 
 def test_no_setup_does_not_turn_a_limit_off(run, commit, write):
     write("t.c", TABLE)
-    commit(matrix := LIMITED % "setup: touch n.h, run: cc -DN=16 -include n.h t.c -o app")
+    commit(matrix := limited("setup: touch n.h, run: cc -DN=16 -include n.h t.c -o app"))
     run(matrix)
     write("notes", "")
     result = run(matrix, "--no-setup", "--against", "HEAD")
-    assert (result.returncode, "drop --no-setup" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "drop --no-setup" in result.stderr
 
 
 def test_the_base_gets_what_raw_steps_made_and_says_if_they_differ(pull_request, commit, write):
     stage = "before: [{run: ./fetch-sdk %s}], run: cc -include sdk/n.h t.c -o app"
     write(".gitignore", "sdk/")
     write("t.c", TABLE)
-    commit(LIMITED % (stage % "1.0"))
+    commit(limited(stage % "1.0"))
     write("sdk/n.h", "#define N 16")
     write("t.c", TABLE.replace("[N]", "[N + 9000]"))
-    result = pull_request(LIMITED % (stage % "2.0"), "build")
+    result = pull_request(limited(stage % "2.0"), "build")
     assert "app grew by" in result.stderr
     assert "Not comparable: `before` in build" in result.stdout
 
@@ -314,9 +335,11 @@ def test_the_scripts_of_the_base_write_none_of_the_jobs_reports(
     assert run(matrix, "--against", "HEAD^", env=in_job).returncode == 0
     reports = tmp_path / "gen-ci-out/reports/s"
     assert "version=old" in (reports / "base.log").read_text()
-    assert ((reports / "version.txt").read_text(), (reports / "old").exists()) == ("new", False)
+    assert (reports / "version.txt").read_text() == "new"
+    assert not ((reports / "old").exists())
     for file in files.values() if in_actions else ():
-        assert ("version=new" in file.read_text(), "version=old" in file.read_text()) == (1, 0)
+        assert "version=new" in file.read_text()
+        assert "version=old" not in file.read_text()
 
 
 @pytest.mark.parametrize(
@@ -337,9 +360,9 @@ def test_a_head_that_fails_is_still_compared(run, commit, write, tmp_path, memor
             compare: {size: 1KiB}
             tests: {t: {program: app, expect: {contains: done}}}
     """
-    write("main.c", COSTLY % (100, 100, "done"))
+    write("main.c", costly(100, 100, "done"))
     commit(matrix % memory)
-    write("main.c", COSTLY % (50_100, 150, says))
+    write("main.c", costly(50_100, 150, says))
     assert run(matrix % memory, "--against", "HEAD").returncode == 1
     result = json.loads((tmp_path / "gen-ci-out/reports/s-c/result.json").read_text())
     comparison = result["comparison"]
@@ -353,4 +376,5 @@ def test_a_head_that_fails_is_still_compared(run, commit, write, tmp_path, memor
 
 def test_against_needs_a_stage_that_compares(run):
     result = run("stages: {s: {run: 'true'}}", "--against", "HEAD")
-    assert (result.returncode, "compare: true" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "compare: true" in result.stderr

@@ -166,7 +166,8 @@ def test_data_beside_an_image_is_not_taken_for_firmware(build):
 
 def test_an_image_that_no_artifact_names_is_measured_too(build):
     result = build(f"s: {{cores: a, run: mkdir out; {LINK} out/a.elf}}", budget="2KiB")
-    assert (result.returncode, "does not hold out/a.elf" in result.stderr) == (1, True)
+    assert result.returncode == 1
+    assert "does not hold out/a.elf" in result.stderr
 
 
 def test_the_regions_may_come_from_the_linkers_map(run, gen_ci, write, folder_of, need):

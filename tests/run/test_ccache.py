@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -236,11 +237,11 @@ def test_a_job_keeps_ccache_and_its_named_folders_for_the_next_run(fresh_job, hi
             setup: mkdir -p ~/pip; cat ~/pip/log || true; echo from-before > ~/pip/log
             cmake: {}
     """
-    assert ("\nfrom-before\n" in fresh_job(matrix), hits("s")[0]) == (False, 0)
-    assert ("\nfrom-before\n" in fresh_job(matrix), hits("s")[1]) == (True, 0)
-    for file in filter(
-        lambda path: path.is_file(), tmp_path.glob("gen-ci-out/cache/ccache/*/**/*")
-    ):
+    assert "\nfrom-before\n" not in fresh_job(matrix)
+    assert hits("s")[0] == 0
+    assert "\nfrom-before\n" in fresh_job(matrix)
+    assert hits("s")[1] == 0
+    for file in filter(Path.is_file, tmp_path.glob("gen-ci-out/cache/ccache/*/**/*")):
         file.write_bytes(file.read_bytes()[:-9] + b"damaged!!")
     fresh_job(matrix)
     assert hits("s")[0] == 0

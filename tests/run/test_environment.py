@@ -57,4 +57,5 @@ def test_before_steps_get_the_python_that_the_job_then_uses(run, gen_ci, write_m
 
 def test_a_python_that_cannot_be_had_is_the_machines_fault(run):
     result = run("stages: {s: {python: 3.99, run: 'true'}}", env=OFFLINE)
-    assert (result.returncode, "with Python 3.99" in result.stderr) == (3, True)
+    assert result.returncode == 3
+    assert "with Python 3.99" in result.stderr

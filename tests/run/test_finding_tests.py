@@ -33,7 +33,8 @@ def test_each_finds_what_the_build_makes_and_nothing_older(run, write, results, 
     assert "ok 1" in (tmp_path / "gen-ci-out/reports/s/unit/b%3Ac.log").read_text()
     write("list", "")
     result = run(matrix)
-    assert (result.returncode, "no file matches out/*" in result.stderr) == (1, True)
+    assert result.returncode == 1
+    assert "no file matches out/*" in result.stderr
 
 
 def test_each_match_has_its_own_numbers_and_inputs(run, write, results):
@@ -61,7 +62,8 @@ def test_each_match_has_its_own_numbers_and_inputs(run, write, results):
     assert [name for name, t in results().items() if t.inputs != before[name].inputs] == ["m/y.in"]
     write("y.txt", "2\n0.5f")
     result = run(matrix)
-    assert (result.returncode, "y.txt:2: '0.5f' is not a number" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "y.txt:2: '0.5f' is not a number" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -75,7 +77,8 @@ def test_each_match_has_its_own_numbers_and_inputs(run, write, results):
     ],
 )
 def test_broken(run, write, broken, code, text):
-    write("t/good", GOOD), write("t/bad", BAD)
+    write("t/good", GOOD)
+    write("t/bad", BAD)
     result = run(UNIT % f"broken: {broken}")
     assert result.returncode == code
     assert re.search(text, result.stdout + result.stderr)
@@ -98,7 +101,9 @@ def test_a_pass_on_a_later_try_is_flaky(run, write, results, tmp_path):
 
 
 def test_a_partial_run_never_passes_for_a_whole_one(run, write, results, tmp_path):
-    write("t/a", GOOD), write("t/b", BAD), write("t/c", BAD)
+    write("t/a", GOOD)
+    write("t/b", BAD)
+    write("t/c", BAD)
     assert run(UNIT % "").returncode == 1
     write("t/b", GOOD)
     result = run(UNIT % "", "--test", "b")
@@ -108,7 +113,8 @@ def test_a_partial_run_never_passes_for_a_whole_one(run, write, results, tmp_pat
     assert run(UNIT % "", "--failed").returncode == 1
     assert list(results()) == ["unit/c"]
     result = run(UNIT % "", "--test", "unit/d")
-    assert (result.returncode, "unknown test 'unit/d'" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "unknown test 'unit/d'" in result.stderr
 
 
 def test_the_side_files_of_a_program_are_no_tests(run, write, results):

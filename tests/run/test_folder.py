@@ -45,7 +45,8 @@ def test_it_sees_what_git_does_not_ignore(seen, write, tmp_path, in_git):
 
 
 def test_a_file_can_become_a_folder_or_a_link(seen, write, tmp_path, marks):
-    write("a", ""), write("b/x", "")
+    write("a", "")
+    write("b/x", "")
     commit_all(tmp_path)
     seen()
     (tmp_path / "a").unlink()
@@ -67,7 +68,8 @@ def submodules(tmp_path, tmp_path_factory):
         commit_all(parent)
         git(parent, "-c", "protocol.file.allow=always", "submodule", "-q", "add", origin, name)
 
-    add(tmp_path, "one"), add(tmp_path, "two")
+    add(tmp_path, "one")
+    add(tmp_path, "two")
     git(
         tmp_path, "-c", "protocol.file.allow=always", "submodule", "update", "--init", "--recursive"
     )
@@ -83,7 +85,8 @@ def test_it_sees_the_submodules_that_its_stage_names(seen, submodules, run, writ
     assert seen() == set()
     git(tmp_path, "submodule", "-q", "deinit", "two")
     result = run("stages: {s: {run: 'true', submodules: two}}")
-    assert (result.returncode, "submodule update --init two" in result.stderr) == (3, True)
+    assert result.returncode == 3
+    assert "submodule update --init two" in result.stderr
 
 
 def test_a_submodule_that_setup_checks_out_is_at_the_users_commit(run, submodules, write, tmp_path):
@@ -198,7 +201,8 @@ def test_no_script_changes_the_users_files_or_index(run, write, write_matrix, tm
     (tmp_path / "absolute").symlink_to(tmp_path / "tracked")
     (tmp_path / "roundabout").symlink_to(f"../{tmp_path.name}/tracked")
     commit_all(tmp_path)
-    write("tracked", "my edit"), write("notes", "mine")
+    write("tracked", "my edit")
+    write("notes", "mine")
     matrix = f"stages: {{s: {{run: ['grep -x \"my edit\" tracked', '({script}) || true']}}}}"
     write_matrix(matrix)
     before = snapshot(tmp_path)
@@ -258,11 +262,13 @@ def test_a_missing_file_that_git_ignores_is_explained(run, write, stage, ignored
 
 
 def test_a_sparse_checkout_must_hold_what_the_job_may_read(run, write, tmp_path):
-    write("src/main.c", ""), write("docs/index.md", "")
+    write("src/main.c", "")
+    write("docs/index.md", "")
     commit_all(tmp_path)
     git(tmp_path, "sparse-checkout", "set", "src")
     result = run("stages: {s: {run: 'true'}}")
-    assert (result.returncode, "is sparse, and lacks docs/index.md" in result.stderr) == (3, True)
+    assert result.returncode == 3
+    assert "is sparse, and lacks docs/index.md" in result.stderr
     assert run("stages: {s: {run: 'true', ignore: [/docs/]}}").returncode == 0
 
 

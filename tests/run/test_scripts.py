@@ -43,7 +43,8 @@ def test_exports_reach_later_steps_even_of_a_job_that_fails(run, marks):
 @pytest.mark.parametrize("line", ["no sign", "A<<END"])
 def test_a_malformed_export_fails(run, line):
     result = run(stage(run=f'echo "{line}" >> "$GITHUB_ENV"'))
-    assert (result.returncode, "GITHUB_ENV" in result.stderr.splitlines()[-2]) == (1, True)
+    assert result.returncode == 1
+    assert "GITHUB_ENV" in result.stderr.splitlines()[-2]
 
 
 COMMANDS = """
@@ -105,7 +106,8 @@ def test_scripts_start_in_the_stages_directory(run, write):
     write("fw/Makefile", "all: ; touch app")
     assert run(stage(directory="fw", run="make", artifacts="fw/app")).returncode == 0
     result = run(stage(directory="nowhere", run="make"))
-    assert (result.returncode, "s.directory: there is no folder" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "s.directory: there is no folder" in result.stderr
 
 
 def test_a_licence_that_a_failing_script_wrote_is_kept_out_of_the_reports(run, tmp_path):

@@ -18,7 +18,8 @@ HOLDS_OOPS = "the output holds 'oops'"
 
 
 def test_cross_build_then_verdicts_on_qemu(run, tmp_path, need, verdicts):
-    need("xtensa-lx106-elf-gcc"), need("qemu-system-xtensa")
+    need("xtensa-lx106-elf-gcc")
+    need("qemu-system-xtensa")
     shutil.copytree(PROGRAMS, tmp_path / "src")
     result = run(f"""
         cores:

@@ -16,14 +16,14 @@ def marked(run, write, write_matrix, tmp_path, marks):
 
     def call(script, event="pull_request"):
         matrix = "stages: {build: {run: sh build.sh, ignore: '*.md'}}"
-        write_matrix(matrix), write("build.sh", script)
-        write("src/a.c", OLD), write("lib/a.c", OLD + NEW)
+        write_matrix(matrix)
+        write("build.sh", script)
+        write("src/a.c", OLD)
+        write("lib/a.c", OLD + NEW)
         commit_all(tmp_path)
         git(tmp_path, "switch", "--quiet", "--create", "topic")
-        (
-            write("src/a.c", OLD + NEW),
-            write("notes.md", "The job must not be blamed for reading this."),
-        )
+        write("src/a.c", OLD + NEW)
+        write("notes.md", "The job must not be blamed for reading this.")
         commit_all(tmp_path)
         git(tmp_path, "switch", "--quiet", "main")
         git(tmp_path, "merge", "--quiet", "--no-ff", "--no-edit", "topic")
@@ -39,7 +39,10 @@ def marked(run, write, write_matrix, tmp_path, marks):
 def test_only_a_changed_line_is_marked_and_only_once(marked, code):
     script = f"cc -Wall -c src/a.c lib/a.c src/a.c; exit {code}"
     exit_code, [(file, line, message)] = marked(script)
-    assert (exit_code, file, line, "unused_now" in message) == (code, "src/a.c", "2", True)
+    assert exit_code == code
+    assert file == "src/a.c"
+    assert line == "2"
+    assert "unused_now" in message
 
 
 def test_a_push_changes_no_line(marked):
