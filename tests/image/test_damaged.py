@@ -6,7 +6,7 @@ from rig.fuzz import NUMBERS, fuzz
 
 
 def _image(path):
-    ram = Region(origin=0x3FFE0000, size=1000)
+    ram = Region.model_construct(origin=0x3FFE0000, size=1000)
     measure(path, "a.elf", "dsp", {"ram": ram}, with_symbols=True)
 
 

@@ -18,7 +18,7 @@ TOP = "ORIGIN(RAM) + LENGTH(RAM)"
 
 
 def region(origin, size, **reserve):
-    return Region(origin, size, reserve)
+    return Region.model_construct(origin=origin, size=size, reserve=reserve)
 
 
 class Linked(NamedTuple):

@@ -7,7 +7,7 @@ from gen_ci.errors import InputError
 from gen_ci.image import measure as measuring
 from gen_ci.matrix.cores import Region
 
-ROM = Region(origin=0x40200000, size=1 << 20)
+ROM = Region.model_construct(origin=0x40200000, size=1 << 20)
 
 
 def measure(image, regions):
@@ -15,7 +15,7 @@ def measure(image, regions):
 
 
 def ram(size, **reserve):
-    return Region(0x3FFE0000, size, reserve)
+    return Region.model_construct(origin=0x3FFE0000, size=size, reserve=reserve)
 
 
 @pytest.fixture

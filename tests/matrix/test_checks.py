@@ -21,9 +21,9 @@ def load_test(write_matrix, *lines):
         ("values: {equal: 1 2 3}", r"a list such as \[1, 2\]"),
         ("values: {equal: [1, two]}", "not 'two'"),
         ("values: {equal: []}", "equal: is empty"),
-        ("values: {equal: 1, tolerance: inf}", "expected a number, not 'inf'"),
-        ("values: {equal: 1, tolerance: nan}", "expected a number, not 'nan'"),
-        ("values: {equal: 1, tolerance: -1}", "should be at least 0"),
+        ("values: {equal: 1, tolerance: inf}", "expected a finite number, not 'inf'"),
+        ("values: {equal: 1, tolerance: nan}", "expected a finite number, not 'nan'"),
+        ("values: {equal: 1, tolerance: -1}", "should be greater than or equal to 0"),
         ("values: {equal: ../a.txt}", "leaves the repository"),
     ],
 )

@@ -31,7 +31,10 @@ def errors(path):
         ("stages:\n  a: {run: x}\n  a: {run: y}", "3:3: duplicate key 'a' (first on line 2)"),
         ("stages: {a: {run: x, timeout: soon}}", "1:22: stages.a.timeout: expected a whole number"),
         ("stages: {a: {run: x, timeout: 0}}", "stages.a.timeout: should be greater than 0"),
-        ("stages: {a: {run: x, timeout: 7201}}", "stages.a.timeout: should be at most 7200"),
+        (
+            "stages: {a: {run: x, timeout: 7201}}",
+            "timeout: should be less than or equal to 7200",
+        ),
         ("stages: {a: {run: x, lfs: maybe}}", "stages.a.lfs: expected true or false, not 'maybe'"),
         ("stages: {a: {run: x, before: x}}", "stages.a.before: expected a list, not 'x'"),
         ("stages: {a: {run: x, if: ''}}", "stages.a.if: is empty"),

@@ -11,7 +11,7 @@ from gen_ci.resources import RUNNER
 from rig.pte import method, scalar, tensor
 
 SUCCESS = "Model executed successfully"
-VALUE = re.compile(Values(equal=[]).pattern, re.MULTILINE)
+VALUE = re.compile(Values.model_fields["pattern"].default, re.MULTILINE)
 
 
 def refusal(result, code=1):

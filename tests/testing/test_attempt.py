@@ -11,7 +11,6 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.matrix import tests as model
 from gen_ci.testing import attempt as attempt_module
 from gen_ci.testing.launch import Launch
-from rig.models import model_of
 
 OK = {"contains": "ok", "excludes": "oops"}
 LIMIT = "still running after its time limit of 10 s"
@@ -59,7 +58,7 @@ def attempt(tmp_path, monkeypatch):
         monkeypatch.setattr(attempt_module, "time", clock)
         monkeypatch.setattr(attempt_module, "READ_BYTES", 8)
         program.uart_file = tmp_path / "a/b/uart"
-        test = model_of(model.Test, {"program": "p", "timeout": 10, "expect": expect} | keys)
+        test = model.Test.model_validate({"program": "p", "timeout": 10, "expect": expect} | keys)
         launch = Launch(
             name="t",
             test=test,

@@ -13,7 +13,6 @@ from gen_ci.system.text import MAX_LINE
 from gen_ci.testing.evidence import Evidence
 from gen_ci.testing.log import KEPT_BYTES, Log
 from rig import REPOSITORY
-from rig.models import model_of
 
 TWO = {"values": {"equal": "2.0"}}
 CYCLES = {"contains": "ok", "cycles": {"pattern": r"cycles: (\S+)", "budget": 1000}}
@@ -23,7 +22,7 @@ PASSED = b"[  PASSED  ] 2 tests.\n"
 
 
 def read(expect, *chunks):
-    evidence = Evidence(model_of(Expect, expect))
+    evidence = Evidence(Expect.model_validate(expect))
     for chunk in chunks:
         evidence.feed(chunk)
     evidence.finish()
@@ -124,7 +123,7 @@ def test_the_docs_list_each_crash_banner(banner):
 
 
 def test_half_a_line_is_not_yet_a_value():
-    evidence = Evidence(model_of(Expect, TWO))
+    evidence = Evidence(Expect.model_validate(TWO))
     evidence.feed(b"  [0] 2")
     assert not evidence.complete
     evidence.feed(b".5\n")
@@ -178,7 +177,7 @@ def test_any_output_gets_the_same_verdict_however_it_arrives(words, step):
 @pytest.mark.parametrize("unit", [b"\xff", b"  [0] 2.0" + b" " * 90 + b"\n", PASSED + CRASH * 9])
 def test_memory_does_not_grow_with_the_output(unit):
     chunk = unit * (MAX_LINE // len(unit))
-    evidence, log = Evidence(model_of(Expect, TWO | CYCLES | {"gtest": 1})), Log()
+    evidence, log = Evidence(Expect.model_validate(TWO | CYCLES | {"gtest": 1})), Log()
     tracemalloc.start()
     for _ in range(200):
         evidence.feed(chunk)

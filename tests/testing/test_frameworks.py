@@ -8,7 +8,6 @@ from gen_ci.matrix.tests import Expect
 from gen_ci.system.text import MAX_LINE
 from gen_ci.testing.evidence import Evidence
 from rig.fuzz import ROUNDS, fuzz
-from rig.models import model_of
 
 START = "[==========] Running 2 tests from 1 test suite.\n"
 A = "[ RUN      ] K.A\n[       OK ] K.A (0 ms)\n"
@@ -43,7 +42,7 @@ DIALECTS = {
 
 
 def read(framework, output, broken=None, step=None):
-    evidence = Evidence(model_of(Expect, {framework: 2}), broken_cases=broken)
+    evidence = Evidence(Expect.model_validate({framework: 2}), broken_cases=broken)
     content = output if isinstance(output, bytes) else output.encode(errors="surrogateescape")
     for start in range(0, len(content), step := step or MAX_LINE):
         evidence.feed(content[start : start + step])

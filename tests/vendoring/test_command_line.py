@@ -19,8 +19,7 @@ for module, names in (
 ):
     for name in names.split():
         vars(module).pop(name, None)
-for name in "boto3 cmake ctypes hyperscan isal pydantic rich tree_sitter".split():
-    sys.modules[name] = None
+sys.modules.update(dict.fromkeys("ctypes hyperscan isal boto3 cmake rich tree_sitter".split()))
 from gen_ci.cli.main import main
 sys.exit(main())
 """

@@ -105,4 +105,4 @@ def test_check_imports_nothing_heavy():
     output = subprocess.check_output([sys.executable, "-c", code, "--check"], cwd=REPOSITORY)
     modules = set(output.decode().split())
     assert "jinja2" in modules
-    assert not modules & {"boto3", "elftools", "pathspec", "pydantic", "subprocess"}
+    assert not modules & {"boto3", "elftools", "pathspec", "subprocess"}

@@ -10,6 +10,7 @@ from gen_ci.changes.patterns import patterns_in
 from gen_ci.matrix.raw import Step, WorkflowJob
 from gen_ci.matrix.stages import Stage
 from gen_ci.matrix.tests import PLACEHOLDER, Test
+from gen_ci.matrix.values import Model
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 
@@ -31,7 +32,7 @@ def named_by_the_pipeline(project: Project) -> set[str]:
 
 def named_by_stage(stage: Stage) -> set[str]:
     return _patterns(
-        {key: getattr(stage, key) for key in _STAGE_KEYS},
+        {key: value for key, value in stage if key in _STAGE_KEYS},
         {"directory": stage.directory},
         *_raw_settings([*stage.before, *stage.after]),
         stage.cmake and stage.cmake.preset and f"{stage.cmake.source}/CMakePresets.json",
@@ -78,10 +79,8 @@ def _texts(value: object, key: str = "") -> Iterator[tuple[str, str]]:
         expected = value.expect.values and value.expect.values.file
         for _, text in _texts([value.each, value.program, value.args, expected]):
             yield key, PLACEHOLDER.sub("*", text) if value.each else text
-    elif hasattr(value, "_asdict"):  # any other model
-        yield from _texts(value._asdict())
-    elif isinstance(value, dict):
-        for name, item in value.items():
+    elif isinstance(value, Model | dict):
+        for name, item in dict(value).items():
             yield from _texts(item, name)
     elif isinstance(value, list | tuple):
         for item in value:

@@ -15,6 +15,8 @@ from gen_ci.workflow.drift import Drift, describe, find_drift, mend
 
 
 def main(arguments: Namespace) -> int:
+    # Or pydantic would read the metadata of every installed package, to look for its plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if arguments.lintrunner:
         return max(map(_lint, arguments.files))
     codes = []

@@ -58,7 +58,7 @@ def _mentions(project: Project) -> Iterator[Mention]:
         yield Mention(("tool",), matrix.tool)
     if matrix.templates:
         yield Mention(("templates",), matrix.templates)
-    for key, path in matrix.layout._asdict().items() if matrix.layout else ():
+    for key, path in matrix.layout or ():
         if path:
             yield Mention(("layout", key), path)
     for job in {(job.key.stage, job.tools.name): job for job in project.jobs.values()}.values():

@@ -30,7 +30,7 @@ def regions_in_map(file: Path, name: str) -> dict[str, Region]:
 
     # The linker has checked such a region, and only it knows which sections are whose.
     return {
-        region: Region(origin, size)
+        region: Region.model_construct(origin=origin, size=size, reserve={})
         for region, origin, size in table
         if size and not lies_in_another(origin, size)
     }

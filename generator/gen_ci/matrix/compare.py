@@ -3,9 +3,11 @@
 import re
 from contextlib import suppress
 from fractions import Fraction
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
-from gen_ci.matrix.values import SWITCH, parse_bytes
+from pydantic import AfterValidator, BeforeValidator
+
+from gen_ci.matrix.values import Model, as_switch, parse_bytes
 
 _PER_CENT = re.compile(r"([0-9]{1,9}(?:\.[0-9]{1,9})?) ?%")
 _COUNT = re.compile(r"[0-9][0-9_]{0,19}")
@@ -31,16 +33,16 @@ def _cycles_limit(text: str) -> str:
     raise ValueError(f"expected a count or per cent, such as 1000 or 2%, not {text!r}")
 
 
-class Compare(NamedTuple):
+class Compare(Model):
     """How much a change may add. `compare: true` sets no limit, and only reports."""
 
-    size: Annotated[str, _size_limit] | None = None
+    size: Annotated[str, AfterValidator(_size_limit)] | None = None
     """The most that an image, or its use of one region, may grow: `512`, `1KiB` or `0.5%`."""
-    cycles: Annotated[str, _cycles_limit] | None = None
+    cycles: Annotated[str, AfterValidator(_cycles_limit)] | None = None
     """The most that the count of a case, of an operator or of a profiled test may grow: `1000`
     or `2%`."""
-    stack: Annotated[str, _size_limit] | None = None
+    stack: Annotated[str, AfterValidator(_size_limit)] | None = None
     """The most that a profiled test's observed peak stack may grow: `64` or `5%`."""
 
 
-CompareOrSwitch = Annotated[Compare | None, SWITCH]
+CompareOrSwitch = Annotated[Compare | None, BeforeValidator(as_switch)]

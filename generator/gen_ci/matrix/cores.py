@@ -1,10 +1,19 @@
 """Models of the hardware side: the store, toolchains and cores."""
 
 import re
-from typing import Annotated, Literal, NamedTuple
+from functools import cache
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    PositiveInt,
+    TypeAdapter,
+    model_validator,
+)
 
 from gen_ci.matrix.runner import RunnerOrLabels
-from gen_ci.matrix.validation import Limits
 from gen_ci.matrix.values import (
     Bytes,
     EnvName,
@@ -12,11 +21,11 @@ from gen_ci.matrix.values import (
     IgnorePattern,
     Image,
     Line,
+    Model,
     Name,
     OneOrMore,
     OptionName,
     Paths,
-    PositiveInt,
     ProjectPath,
     Reason,
     Script,
@@ -24,18 +33,17 @@ from gen_ci.matrix.values import (
     TextOrVariable,
     Words,
     matching,
-    not_empty,
     project_path,
 )
 
-Sha256 = Annotated[str, matching("[0-9a-fA-F]{64}", "64 hex digits"), str.lower]
+Sha256 = Annotated[str, matching("[0-9a-fA-F]{64}", "64 hex digits"), AfterValidator(str.lower)]
 Url = Annotated[str, matching(r"https?://[^\s/@]+/\S+", "an http(s) URL with no password in it")]
 # The key goes into an IAM policy, where these characters would widen or break the grant.
 StoreKey = Annotated[Line, matching(r"[^/*?$][^*?$]*", "an object's key, without * ? $")]
 _SAFE_FOR_A_TOKEN = r"https://|http://(localhost|127\.0\.0\.1)(:\d+)?/"
 
 
-class StoreVariables(NamedTuple):
+class StoreVariables(Model):
     """Names of the CI variables that point at the store, never their values."""
 
     role: SettingName
@@ -50,23 +58,23 @@ class StoreVariables(NamedTuple):
         return self.role, self.region, self.bucket
 
 
-class Store(NamedTuple):
+class Store(Model):
     """The private bucket that holds licensed archives."""
 
-    variables: StoreVariables
-    """Names of the CI variables that point at the store."""
     environment: Line = "licensed"
     """The GitHub environment of licensed jobs. The role's trust policy names it."""
+    variables: StoreVariables
+    """Names of the CI variables that point at the store."""
 
 
-class Token(NamedTuple):
+class Token(Model):
     """What lets a job download from a private address."""
 
     secret: SettingName
     """Name of the secret that holds a bearer token, or `user:password`."""
 
 
-class Archive(NamedTuple):
+class Archive(Model):
     """A .zip, or a .tar that is plain or compressed with gzip, bzip2, xz, lzma or zstd."""
 
     key: StoreKey | None = None
@@ -78,20 +86,22 @@ class Archive(NamedTuple):
     sha256: Sha256 | None = None
     """Its digest. For a `key`, the default is the one that `gen-ci store publish` recorded."""
 
-    def check(self) -> None:
+    @model_validator(mode="after")
+    def _has_one_verifiable_source(self) -> Self:
         if (self.key is None) == (self.url is None):
             raise ValueError("give either `key` or `url`")
         if self.url and not self.sha256:
             raise ValueError("a `url` needs its `sha256`")
         if self.token and not re.match(_SAFE_FOR_A_TOKEN, self.url or ""):
             raise ValueError("a `token` needs a `url` that starts with https://")
+        return self
 
     @property
     def is_private(self) -> bool:
         return bool(self.key or self.token)
 
 
-class License(NamedTuple):
+class License(Model):
     """A licence that is not the one in the core's archive."""
 
     secret: SettingName | None = None
@@ -99,12 +109,14 @@ class License(NamedTuple):
     server: SettingName | None = None
     """Name of the CI variable that holds a licence server's `port@host`."""
 
-    def check(self) -> None:
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
         if (self.secret is None) == (self.server is None):
             raise ValueError("give either `secret` or `server`")
+        return self
 
 
-class Toolchain(NamedTuple):
+class Toolchain(Model):
     """Compilers and simulators. With neither `archive` nor `installed`, they are on PATH."""
 
     kind: Literal["generic", "xtensa"] = "generic"
@@ -131,14 +143,16 @@ class Toolchain(NamedTuple):
         """Whether it builds for a core only together with that core's `config`."""
         return self.kind == "xtensa"
 
-    def check(self) -> None:
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
         if self.archive and self.installed:
             raise ValueError("give either `archive` or `installed`, not both")
         if not (self.archive or self.installed) and (self.path or self.takes_config):
             raise ValueError("`path` and `kind: xtensa` need `archive` or `installed`")
+        return self
 
 
-class CoreConfig(NamedTuple):
+class CoreConfig(Model):
     """An Xtensa core configuration."""
 
     name: Name
@@ -147,10 +161,10 @@ class CoreConfig(NamedTuple):
     """Its archive. Leave it out if the toolchain already has the core registered."""
 
 
-class Simulator(NamedTuple):
+class Simulator(Model):
     """How to run a program built for the core."""
 
-    command: Annotated[list[str], not_empty]
+    command: Annotated[list[str], Field(min_length=1)]
     """The command. `{program}` and `{args}` are the test's; with `{uart}`, the output is read
     from the file of that name."""
     exits: bool = True
@@ -159,32 +173,42 @@ class Simulator(NamedTuple):
     """How many may run at once in a job. On a laptop, all jobs of a run share them. Default: one
     for each processor."""
 
-    def check(self) -> None:
+    @model_validator(mode="after")
+    def _runs_the_program(self) -> Self:
         if not any("{program}" in word for word in self.command):
             raise ValueError('`command` must name "{program}"')
+        return self
 
 
-class Region(NamedTuple):
+class Region(Model):
     """A range of the core's memory."""
 
     origin: Bytes
     """Its first address."""
-    size: Annotated[Bytes, Limits(above=0)]
+    size: Annotated[Bytes, Field(gt=0)]
     """Its length, such as 65536, 0x10000 or 64KiB."""
     reserve: dict[Name, Bytes] = {}
     """Bytes that the image must leave free, by purpose, such as `stack` and `heap`."""
 
 
-def _linker_map(text: str) -> str:
-    if not re.search(r"/|\.[A-Za-z]{3}$", text):
-        raise ValueError(f"expected regions, or the path of the linker's map, not {text!r}")
-    return project_path(text)
+Memory = dict[Name, Region] | str
 
 
-Memory = dict[Name, Region] | Annotated[str, _linker_map]
+def _memory(value: object) -> Memory:
+    """A union would report each mistake in a region as a wrong path too."""
+    if not (isinstance(value, str) and value):
+        return _regions().validate_python(value)
+    if not re.search(r"/|\.[A-Za-z]{3}$", value):
+        raise ValueError(f"expected regions, or the path of the linker's map, not {value!r}")
+    return project_path(value)
 
 
-class Core(NamedTuple):
+@cache
+def _regions() -> TypeAdapter[dict[str, Region]]:
+    return TypeAdapter(dict[Name, Region])
+
+
+class Core(Model):
     """A processor to build for."""
 
     family: Name | None = None
@@ -209,7 +233,7 @@ class Core(NamedTuple):
     """By the name of a test, marks that are added to that test's `broken` on this core."""
     note: Reason | None = None
     """What a reader of its tests' reports should know, such as what they cannot show."""
-    memory: Memory = {}
+    memory: Annotated[Memory, PlainValidator(_memory, json_schema_input_type=Memory)] = {}
     """Its memory regions, or the path of GNU ld's map that lists them. Every image built for the
     core must fit them. With a glob, each image takes the map of its own name."""
     disabled: Reason | None = None

@@ -3,6 +3,8 @@
 import re
 from typing import Annotated, NamedTuple
 
+from pydantic import AfterValidator, Field
+
 from gen_ci.matrix.cores import Core, Store, Toolchain
 from gen_ci.matrix.raw import RawJob
 from gen_ci.matrix.runner import RunnerOrLabels
@@ -16,11 +18,11 @@ from gen_ci.matrix.values import (
     Image,
     JobName,
     Line,
+    Model,
     Name,
     ProjectPath,
     Words,
     matching,
-    not_empty,
     project_path,
 )
 
@@ -61,7 +63,7 @@ def _public(container: Container) -> Container:
     return container
 
 
-class Layout(NamedTuple):
+class Layout(Model):
     """Where the sources are. With it, `gen-ci audit` is a job that licensed jobs wait for."""
 
     backend: ProjectPath
@@ -70,15 +72,13 @@ class Layout(NamedTuple):
     """The folder that holds the backend's examples."""
 
 
-class Matrix(NamedTuple):
+class Matrix(Model):
     """A pipeline. Top-level keys that start with `x-` are ignored, as a home for anchors."""
 
     name: Line
     """The workflow's name."""
-    tool: Annotated[Line, _tool]
+    tool: Annotated[Line, AfterValidator(_tool)]
     """How a job installs gen-ci: a wheel or a folder in the repository, or `git+URL@COMMIT`."""
-    stages: Annotated[dict[JobName, Stage], not_empty]
-    """Stages, by name."""
     root: Annotated[str, matching(r"\.\.?(/\.\.)*/?", "a folder above, such as ../..")] = "."
     """The repository's top folder, seen from this file. All other paths start there."""
     output: Annotated[ProjectPath, matching(r".*[^/]\.ya?ml", "a .yml file")] | None = None
@@ -87,9 +87,9 @@ class Matrix(NamedTuple):
     """The home repository. Needed with `store`, and whenever a job is licensed."""
     runner: RunnerOrLabels | None = None
     """The runner of every job, gen-ci's own too. Default: `ubuntu-24.04`."""
-    container: Annotated[Image, _public] | None = None
+    container: Annotated[Image, AfterValidator(_public)] | None = None
     """The image of every job that names none, gen-ci's own too. It must be public."""
-    triggers: Triggers = Triggers()
+    triggers: Triggers = Field(default_factory=Triggers.model_construct)
     """When the workflow starts."""
     store: Store | None = None
     """The private bucket of licensed archives."""
@@ -105,6 +105,8 @@ class Matrix(NamedTuple):
     """Toolchains, by name."""
     cores: dict[CoreName, Core] = {}
     """Cores, by name."""
+    stages: Annotated[dict[JobName, Stage], Field(min_length=1)]
+    """Stages, by name."""
     jobs: dict[JobName, RawJob] = {}
     """Raw jobs in GitHub's syntax, by id. Their `needs` names stages and other raw jobs."""
     templates: ProjectPath | None = None

@@ -2,6 +2,8 @@
 
 from typing import Annotated, Any
 
+from pydantic import AfterValidator
+
 from gen_ci.findings import unknown
 
 _READ_OR_WRITE = """actions artifact-metadata attestations checks code-quality contents deployments
@@ -22,4 +24,4 @@ def checked_permissions(permissions: dict[str, Any]) -> dict[str, Any]:
     return permissions
 
 
-Permissions = Annotated[dict[str, str], checked_permissions]
+Permissions = Annotated[dict[str, str], AfterValidator(checked_permissions)]

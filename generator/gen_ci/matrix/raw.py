@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, NamedTuple, Self
 
+from pydantic import PlainValidator
+
 from gen_ci.findings import unknown
 from gen_ci.matrix.permissions import checked_permissions
 from gen_ci.matrix.reader import Unquoted
-from gen_ci.matrix.validation import ReadBy
 
 # GitHub takes an expression in place of almost any value, so few fields have a narrower type.
 Value = str | bool | int | list[Any] | dict[str, Any]
@@ -205,5 +206,5 @@ def _raw_job(value: Any) -> WorkflowJob:
     return WorkflowJob.from_mapping(job)._replace(steps=steps)
 
 
-RawStep = Annotated[Step, ReadBy(_raw_step, dict[str, Any])]
-RawJob = Annotated[WorkflowJob, ReadBy(_raw_job, dict[str, Any])]
+RawStep = Annotated[Step, PlainValidator(_raw_step, json_schema_input_type=dict[str, Any])]
+RawJob = Annotated[WorkflowJob, PlainValidator(_raw_job, json_schema_input_type=dict[str, Any])]

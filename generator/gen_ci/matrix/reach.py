@@ -1,13 +1,11 @@
 """The model of what a job's tests may leave out of a family's kernels."""
 
-from typing import NamedTuple
-
-from gen_ci.matrix.values import Filled, ProjectPath, Reason, Words
+from gen_ci.matrix.values import Filled, Model, ProjectPath, Reason, Words
 
 Excuses = dict[Reason, Words[Filled]]
 
 
-class FamilyReach(NamedTuple):
+class FamilyReach(Model):
     """The gaps that one family's tests are known to have. Any other fails the job, and so does an
     excuse that is no longer needed. Each excuse is a reason, and a list of names or globs."""
 

@@ -1,9 +1,11 @@
 """Models of where a job runs, and of what it must wait for there."""
 
 import re
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, Self
 
-from gen_ci.matrix.values import Line, SettingName, Words, shorthand
+from pydantic import AfterValidator, model_validator
+
+from gen_ci.matrix.values import Line, Model, SettingName, Words, shorthand
 
 NOT_LINUX = re.compile(r"(?<![a-z])(windows|macos|osx)(?![a-z])", re.IGNORECASE)
 
@@ -16,10 +18,10 @@ def _label(text: str) -> str:
     return text
 
 
-Label = Annotated[Line, _label]
+Label = Annotated[Line, AfterValidator(_label)]
 
 
-class Runner(NamedTuple):
+class Runner(Model):
     """The machines that may take a job. They must run Linux. Text or a list is the labels."""
 
     labels: Words[Label] = []
@@ -31,16 +33,18 @@ class Runner(NamedTuple):
     default: Words[Label] = []
     """The labels when that variable is not set."""
 
-    def check(self) -> None:
+    @model_validator(mode="after")
+    def _names_a_runner(self) -> Self:
         if self.variable and not self.default:
             raise ValueError("give a `default`: pull requests from forks see no variables")
         if self.labels and self.default:
             raise ValueError("give either `labels` or `default`, not both")
         if not (self.labels or self.default or self.group):
             raise ValueError("give `labels` or a `group`")
+        return self
 
 
-class Concurrency(NamedTuple):
+class Concurrency(Model):
     """A group whose jobs run one at a time, across all runs. Plain text is the group."""
 
     group: Line

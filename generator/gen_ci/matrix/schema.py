@@ -4,92 +4,79 @@ import ast
 import inspect
 import json
 from itertools import pairwise
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from gen_ci.matrix.model import Matrix
-from gen_ci.matrix.validation import Limits, ReadBy, ShortForm, alternatives, fields_of, unwrapped
-from gen_ci.matrix.values import not_empty
+from gen_ci.matrix.runner import Runner
+from gen_ci.matrix.values import as_list, as_paths, as_switch, as_words, parse_bytes
+from gen_ci.matrix.variants import as_values
 
-Schema = dict[str, Any]
-
-# An editor gives `ON` and `3.10` a type, and "120" none, where gen-ci reads all as text.
-_SCALARS = {
-    str: ["string", "number", "boolean", "null"],
-    int: ["integer", "string"],
-    float: ["number", "string"],
-    bool: ["boolean", "string", "integer"],
-}
+_SCALAR = ["string", "number", "boolean", "null"]
+_TEXTS = {"anyOf": [{"type": _SCALAR}, {"type": "array", "items": {"type": _SCALAR}}]}
 
 
-def schema() -> Schema:
-    models: dict[str, Schema] = {}
-    top = _of_model(Matrix, models)
-    dialect = "https://json-schema.org/draft/2020-12/schema"
-    return {"$schema": dialect, **top, "patternProperties": {"^x-": {}}, "$defs": models}
+def schema() -> dict[str, Any]:
+    top = Matrix.model_json_schema(schema_generator=_AsTyped)
+    return {"$schema": _AsTyped.schema_dialect, **top, "patternProperties": {"^x-": {}}}
 
 
 def schema_text() -> str:
     return json.dumps(schema(), indent=2) + "\n"
 
 
-def _of(annotation: Any, models: dict[str, Schema]) -> Schema:
-    """Each model that it names is added to `models`."""
-    kind, marks = unwrapped(annotation)
-    kind = next((mark.written_as for mark in marks if isinstance(mark, ReadBy)), kind)
-    full = _of_type(kind, models)
-    for mark in marks:
-        if isinstance(mark, Limits):
-            limits = zip(("exclusiveMinimum", "minimum", "maximum"), mark, strict=True)
-            full |= {keyword: limit for keyword, limit in limits if limit is not None}
-        elif mark is not_empty and kind is not str:
-            full["minItems" if "items" in full else "minProperties"] = 1
-    for mark in marks:
-        if isinstance(mark, ShortForm):
-            short = _of(mark.written_as, models) if mark.written_as else full["items"]
-            return {"anyOf": [short, full]}
-    return full
+class _AsTyped(GenerateJsonSchema):
+    """An editor gives `ON` and `3.10` a type, and "120" none, where gen-ci reads all as text."""
 
+    def str_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": _SCALAR}
 
-def _of_type(kind: Any, models: dict[str, Schema]) -> Schema:
-    outer, inner = get_origin(kind), get_args(kind)
-    if members := [_of(member, models) for member in alternatives(kind)]:
-        return {"anyOf": members} if members[1:] else members[0]
-    if kind is Any:
-        return {}
-    if kind in _SCALARS:
-        return {"type": _SCALARS[kind]}
-    if outer is Literal:
-        return {"enum": list(inner)}
-    if outer is list:
-        return {"type": "array", "items": _of(inner[0], models)}
-    if outer is dict:
-        return {"type": "object", "additionalProperties": _of(inner[1], models)}
-    if kind.__name__ not in models:
-        models[kind.__name__] = _of_model(kind, models)
-    return {"$ref": f"#/$defs/{kind.__name__}"}
+    def int_schema(self, schema: Any) -> JsonSchemaValue:
+        return super().int_schema(schema) | {"type": ["integer", "string"]}
 
+    def float_schema(self, schema: Any) -> JsonSchemaValue:
+        return super().float_schema(schema) | {"type": ["number", "string"]}
 
-def _of_model(model: Any, models: dict[str, Schema]) -> Schema:
-    fields, defaults, descriptions = fields_of(model), model._field_defaults, _docstrings(model)
-    properties = {}
-    for key, field in fields.items():
-        properties[key] = _of(model.__annotations__[field], models)
-        properties[key]["description"] = descriptions[field]
-        default = defaults.get(field)
-        if default not in (None, "", [], {}) and not isinstance(default, tuple):  # nor a model
-            properties[key]["default"] = default
-    return {
-        "title": model.__name__,
-        "description": inspect.getdoc(model),
-        "type": "object",
-        "properties": properties,
-        "required": [key for key, field in fields.items() if field not in defaults],
-        "additionalProperties": False,
-    }
+    def bool_schema(self, schema: Any) -> JsonSchemaValue:
+        return {"type": ["boolean", "string", "integer"]}
+
+    def nullable_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])  # None only ever stands for "left out"
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        result = super().default_schema(schema)
+        if result.get("default") in (None, "", [], {}) and "default" in result:
+            del result["default"]
+        return result
+
+    def function_before_schema(self, schema: Any) -> JsonSchemaValue:
+        full, convert = self.generate_inner(schema["schema"]), schema["function"]["function"]
+        if convert is parse_bytes:
+            return full
+        if convert is as_switch:
+            return {"anyOf": [{"enum": [True, False, "true", "false"]}, full]}
+        if convert in (as_list, as_paths, as_words):
+            return {"anyOf": [full["items"], full]}
+        takes_list = convert is as_values or Runner.__name__ in full.get("$ref", "")
+        return {"anyOf": [_TEXTS if takes_list else {"type": _SCALAR}, full]}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+    def model_schema(self, schema: Any) -> JsonSchemaValue:
+        result = super().model_schema(schema)
+        for key, description in _docstrings(schema["cls"]).items():
+            key = schema["cls"].model_fields[key].alias or key
+            result["properties"][key]["description"] = description
+        return result
+
+    def sort(self, value: JsonSchemaValue, parent_key: str | None = None) -> JsonSchemaValue:
+        return value
 
 
 def _docstrings(model: type) -> dict[str, str]:
-    """The text below each field, which Python itself does not keep."""
+    """pydantic can collect these itself, but then parses the source at the start of every run."""
     definition: Any = ast.parse(inspect.getsource(model)).body[0]
     return {
         ast.unparse(field.target): " ".join(ast.literal_eval(text.value).split())

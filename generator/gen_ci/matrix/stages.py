@@ -1,6 +1,13 @@
 """Models of the work: stages and their builds."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    Field,
+    PlainValidator,
+    PositiveInt,
+    model_validator,
+)
 
 from gen_ci.matrix.cache import Cache, CacheOrSwitch
 from gen_ci.matrix.compare import CompareOrSwitch
@@ -9,7 +16,6 @@ from gen_ci.matrix.raw import RawStep
 from gen_ci.matrix.reach import FamilyReach
 from gen_ci.matrix.runner import ConcurrencyOrGroup, RunnerOrLabels
 from gen_ci.matrix.tests import JUnitFiles, Test
-from gen_ci.matrix.validation import Key, Limits, ReadBy
 from gen_ci.matrix.values import (
     EnvName,
     EnvText,
@@ -17,6 +23,7 @@ from gen_ci.matrix.values import (
     IgnorePattern,
     Image,
     Line,
+    Model,
     Name,
     OneOrMore,
     OptionName,
@@ -27,7 +34,6 @@ from gen_ci.matrix.values import (
     Words,
     as_paths,
     matching,
-    not_empty,
     project_path,
 )
 from gen_ci.matrix.variants import Axis, AxisName
@@ -52,7 +58,7 @@ def _submodules(value: Any) -> Submodules:
     return tuple(dict.fromkeys(map(project_path, paths))) or False
 
 
-class CMake(NamedTuple):
+class CMake(Model):
     """A CMake build. `cmake-out/` in the stage's paths is its build folder."""
 
     source: ProjectPath = "."
@@ -71,7 +77,7 @@ class CMake(NamedTuple):
     """.pte or .bpte files. Only their operators are registered."""
 
 
-class Stage(NamedTuple):
+class Stage(Model):
     """A step of the pipeline. It does `setup`, `cmake`, `run` and `tests`, in that order."""
 
     needs: OneOrMore[str] = []
@@ -81,13 +87,13 @@ class Stage(NamedTuple):
     variants: dict[AxisName, Axis] = {}
     """Axes, each with its values: one job for each combination. They add to the axes of the
     stages that it needs. An axis with no values, or `{}` for all, gathers those jobs into one."""
-    exceptions: Annotated[Words[Line], Key("except")] = []
+    exceptions: Words[Line] = Field([], alias="except")
     """Combinations to leave out, as globs of `<core>-<values>`."""
-    shards: Annotated[int, Limits(above=0, at_most=MAX_SHARDS)] = 1
+    shards: Annotated[PositiveInt, Field(le=MAX_SHARDS)] = 1
     """Split each job's tests among this many jobs, up to 256. It needs `tests` or `junit`."""
     nightly: bool = False
     """Run only on the schedule and on manual runs. Such a job ignores no file."""
-    condition: Annotated[str | None, Key("if"), not_empty] = None
+    condition: Annotated[str, Field(min_length=1)] | None = Field(None, alias="if")
     """Run only if this expression of GitHub's is true. On a laptop, only if it is named."""
     optional: bool = False
     """Show a failure of its jobs, and let it fail nothing."""
@@ -105,7 +111,9 @@ class Stage(NamedTuple):
     """The image to run in, in the workflow. Default: the toolchain's, or else the matrix's."""
     python: Annotated[str, matching(r"[\w.*+-]+", "a Python version")] | None = None
     """The Python version of the virtual environment that its commands get."""
-    submodules: Annotated[Submodules, ReadBy(_submodules, str | list[str])] = False
+    submodules: Annotated[
+        Submodules, PlainValidator(_submodules, json_schema_input_type=OneOrMore[str])
+    ] = False
     """The paths of the submodules that it needs, or `true` for all, or `recursive`."""
     lfs: bool = False
     """Check out the files that Git LFS holds, in place of their pointers. The machine needs
@@ -116,7 +124,7 @@ class Stage(NamedTuple):
     """Environment variables. Values may hold `${{ }}` expressions, which only a job fills in."""
     secrets: OneOrMore[SettingName] = []
     """Names of secrets to pass as environment variables. They make its jobs licensed."""
-    timeout: Annotated[int, Limits(above=0, at_most=7200)] = DEFAULT_TIMEOUT_MINUTES
+    timeout: Annotated[PositiveInt, Field(le=7200)] = DEFAULT_TIMEOUT_MINUTES
     """Each job's time limit in minutes. GitHub's own limit is at least 15 minutes longer, so that
     the job still saves its reports."""
     before: list[RawStep] = []
@@ -139,16 +147,17 @@ class Stage(NamedTuple):
     """On QEMU, find each test's instructions by function, peak stack, lines and crash."""
     compare: CompareOrSwitch = None
     """Report what a pull request does to the size of its images and the speed of its tests."""
-    cache: CacheOrSwitch = Cache()
+    cache: CacheOrSwitch = Field(default_factory=Cache.model_construct)
     """What the workflow keeps for the next run."""
     artifacts: Paths[ProjectPath] = []
     """Files and folders to hand on, with their modes and links."""
-    retention: Annotated[int, Limits(above=0, at_most=400)] = DEFAULT_RETENTION_DAYS
+    retention: Annotated[PositiveInt, Field(le=400)] = DEFAULT_RETENTION_DAYS
     """The days for which GitHub keeps its artifacts and reports."""
     after: list[RawStep] = []
     """Raw workflow steps at the end of each job."""
 
-    def check(self) -> None:
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
         if not (self.run or self.cmake or self.tests):
             raise ValueError("a stage needs `run`, `cmake` or `tests`")
         if self.shards > 1 and not (self.tests or self.junit):
@@ -157,3 +166,4 @@ class Stage(NamedTuple):
             raise ValueError("`profile` needs `tests`")
         if self.compare and self.compare.stack and not self.profile:
             raise ValueError("`compare.stack` needs `profile: true`")
+        return self

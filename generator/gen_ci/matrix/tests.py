@@ -1,21 +1,30 @@
 """Models of tests, and of the evidence on which they pass."""
 
 import re
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from gen_ci.matrix.reader import Unquoted
-from gen_ci.matrix.validation import Limits, ShortForm
 from gen_ci.matrix.values import (
     Filled,
+    Model,
     NumberPattern,
     OneOrMore,
     Paths,
-    PositiveInt,
     ProjectPath,
     Reason,
     Words,
-    as_list,
-    not_empty,
     project_path,
     shorthand,
 )
@@ -30,13 +39,13 @@ NUMBER = re.compile(
 _LIST_WITHOUT_BRACKETS = re.compile(r"[,;\uff0c]|^[-\u2013\u2022].*\s[-\u2013\u2022]|^\u2022")
 
 
-def _not_a_bare_list(value: Any) -> Any:
+def _not_a_bare_list(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
     """`excludes: FAIL, ERROR` would be one text, which no output holds."""
     if isinstance(value, Unquoted) and _LIST_WITHOUT_BRACKETS.search(value):
         raise ValueError(
             f"write a list as [a, b], or put quotes around {value!r} if it is one text"
         )
-    return as_list(value)
+    return validate(value)
 
 
 def _numbers_or_file(texts: list[str]) -> list[str]:
@@ -48,17 +57,17 @@ def _numbers_or_file(texts: list[str]) -> list[str]:
     return [project_path(wrong[0])]
 
 
-class Values(NamedTuple):
+class Values(Model):
     """Numbers that the output must hold: these, in order, and no more."""
 
-    equal: Annotated[OneOrMore[str], not_empty, _numbers_or_file]
+    equal: Annotated[OneOrMore[str], Field(min_length=1), AfterValidator(_numbers_or_file)]
     """The numbers, or a text file that holds them."""
     pattern: NumberPattern = r"^\s*\[\d+\] (\S+)$"
     """Captures each number from a line. The default reads the output of gen-ci's runner."""
-    tolerance: Annotated[float, Limits(at_least=0)] | None = None
+    tolerance: NonNegativeFloat | None = None
     """The absolute difference that counts as equal. With neither tolerance, integers must be
     exact, and floats get 1e-8 here and a relative 1e-5."""
-    relative_tolerance: Annotated[float, Limits(at_least=0)] | None = None
+    relative_tolerance: NonNegativeFloat | None = None
     """A share of the expected number that is added to `tolerance`."""
 
     @property
@@ -66,7 +75,7 @@ class Values(NamedTuple):
         return None if NUMBER.fullmatch(self.equal[0]) else self.equal[0]
 
 
-class Cycles(NamedTuple):
+class Cycles(Model):
     """A cycle count to report."""
 
     pattern: NumberPattern
@@ -75,14 +84,14 @@ class Cycles(NamedTuple):
     """The most cycles that pass."""
 
 
-class Expect(NamedTuple):
+class Expect(Model):
     """The evidence on which a test passes."""
 
-    exit_code: int | None = None
-    """The exit code. Default: `0`."""
+    exit_code: int = 0
+    """The exit code."""
     contains: OneOrMore[Filled] = []
     """Text that must appear."""
-    excludes: Annotated[list[Filled], ShortForm(_not_a_bare_list)] = []
+    excludes: Annotated[OneOrMore[Filled], WrapValidator(_not_a_bare_list)] = []
     """Text that must not appear."""
     values: Values | None = None
     """Numbers that must appear."""
@@ -99,16 +108,16 @@ class Expect(NamedTuple):
     def reads_output(self) -> bool:
         return bool(self.contains or self.values or self.gtest or self.unity or self.tap)
 
-    def check(self) -> None:
-        if not self.reads_output and self.exit_code is None:
+    @model_validator(mode="after")
+    def _asks_for_evidence(self) -> Self:
+        if not self.reads_output and "exit_code" not in self.model_fields_set:
             raise ValueError("give `contains`, `values`, `gtest`, `unity`, `tap` or `exit_code`")
+        return self
 
 
-class Test(NamedTuple):
+class Test(Model):
     """One run of a program: on the core's simulator, or directly in a stage with no cores."""
 
-    expect: Expect
-    """What makes it pass."""
     each: Paths[ProjectPath] = []
     """Globs. After the build, each file that matches is a test. In `program`, `args` and
     `equal`, `{each}` is its path and `{stem}` is its name without the suffix."""
@@ -118,27 +127,31 @@ class Test(NamedTuple):
     """Its arguments."""
     cores: Words[str] | None = None
     """Only on these of the stage's cores."""
-    timeout: Annotated[float, Limits(above=0, at_most=432_000)] = 300
+    timeout: Annotated[PositiveFloat, Field(le=432_000)] = 300
     """Its time limit in seconds."""
-    watch: Annotated[float, Limits(at_least=0, at_most=432_000)] = 1
+    expect: Expect
+    """What makes it pass."""
+    watch: Annotated[NonNegativeFloat, Field(le=432_000)] = 1
     """On a simulator that never exits: the seconds to keep watching after the evidence."""
     broken: Annotated[dict[Filled, Reason], shorthand(WHOLE_TEST)] = {}
     """Why it is known to fail, or reasons by the name of a case. With `each`, a name is `FILE` or
     `FILE/CASE`. What is marked and passes is an error."""
-    retries: Annotated[int, Limits(at_least=0, at_most=100)] = 0
+    retries: Annotated[NonNegativeInt, Field(le=100)] = 0
     """How often to try again after a failure. A later pass is shown as flaky."""
 
-    def check(self) -> None:
+    @model_validator(mode="after")
+    def _has_something_to_run(self) -> Self:
         if not self.each:
-            if self.program == "{each}":
+            if "program" not in self.model_fields_set:
                 raise ValueError("missing key 'program', or 'each' to find the programs")
             if any("{each}" in text for text in (self.program, *self.args)):
                 raise ValueError("`{each}` needs the key `each`")
         elif not any(map(PLACEHOLDER.search, (self.program, *self.args))):
             raise ValueError('every match would run the same command: put "{each}" in `args`')
+        return self
 
 
-class JUnit(NamedTuple):
+class JUnit(Model):
     """JUnit files that the stage's scripts write. Their cases become the job's."""
 
     files: Paths[ProjectPath]

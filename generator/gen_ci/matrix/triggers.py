@@ -1,11 +1,12 @@
 """The model of when the workflow starts."""
 
 import re
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from gen_ci.matrix.events import event_filters, event_name
-from gen_ci.matrix.validation import ReadBy
-from gen_ci.matrix.values import JobName, Line, OneOrMore, Paths, Words, matching, shorthand
+from gen_ci.matrix.values import JobName, Line, Model, OneOrMore, Paths, Words, matching, shorthand
 
 MAX_INPUTS = 25  # GitHub's limit
 
@@ -43,7 +44,7 @@ def _cron(text: str) -> str:
     return " ".join(fields)
 
 
-class Input(NamedTuple):
+class Input(Model):
     """A value that a manual run asks for, in GitHub's syntax. Plain text is its default."""
 
     description: Line | None = None
@@ -57,7 +58,8 @@ class Input(NamedTuple):
     required: bool = False
     """Whether the form refuses to leave it empty."""
 
-    def check(self) -> None:
+    @model_validator(mode="after")
+    def _has_a_default_of_its_type(self) -> Self:
         if bool(self.options) != (self.type == "choice"):
             raise ValueError("`options` and `type: choice` go together")
         if len(set(self.options)) < len(self.options):
@@ -69,6 +71,7 @@ class Input(NamedTuple):
         }
         if self.default and not re.fullmatch(patterns.get(self.type, ".*"), self.default):
             raise ValueError(f"the default {self.default!r} is not a value of this {self.type}")
+        return self
 
     @property
     def value(self) -> str | bool | float:
@@ -80,12 +83,6 @@ class Input(NamedTuple):
         return self.default or next(iter(self.options), "")
 
 
-def _few_enough(inputs: dict[str, Input]) -> dict[str, Input]:
-    if len(inputs) > MAX_INPUTS:
-        raise ValueError(f"GitHub takes at most {MAX_INPUTS} inputs, not {len(inputs)}")
-    return inputs
-
-
 def _has_a_match(patterns: list[str]) -> list[str]:
     if patterns and all(pattern.startswith("!") for pattern in patterns):
         raise ValueError("a `!` pattern only takes away from others: start with '**'")
@@ -95,11 +92,13 @@ def _has_a_match(patterns: list[str]) -> list[str]:
 RefPattern = Annotated[
     Line, matching(r"[^\s~^:]+", "a pattern of git names, with no space or ~ ^ :")
 ]
-RefPatterns = Annotated[Words[RefPattern], _has_a_match]
-EventFilters = Annotated[dict[str, list[str]], ReadBy(event_filters, Any)]
+RefPatterns = Annotated[Words[RefPattern], AfterValidator(_has_a_match)]
+EventFilters = Annotated[
+    dict[str, list[str]], PlainValidator(event_filters, json_schema_input_type=Any)
+]
 
 
-class Triggers(NamedTuple):
+class Triggers(Model):
     """When the workflow starts, besides pull requests, merge queues and manual runs."""
 
     branches: RefPatterns = ["main"]
@@ -110,9 +109,11 @@ class Triggers(NamedTuple):
     """Tags that a maintainer pushes to give a reviewed commit the licensed jobs. Pushing one again
     cancels its older run, unless it starts as a pattern of `tags` does, up to its first wildcard.
     """
-    schedule: OneOrMore[Annotated[str, _cron]] = []
+    schedule: OneOrMore[Annotated[str, AfterValidator(_cron)]] = []
     """Cron lines, in UTC."""
-    inputs: Annotated[dict[JobName, Annotated[Input, shorthand("default")]], _few_enough] = {}
+    inputs: Annotated[
+        dict[JobName, Annotated[Input, shorthand("default")]], Field(max_length=MAX_INPUTS)
+    ] = {}
     """What a manual run asks for. A stage's `env` reads them as `${{ inputs.NAME }}`."""
-    events: dict[Annotated[str, event_name], EventFilters] = {}
+    events: dict[Annotated[str, AfterValidator(event_name)], EventFilters] = {}
     """GitHub's other events, as under `on`."""

@@ -2,37 +2,36 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
 
 from gen_ci.errors import InputError
 from gen_ci.matrix.reader import OPENING_QUOTES, Unquoted
-from gen_ci.matrix.validation import Limits, ReadBy, ShortForm
 
 T = TypeVar("T")
 
 
-def matching(pattern: str, expected: str) -> Callable[[str], str]:
+class Model(BaseModel):
+    # Only the outermost model is ever validated, so only it needs a validator built.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+def matching(pattern: str, expected: str) -> AfterValidator:
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text, re.ASCII):
             raise ValueError(f"expected {expected}, not {text!r}")
         return text
 
-    return check
+    return AfterValidator(check)
 
 
-def not_empty(value: T) -> T:
-    if not value:
-        raise ValueError("is empty")
-    return value
-
-
-def shorthand(key: str, *, or_list: bool = False) -> ShortForm:
+def shorthand(key: str, *, or_list: bool = False) -> BeforeValidator:
     """Let plain text, or a list too, stand for a mapping that has only `key`."""
     kinds = (str, list) if or_list else str
-    return ShortForm(
-        lambda value: {key: value} if value and isinstance(value, kinds) else value,
-        OneOrMore[str] if or_list else str,
+    return BeforeValidator(
+        lambda value: {key: value} if value and isinstance(value, kinds) else value
     )
 
 
@@ -57,7 +56,7 @@ def _as_items(value: Any, separator: str) -> Any:
     return as_list(value)
 
 
-def _as_switch(value: Any) -> Any:
+def as_switch(value: Any) -> Any:
     """Let `true` stand for a mapping with every default, and `false` for none."""
     if isinstance(value, str) and value.lower() in ("true", "false"):
         return {} if value.lower() == "true" else None
@@ -171,24 +170,21 @@ def parse_bytes(value: Any) -> int:
     return number << 10 * " KMG".index(match[3] or " ")
 
 
-SWITCH = ShortForm(_as_switch, Literal[True, False, "true", "false"])
+OneOrMore = Annotated[list[T], BeforeValidator(as_list)]
+Paths = Annotated[list[T], BeforeValidator(as_paths)]
+Words = Annotated[list[T], BeforeValidator(as_words)]
 
-OneOrMore = Annotated[list[T], ShortForm(as_list)]
-Paths = Annotated[list[T], ShortForm(as_paths)]
-Words = Annotated[list[T], ShortForm(as_words)]
-
-Filled = Annotated[str, _filled]
-Reason = Annotated[str, _reason]
-Line = Annotated[str, _line]
-Script = Annotated[str, _script]
-Expression = Annotated[str, _expression]
-EnvText = Annotated[str, _without_expression]
-ProjectPath = Annotated[str, project_path]
-SettingName = Annotated[str, _setting_name]
-NumberPattern = Annotated[str, _pattern]
-IgnorePattern = Annotated[Line, _ignore_pattern]
-Bytes = Annotated[int, ReadBy(parse_bytes, int)]
-PositiveInt = Annotated[int, Limits(above=0)]
+Filled = Annotated[str, AfterValidator(_filled)]
+Reason = Annotated[str, AfterValidator(_reason)]
+Line = Annotated[str, AfterValidator(_line)]
+Script = Annotated[str, AfterValidator(_script)]
+Expression = Annotated[str, AfterValidator(_expression)]
+EnvText = Annotated[str, AfterValidator(_without_expression)]
+ProjectPath = Annotated[str, AfterValidator(project_path)]
+SettingName = Annotated[str, AfterValidator(_setting_name)]
+NumberPattern = Annotated[str, AfterValidator(_pattern)]
+IgnorePattern = Annotated[Line, AfterValidator(_ignore_pattern)]
+Bytes = Annotated[int, BeforeValidator(parse_bytes)]
 
 Name = Annotated[str, matching(r"\w[\w.+-]{0,99}", "a name of letters, digits and _ . + -")]
 CoreName = Annotated[str, matching(r"(?!all$)\w[\w-]*", "a name of letters, digits, _ and -")]
@@ -198,7 +194,7 @@ OptionName = Annotated[str, matching(r"(?!-D)[\w./+-]+(:[A-Z]+)?", "a CMake vari
 Commit = Annotated[str, matching("[0-9a-f]{40}", "a commit's 40 hex digits")]
 
 
-class Variable(NamedTuple):
+class Variable(Model):
     """A value that a fork can swap by setting a CI variable. Plain text is a fixed value."""
 
     variable: SettingName | None = None
@@ -207,7 +203,7 @@ class Variable(NamedTuple):
     """The value when that variable is not set."""
 
 
-class Container(NamedTuple):
+class Container(Model):
     """An image for the job to run in. Plain text is the image."""
 
     image: Line

@@ -1,12 +1,14 @@
 """The model of a stage's axes."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
-from gen_ci.matrix.validation import ShortForm
+from pydantic import BeforeValidator
+
 from gen_ci.matrix.values import (
     EnvName,
     EnvText,
     IgnorePattern,
+    Model,
     OptionName,
     Words,
     as_words,
@@ -14,7 +16,7 @@ from gen_ci.matrix.values import (
 )
 
 
-class VariantValue(NamedTuple):
+class VariantValue(Model):
     """What one value of an axis sets, in its own stage and in those that inherit it."""
 
     cmake: dict[OptionName, str] = {}
@@ -27,7 +29,7 @@ class VariantValue(NamedTuple):
     """Name of the toolchain, in place of the core's."""
 
 
-def _as_values(axis: Any) -> Any:
+def as_values(axis: Any) -> Any:
     """Let a list of names stand for values that set nothing."""
     names = as_words(axis)
     if isinstance(names, list) and all(isinstance(name, str) for name in names):
@@ -37,4 +39,4 @@ def _as_values(axis: Any) -> Any:
 
 AxisName = Annotated[str, matching(r"[A-Za-z]\w*", "a letter, then letters, digits and _")]
 ValueName = Annotated[str, matching(r"\w[\w.-]*", "a name of letters, digits and _ . -")]
-Axis = Annotated[dict[ValueName, VariantValue], ShortForm(_as_values, Words[str])]
+Axis = Annotated[dict[ValueName, VariantValue], BeforeValidator(as_values)]

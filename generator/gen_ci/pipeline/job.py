@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Self
 
-from gen_ci.matrix.cores import Core, Memory, Simulator
+from gen_ci.matrix.cores import Memory, Simulator
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.reader import KeyPath
 from gen_ci.matrix.runner import Runner
@@ -13,7 +13,7 @@ from gen_ci.matrix.values import Container
 from gen_ci.matrix.variants import VariantValue
 from gen_ci.pipeline.input_defaults import value_by_default
 from gen_ci.pipeline.key import JobKey
-from gen_ci.pipeline.tools import Setting, Tools, settings
+from gen_ci.pipeline.tools import NO_CORE, Setting, Tools, settings
 from gen_ci.pipeline.variants import Node, Origin
 
 # The workflow's upload and download steps and `gen-ci run` meet in these folders of the root.
@@ -51,7 +51,7 @@ class Job(NamedTuple):
         key = node.key
         tools = Tools.of(matrix, key.core, variant_toolchain(matrix, node))
         stage, place = matrix.stages[key.stage], ("stages", key.stage)
-        core = matrix.cores[key.core] if key.core else Core()
+        core = matrix.cores[key.core] if key.core else NO_CORE
         options = settings(stage.cmake.options, *place, "cmake", "options") if stage.cmake else []
         options += tools.cmake
         environment = [*_identity(node), *settings(stage.env, *place, "env")]
@@ -63,7 +63,7 @@ class Job(NamedTuple):
             environment += settings(value.env, *of_value, "env")
             ignore.append(IgnoreList((*of_value, "ignore"), tuple(value.ignore)))
         tests = {
-            name: test._replace(broken=test.broken | core.broken.get(name, {}))
+            name: test.model_copy(update={"broken": test.broken | core.broken.get(name, {})})
             for name, test in stage.tests.items()
             if test.cores is None or key.core in test.cores
         }

@@ -1,7 +1,6 @@
 """A valid matrix, resolved into jobs, and its place on disk: what every command starts from."""
 
 import logging
-import os
 import shlex
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
@@ -9,11 +8,10 @@ from typing import NamedTuple, Protocol
 
 from gen_ci.errors import InputError
 from gen_ci.findings import unknown
-from gen_ci.matrix import reader
 from gen_ci.matrix.cores import Core
+from gen_ci.matrix.load import read_matrix, validate
 from gen_ci.matrix.model import Matrix
 from gen_ci.matrix.reader import Document, Problem
-from gen_ci.matrix.validation import validate
 from gen_ci.pipeline import rules
 from gen_ci.pipeline.batches import Batches, pack
 from gen_ci.pipeline.graph import Graph
@@ -152,16 +150,9 @@ class Project(NamedTuple):
 
 
 def load(path: Path, hooks: Hooks | None = None) -> Project:
-    if not os.path.lexists(path):
-        raise InputError(f"{path} does not exist: name the matrix with -f, or run `gen-ci init`")
-    document = reader.read(path)
-    if not isinstance(document.data, dict):
-        raise document.error(Problem((), "expected a mapping with name, tool and stages"))
-    keys = {key: value for key, value in document.data.items() if not key.startswith("x-")}
+    document, keys = read_matrix(path)
     graph = Graph(keys)
-    matrix, problems = validate(Matrix, keys)
-    if problems or graph.problems:
-        raise document.error(*problems, *graph.problems)
+    matrix = validate(document, keys, graph.problems)
 
     needs = {node.key.id: node.needs for node in graph.nodes}
     nodes = [node for node in graph.nodes if node.key.stage in matrix.stages]

@@ -34,9 +34,9 @@ class Tools(NamedTuple):
     @classmethod
     def of(cls, matrix: Matrix, core_name: str | None, toolchain_name: str | None = None) -> Self:
         """`toolchain_name` is a variant's, which replaces the core's."""
-        core = matrix.cores[core_name] if core_name else Core()
+        core = matrix.cores[core_name] if core_name else NO_CORE
         name = toolchain_name or core.toolchain
-        toolchain = matrix.toolchains[name] if name else Toolchain()
+        toolchain = matrix.toolchains[name] if name else _ON_PATH
         environment = (
             *settings(toolchain.env, "toolchains", str(name), "env"),
             *settings(core.env, "cores", str(core_name), "env"),
@@ -64,3 +64,7 @@ class Tools(NamedTuple):
     @property
     def license_secret(self) -> str | None:
         return self.toolchain.license.secret if self.toolchain.license else None
+
+
+_ON_PATH = Toolchain.model_construct()
+NO_CORE = Core.model_construct()

@@ -122,7 +122,7 @@ class BaseJob(ExitStack):
             reason = "the base ran with this commit's"
             found.not_comparable.append(NotComparable(name=f"`{key}`", reason=reason))
         ours = self._job.stage
-        stage = job.stage._replace(compare=ours.compare, profile=ours.profile)
+        stage = job.stage.model_copy(update={"compare": ours.compare, "profile": ours.profile})
         return self._run_job(project, job._replace(stage=stage), head, children, log)
 
     def _run_job(

@@ -94,7 +94,7 @@ class Attempt:
         return list(dict.fromkeys(filter(None, found)))
 
     def _judge(self, exit_code: int | None) -> str | None:
-        due = self._launch.test.expect.exit_code or 0
+        due = self._launch.test.expect.exit_code
         if exit_code is None or exit_code == due:
             return None
         # A framework exits with 1, or with the number of its failures, known ones included.
@@ -142,7 +142,7 @@ class Attempt:
 
 @cache  # thousands of tests may share one
 def _only_excluding(phrases: tuple[str, ...]) -> Expect:
-    return Expect(excludes=list(phrases))
+    return Expect.model_construct(excludes=list(phrases))
 
 
 def _hold_against_mark(result: TestResult, reason: str) -> None:

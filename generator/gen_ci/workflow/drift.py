@@ -87,7 +87,7 @@ def _require_the_top(project: Project) -> None:
     """Elsewhere no workflow ever starts. `root: .`, or a file outside .github, means that."""
     root, matrix = project.root, project.matrix
     is_for_github = matrix.workflow_file.startswith(".github/")
-    if not is_for_github or (matrix.root == "." and "root" in project.document.data):
+    if not is_for_github or (matrix.root == "." and "root" in matrix.model_fields_set):
         return
     top = next((each for each in (root, *root.parents) if (each / ".git").exists()), root)
     if top != root:

@@ -131,7 +131,7 @@ class _JobPlanner:
             reads_store=job.tools.uses_store,
             permissions=stage.permissions,
             concurrency=stage.concurrency
-            and stage.concurrency._replace(group=str(job.concurrency_group)),
+            and stage.concurrency.model_copy(update={"group": job.concurrency_group}),
             env=self._repository_variables(job) | self._own_variables(job),
             container=job.container,
             # The merge's first parent is the base, and tells which lines a pull request changed.
