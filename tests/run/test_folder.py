@@ -148,11 +148,22 @@ def test_its_index_is_the_one_that_adding_the_users_files_would_give(
     write("added", "new")
     (tmp_path / "deleted").unlink()
     (tmp_path / "script").chmod(0o755)
-    for options in ["--incremental"], []:
+    for options in ["--incremental"], [], []:
         result = run(matrix, *options)
         assert result.returncode == 0, result.stderr
         git(tmp_path, "add", "--all")
         assert (marks / "index").read_text().strip() == git(tmp_path, "ls-files", "--stage")
+
+
+def test_its_index_has_an_edit_that_keeps_the_size_of_an_ignored_file(
+    run, write, tmp_path, folder_of
+):
+    for version in "012345":  # so quickly that some runs share a second
+        write("docs/version", version)
+        if version == "0":
+            commit_all(tmp_path)
+        assert run("stages: {s: {ignore: [/docs/], run: git status}}").returncode == 0
+        assert git(folder_of("s"), "show", ":docs/version") == version
 
 
 @pytest.mark.parametrize(("history", "seen"), [("false", ["1", "1"]), ("true", ["3 v1", "2 v1"])])

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from gen_ci.changes.ignore import ignore_lists, patterns_of
-from gen_ci.changes.skips import skips_rest_on
+from gen_ci.changes.skips import skipping, skips_rest_on
 from gen_ci.folder.homes import job_home
-from gen_ci.folder.index import record_statuses
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.missing import explain_ignored, require_whole_checkout
-from gen_ci.folder.reads import accessed, date_afresh, statuses
+from gen_ci.folder.reads import accessed, date_afresh, from_this_second, statuses
 from gen_ci.folder.repository import make_repositories
 from gen_ci.folder.snapshot import (
     Snapshot,
@@ -40,7 +39,7 @@ class JobCopy(JobFolder):
         super().__init__(project, job, job_home(project, job) / name)
         self._incremental, self._runs_setup = incremental, runs_setup
         self.link = f"{WORK_FOLDER}/jobs/{job.id}"  # leads from the user's root to its home
-        self._state_file = self.home / ".state.json"
+        self._state_file, self._indexes = self.home / ".state.json", self.home / ".indexes"
         self._state, self._sources = FolderState(), Sources()
 
     @property
@@ -86,8 +85,10 @@ class JobCopy(JobFolder):
             if fingerprint_at(f"{root}/{name}") != fingerprint(sources.files[name]):
                 originals[name] = "", "edited while it was copied"
 
-        known, history = originals if why_clean else {}, self._job.stage.history
-        make_repositories(sources, root, self.path, due | changed, known, history=history)
+        if why_clean:
+            self._date_afresh(due)
+        history = self._job.stage.history
+        make_repositories(sources, root, self.path, due | changed, self._indexes, history=history)
         watch = Watch(self._project, self._job, self.path, sources, is_copy=True)
         self._state.copies |= self._start_clean(watch) if why_clean else self._resume(watch, due)
         self._watch = watch
@@ -96,18 +97,24 @@ class JobCopy(JobFolder):
         self._link(self.link, self.home)
         self._link(self._job.build_folder, self.path / self._job.build_folder)
 
-    def _start_clean(self, watch: Watch) -> dict[str, str]:
-        """Date the copies, and watch them. Return their fingerprints."""
-        job, names = self._job, self._sources.files
+    def _date_afresh(self, copied: set[str]) -> None:
+        """The files that the job ignores keep an earlier date, so git need not hash them again."""
+        job, names = self._job, self._sources.files.keys()
+        ignored = skipping(self._project, job, names)
+        due = (names - ignored).union(copied, from_this_second(self.path, ignored))
         # Any read may matter to `setup`. But no source may predate an artifact, so in a job that
         # gets some, git's reads count as those of `setup`, which at worst makes that run again.
-        early = names if job.setup and not job.needs else watch.must_not_read(names)
-        date_afresh(self.path, names, early)
-        copies = dict(statuses(self.path, names))
-        for prefix in self._sources.repositories:
-            record_statuses(self.path, prefix, copies)
-        if watch.can_see and (watch.is_needed or job.setup):
-            watch.start(accessed={})
+        date_afresh(self.path, due, early=names if job.setup and not job.needs else ignored)
+
+    def _start_clean(self, watch: Watch) -> dict[str, str]:
+        """Watch a clean folder. Return the fingerprints of its copies."""
+        if watch.lfs_files:
+            watch.settle_git(watch.lfs_files)
+        copies = dict(statuses(self.path, self._sources.files))
+        if watch.can_see and (watch.is_needed or self._job.setup):
+            used = {name: status for name, status in copies.items() if status.st_atime_ns}
+            watch.start(used)
+            copies.update(statuses(self.path, used))
         return {name: fingerprint(status) for name, status in copies.items()}
 
     def _resume(self, watch: Watch, copied: set[str]) -> dict[str, str]:
@@ -155,8 +162,8 @@ class JobCopy(JobFolder):
     def _empty(self, last: FolderState, changed: set[str]) -> set[str]:
         """Remove all but the untouched copies of unchanged sources. Return the sources to copy."""
         for entry in self.home.iterdir() if self.home.is_dir() else ():
-            if entry != self.path or entry.is_symlink():  # such as an SDK that `setup` put in `..`
-                remove(entry)
+            if entry not in (self.path, self._indexes) or entry.is_symlink():
+                remove(entry)  # such as an SDK that `setup` put in `..`
         self.path.mkdir(parents=True, exist_ok=True)
         make_writable(self.path)
         remove_all_but(self._sources, self.path)

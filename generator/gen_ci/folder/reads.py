@@ -36,7 +36,7 @@ def date_afresh(folder: Path, names: Iterable[str], early: Container[str]) -> No
     """As in a fresh checkout, no source is then newer than another, or older than an artifact.
 
     git cannot tell whether a file from this very second has changed, so each `git status` reads
-    it. The `early` ones therefore date from the second before. None has an access time.
+    it. The `early` ones therefore date from the second before.
     """
     os.utime(folder)
     now = folder.stat().st_mtime_ns  # by the file system's own clock

@@ -10,10 +10,10 @@ import shutil
 from collections.abc import Iterable, Iterator, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 
-from gen_ci.folder.snapshot import Snapshot
-from gen_ci.folder.sources import SUBMODULE_MODE, Sources, staged
+from gen_ci.folder.sources import SUBMODULE_MODE, Sources, git_list
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.system.git import commit_of, git
 from gen_ci.system.tree import remove
@@ -26,29 +26,35 @@ _SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
 
 
 def make_repositories(
-    sources: Sources, root: Path, folder: Path, changed: Set[str], known: Snapshot, *, history: bool
+    sources: Sources, root: Path, folder: Path, changed: Set[str], indexes: Path, *, history: bool
 ) -> None:
     """One for the root and one for each submodule, as if the user had added all the sources.
 
-    An index that an earlier run has left gets only the `changed` files. A new one starts from the
-    commit, and gets all but those that are `known` to be the same there.
+    `changed` names the files that were written or removed since the last time. `indexes` keeps a
+    copy of each new index, whose dates spare git the hashing of the other files the next time.
     """
 
     def make(prefix: str) -> None:
         top, (files, submodules) = folder / prefix, sources.repositories[prefix]
-        links = {name: f"{SUBMODULE_MODE} {commit}" for name, commit in submodules.items()}
+        index, kept = top / ".git/index", indexes / sha256(os.fsencode(prefix)).hexdigest()
         commit = borrow_repository(root / prefix, top, history=history)
-        if (top / ".git/index").exists():
-            due = {name.removeprefix(prefix) for name in changed if name.startswith(prefix)}
-            due.update(links)
-        else:
-            git(top, *_FOR_SPEED, "read-tree", commit or "--empty")
-            wanted = {name: known.get(prefix + name, ("", ""))[1] for name in files} | links
-            due = {name for name, _ in wanted.items() ^ staged(top).items()}
-        _update_index(top, due.difference(files, links), "--force-remove", "--stdin")
+        due = {name.removeprefix(prefix) for name in changed if name.startswith(prefix)}
+        if is_new := not index.exists():
+            if kept.exists():
+                shutil.copy2(kept, index)
+                # git knows dates to the second, so it could take a new copy for the last one.
+                _update_index(top, due, "--force-remove", "--stdin")
+            git(top, *_FOR_SPEED, "read-tree", *(("--reset", commit) if commit else ("--empty",)))
+            due = files.union(git_list(top))
+        _update_index(top, due.difference(files, submodules), "--force-remove", "--stdin")
+        links = (f"{SUBMODULE_MODE} {pinned}\t{name}" for name, pinned in submodules.items())
+        _update_index(top, links, "--index-info")
+        # Last, since each later write of the index would hash the files of this second again.
         _update_index(top, due & files, "--add", "--remove", "--replace", "--stdin")
-        _update_index(top, (f"{links[n]}\t{n}" for n in due.intersection(links)), "--index-info")
+        if is_new:
+            shutil.copy2(index, kept)
 
+    indexes.mkdir(exist_ok=True)
     with ThreadPoolExecutor() as pool:
         list(pool.map(make, sources.repositories))
 

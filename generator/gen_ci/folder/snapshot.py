@@ -1,11 +1,12 @@
 """What some files held at one moment, so that a later run can tell which of them have changed."""
 
-import hashlib
 import os
 import stat
 import time
 from collections.abc import Mapping
 from pathlib import Path
+
+from gen_ci.system.files import sha256_of
 
 # A file system's clock may be this coarse, so a file this new could change again unnoticed.
 _RECENT_NANOSECONDS = 2_000_000_000
@@ -52,10 +53,6 @@ def differences(old: Snapshot, new: Snapshot) -> set[str]:
 
 
 def _digest(path: Path, status: os.stat_result) -> str:
-    """A file's is its mode and its id as git has them, which tells whether it is as committed."""
     if stat.S_ISLNK(status.st_mode):
         return f"-> {path.readlink()}"
-    blob = hashlib.sha1(b"blob %d\0" % status.st_size, usedforsecurity=False)
-    with path.open("rb") as stream:
-        hashlib.file_digest(stream, lambda: blob)
-    return f"{'100755' if status.st_mode & stat.S_IXUSR else '100644'} {blob.hexdigest()}"
+    return sha256_of(path)[:16].hex() + ("x" if status.st_mode & stat.S_IXUSR else "")

@@ -84,17 +84,11 @@ def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -
             sources.pins[prefix + name] = own.submodules[name]
 
 
-def staged(top: Path, *names: str) -> dict[str, str]:
-    """The mode and the object's id that the index has for each file, or for each of these."""
-    listed = git_list(top, "--stage", "--", *(f":(literal){name}" for name in names))
-    entries = (line.split("\t", 1) for line in listed)
-    return {name: facts.rpartition(" ")[0] for facts, name in entries}  # without a merge's stage
-
-
 def pins_of(top: Path, *names: str) -> dict[str, str]:
     """The commit that the index has for each submodule, or for each of these."""
-    entries = ((name, *facts.split()) for name, facts in staged(top, *names).items())
-    return {name: commit for name, mode, commit in entries if mode == SUBMODULE_MODE}
+    listed = git_list(top, "--stage", "--", *(f":(literal){name}" for name in names))
+    entries = (line.split("\t", 1) for line in listed if line.startswith(SUBMODULE_MODE))
+    return {name: facts.split()[1] for facts, name in entries}
 
 
 def _existing(top: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:

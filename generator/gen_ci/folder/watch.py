@@ -31,10 +31,10 @@ class Watch:
         self._is_copy = is_copy
         self._attributed = lfs_files(folder, sources)
         self._pointers = pointers(folder, sources, self._attributed)
-        self._lfs_files = self._attributed | self._pointers.keys()
+        self.lfs_files = self._attributed | self._pointers.keys()
         self._empty_submodules = sources.pins.keys() - reads.filled(folder, sources.pins)
         self._empty_files = EmptyFiles(folder, ())
-        self.is_needed = bool(self._lfs_files or skips_rest_on(project, job))
+        self.is_needed = bool(self.lfs_files or skips_rest_on(project, job))
         self.can_see = reads.records_reads(folder)
 
     def settle_git(self, names: Iterable[str]) -> None:
@@ -74,7 +74,7 @@ class Watch:
         return faults
 
     def must_not_read(self, names: Collection[str]) -> set[str]:
-        return skipping(self._project, self._job, names) | self._lfs_files.intersection(names)
+        return skipping(self._project, self._job, names) | self.lfs_files.intersection(names)
 
     def _lfs_faults(self, read: set[str]) -> list[str]:
         job = self._job
