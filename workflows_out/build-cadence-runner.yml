@@ -55,7 +55,8 @@ jobs:
         run: |
           git config --global --add safe.directory '*'
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -90,7 +91,8 @@ jobs:
         run: |
           git config --global --add safe.directory '*'
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -124,7 +126,8 @@ jobs:
         run: |
           git config --global --add safe.directory '*'
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -182,8 +185,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/xnnpack/third-party/cpuinfo' ':(exclude,literal)backends/xnnpack/third-party/pthreadpool' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/xnnpack/third-party/cpuinfo' ':(exclude,literal)backends/xnnpack/third-party/pthreadpool' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -267,8 +271,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -349,8 +354,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -428,8 +434,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -498,7 +505,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -586,8 +594,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -663,7 +672,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -736,8 +746,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -826,8 +837,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -901,7 +913,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -959,7 +972,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -1032,8 +1046,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -1107,7 +1122,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -1194,8 +1210,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -1298,8 +1315,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -1402,8 +1420,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -1506,8 +1525,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -1591,7 +1611,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -1664,7 +1685,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -1756,8 +1778,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)third-party/googletest' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -1845,7 +1868,8 @@ jobs:
         run: |
           git config --global --add safe.directory '*'
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:

@@ -87,7 +87,10 @@ def kept_disk(tmp_path):
 
 def run_self_hosted(step, folder):
     machine = os.environ | {"RUNNER_ENVIRONMENT": "self-hosted"}
-    subprocess.run(["sh", "-ec", step["run"]], cwd=folder, env=machine, check=True)
+    command = "sh", "-ec", step["run"]
+    done = subprocess.run(command, cwd=folder, env=machine, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    return done.stdout + done.stderr
 
 
 @pytest.mark.parametrize(
@@ -101,9 +104,21 @@ def test_a_kept_disk_holds_only_what_a_new_one_would(jobs, kept_disk, submodules
     git(kept_disk, "commit", "--quiet", "--message=Remove")
 
     assert "checkout" in checkout["uses"]
-    run_self_hosted(tidy, kept_disk)
+    assert run_self_hosted(tidy, kept_disk) == ""
     assert [str(file.relative_to(kept_disk)) for file in kept_disk.glob("*/a.*")] == left
     assert git(kept_disk, "tag") == ""
+
+
+def test_a_submodule_that_was_never_checked_out_prints_no_error(jobs, kept_disk, tmp_path):
+    git(tmp_path, "clone", "--quiet", kept_disk, "clone")
+    tidy = jobs("stages: {a: {run: x}}")["a"]["steps"][1]
+    assert run_self_hosted(tidy, tmp_path / "clone") == ""
+
+
+def test_tidying_that_fails_says_why(jobs, kept_disk):
+    (kept_disk / ".git/index").write_text("damaged")
+    with pytest.raises(AssertionError, match="index file"):
+        run_self_hosted(jobs("stages: {a: {run: x}}")["a"]["steps"][1], kept_disk)
 
 
 @pytest.fixture

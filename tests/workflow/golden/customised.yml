@@ -43,7 +43,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -68,7 +69,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -97,7 +99,7 @@ jobs:
           test -d .git || exit 0
           export GIT_DIR=.git
           { git for-each-ref --format='delete %(refname)' refs/tags | git update-ref --stdin &&
-            git submodule --quiet deinit --force --all; } || rm -rf .git
+            git submodule --quiet deinit --force --all 2>/dev/null; } || rm -rf .git
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
@@ -195,7 +197,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:

@@ -44,7 +44,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -71,7 +72,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -112,7 +114,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -171,7 +174,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -253,7 +257,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -317,8 +322,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -387,8 +393,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/unity' ':(exclude,literal)vendor/test data'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -447,7 +454,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:

@@ -29,7 +29,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -56,7 +57,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -116,7 +118,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -156,7 +159,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:

@@ -48,7 +48,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -73,7 +74,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -97,7 +99,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -126,7 +129,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -214,8 +218,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -301,8 +306,9 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
-          git submodule --quiet foreach git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force -- . ':(exclude,literal)third-party/flatbuffers' ':(exclude,literal)third-party/flatcc' ':(exclude,literal)third-party/gflags' ':(exclude,literal)third-party/json' ':(exclude,literal)backends/xnnpack/third-party/FXdiv' ':(exclude,literal)backends/cadence/utils/FACTO' ':(exclude,literal)third-party/gen-ci'
+          quietly git submodule --quiet foreach git submodule --quiet deinit --force --all
           git submodule --quiet foreach --recursive git clean -ffdxq
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
@@ -371,7 +377,8 @@ jobs:
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
           git for-each-ref --format='delete %(refname)' refs/tags |
             grep -vxF "delete $GITHUB_REF" | git update-ref --stdin
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:
@@ -418,7 +425,8 @@ jobs:
       - name: Tidy the checkout
         run: |
           test "$RUNNER_ENVIRONMENT" = self-hosted || exit 0
-          git submodule --quiet deinit --force --all
+          quietly() { said=$("$@" 2>&1) || { echo "$said"; false; }; }
+          quietly git submodule --quiet deinit --force --all
           git clean -ffdxq
       - uses: astral-sh/setup-uv@20cfd1bf945f4377ade1205e4dbc17946fc9a30d # v10.0.1
         with:

@@ -11,7 +11,7 @@ from gen_ci.workflow.pins.bumps import is_later
 
 _HEADER = "# Bots may raise "
 _VERSION_LINE = re.compile(
-    r"""^\ +(?P<input>(?:[\w-]+-)?version):\ (?P<quote>['"]?)
+    r"""^\ ++(?P<input>(?:[\w-]+-)?version):\ (?P<quote>['"]?)
     (?P<version>v?[0-9]+(?:\.[0-9]+)*)(?:\.x)?(?P=quote)$""",
     re.MULTILINE | re.VERBOSE,
 )
