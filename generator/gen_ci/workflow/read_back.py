@@ -17,6 +17,11 @@ class InvalidYamlError(ValueError):
         super().__init__(f"the result is not valid YAML{at}: {problem}")
 
 
+class _Loader(yaml.CBaseLoader):
+    def resolve(self, *_: Any, **__: Any) -> str:
+        return ""  # no tag is ever used, and finding each node's would take a fifth of the time
+
+
 class JobReader:
     """Reads the jobs of one workflow, within limits on their size that aliases cannot evade."""
 
@@ -28,7 +33,7 @@ class JobReader:
         # libyaml reads YAML 1.1, and GitHub 1.2. They disagree on which characters end a line, but
         # the templates' `indent` has turned each of those into a plain line break.
         try:
-            top = yaml.compose(text, yaml.CBaseLoader)
+            top = yaml.compose(text, _Loader)
         except yaml.MarkedYAMLError as error:
             raise InvalidYamlError(str(error.problem), text, error.problem_mark) from None
         except yaml.YAMLError as error:
