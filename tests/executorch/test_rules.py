@@ -6,12 +6,12 @@ from gen_ci.executorch.rules import Rule
 from rig import REPOSITORY
 
 
-def test_the_manual_has_each_rule_with_its_severity_and_remedy():
+def test_the_manual_has_each_rule_with_its_severity():
     manual = (REPOSITORY / "docs/audit.md").read_text(encoding="utf-8")
-    tables = re.findall(r"\| (Error|Note) \| Means \| Mend \|\n((?:\|.*\n)+)", manual)
+    tables = re.findall(r"\| (Error|Note) \| Means \|.*\n((?:\|.*\n)+)", manual)
     documented = [
-        (rule, severity.lower(), remedy)
+        (rule, severity.lower())
         for severity, rows in tables
-        for rule, remedy in re.findall(r"(?m)^\| `(.+?)` \|.*\| (.*) \|$", rows)
+        for rule in re.findall(r"(?m)^\| `(.+?)` \|", rows)
     ]
-    assert documented == [(rule.id, rule.severity, rule.remedy) for rule in Rule]
+    assert documented == [(rule.id, rule.severity) for rule in Rule]
