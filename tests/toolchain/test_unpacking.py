@@ -197,7 +197,7 @@ def test_unpacked_size_has_a_limit(unpacked, cached, monkeypatch, kind):
         "--format=gnu .",
         "--format=posix .",
         "--format=gnu --sparse .",
-        "--format=posix --sparse .",
+        *(f"--format=posix --sparse-version={each} ." for each in ("0.0", "0.1", "1.0")),
         "--label=kit --listed-incremental=../state .",
         "--absolute-names --transform=s,^.,,S . ./bin/cc",
     ],

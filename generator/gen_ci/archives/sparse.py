@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from tarfile import BLOCKSIZE
 
-from gen_ci.archives.chunks import BLOCK, BadArchiveError, Cursor
+from gen_ci.archives.chunks import BLOCK, Cursor
 from gen_ci.archives.member import Member
 
 
@@ -17,8 +17,8 @@ def expanded(stored: Member, header: bytes, fields: dict[bytes, bytes], tar: Cur
         while len(lines) <= 2 * int(lines[0]) + 1 and (more := pieces.read(BLOCKSIZE)):
             lines += (lines.pop() + more).split(b"\n")
         numbers = list(map(int, lines[1 : 2 * int(lines[0]) + 1]))
-    elif b"GNU.sparse.size" in fields:
-        raise BadArchiveError("it has a sparse file in an old form: pack it again without --sparse")
+    elif b"GNU.sparse.map" in fields:
+        numbers = list(map(int, re.findall(rb"\d+", fields[b"GNU.sparse.map"])))
     else:  # octal numbers in the header, and in further blocks as long as a flag is set
         text, has_more = header[386:482], header[482]
         while has_more:

@@ -17,7 +17,7 @@ from gen_ci.archives.sparse import expanded
 END = bytes(2 * BLOCKSIZE)
 _LONGEST_EXTENSION = 1 << 24
 _GNU_EXTENSIONS = {tarfile.GNUTYPE_LONGNAME: b"path", tarfile.GNUTYPE_LONGLINK: b"linkpath"}
-_EXTENSIONS = {tarfile.XHDTYPE, tarfile.XGLTYPE, *_GNU_EXTENSIONS}
+_EXTENSIONS = {tarfile.XHDTYPE, tarfile.SOLARIS_XHDTYPE, tarfile.XGLTYPE, *_GNU_EXTENSIONS}
 
 
 def header(member: Member) -> bytes:
@@ -106,11 +106,14 @@ def _extension(info: TarInfo, cursor: Cursor) -> dict[bytes, bytes]:
     cursor.read(-info.size % BLOCKSIZE)
     if key := _GNU_EXTENSIONS.get(info.type):
         return {key: text.partition(b"\0")[0]}
-    fields, start = {}, 0
+    fields: dict[bytes, bytes] = {}
+    start = 0
     while start < len(text):
         space = text.index(b" ", start)
         if (end := start + int(text[start:space])) <= space:
             raise ValueError
         key, _, fields[key] = text[space + 1 : end - 1].partition(b"=")
+        if key in (b"GNU.sparse.offset", b"GNU.sparse.numbytes"):  # the oldest form of a map
+            fields[b"GNU.sparse.map"] = fields.get(b"GNU.sparse.map", b"") + b"," + fields[key]
         start = end
     return fields

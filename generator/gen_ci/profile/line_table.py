@@ -28,16 +28,16 @@ def rows(sections: Sections, is_code: Callable[[int], bool]) -> Iterator[Row]:
     """The linker keeps the rows of code that it dropped; `is_code` knows their first address."""
     position = 0
     while position < len(sections.lines):
-        unit = _Unit(sections, position)
-        for sequence in unit.sequences():
+        table = _Table(sections, position)
+        for sequence in table.sequences():
             if is_code(sequence[0][0]):
                 for (start, file, line, starts), after in pairwise(sequence):
                     if line:
-                        yield start, after[0], unit.files[file], line, starts
-        position = unit.end
+                        yield start, after[0], table.files[file], line, starts
+        position = table.end
 
 
-class _Unit:
+class _Table:
     """The table of one source file and its headers."""
 
     def __init__(self, sections: Sections, position: int) -> None:

@@ -12,7 +12,7 @@ from gen_ci.results.profile import LineRuns
 from gen_ci.steps.places import Places
 
 
-class ProjectFiles:
+class OwnFiles:
     """Tells the project's files from those of libraries, which may have the same names."""
 
     def __init__(self, root: Path, places: Places) -> None:
@@ -32,7 +32,7 @@ class ProjectFiles:
         return file if (is_in_a_checkout or is_relative) and file.isprintable() else None
 
 
-def line_runs(rows: list[Row], runs: Mapping[int, int], files: ProjectFiles) -> LineRuns:
+def line_runs(rows: list[Row], runs: Mapping[int, int], files: OwnFiles) -> LineRuns:
     """`runs` is by address.
 
     A line ran if one of its statements began. It never ran if it has instructions of its own, and
@@ -61,7 +61,7 @@ def line_runs(rows: list[Row], runs: Mapping[int, int], files: ProjectFiles) -> 
     return lines
 
 
-def line_at(rows: list[Row], address: int, files: ProjectFiles) -> tuple[str, int] | None:
+def line_at(rows: list[Row], address: int, files: OwnFiles) -> tuple[str, int] | None:
     for start, end, recorded, line, _ in rows:
         if start <= address < end and (file := files.find(recorded)):
             return file, line

@@ -3,14 +3,15 @@
 import hashlib
 import os
 import re
-import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from gen_ci.errors import SurroundingsError
+from gen_ci.system.process import answer_of
+
 SOURCE = Path(__file__).with_name("plugin.c")
 INTERFACES = 1, 2, 7  # each is a version at which QEMU stopped accepting older plugins
-TIMEOUT_SECONDS = 120
 
 _QEMU = re.compile(r"(.*/)?qemu-system-[\w.-]+")
 
@@ -60,18 +61,8 @@ def _build(interface: int, cache: Path) -> Path:
 
 def _failure(command: list[str], folder: Path, variables: Mapping[str, str]) -> str | None:
     try:
-        ended = subprocess.run(
-            command,
-            cwd=folder,
-            env=variables,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=TIMEOUT_SECONDS,
-        )
-    except OSError as error:
-        return f"cannot run {command[0]}: {error.strerror}"
-    except subprocess.TimeoutExpired:
-        return f"{command[0]} gave no answer in {TIMEOUT_SECONDS} s"
-    said = ended.stderr.decode(errors="replace").strip().splitlines()
+        exit_code, said = answer_of(command, variables, folder)
+    except SurroundingsError as error:
+        return str(error)
     lines = [line for line in said if "error" in line] or said or [f"{command[0]} failed"]
-    return lines[0] if ended.returncode else None
+    return lines[0] if exit_code else None

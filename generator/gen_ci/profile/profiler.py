@@ -15,7 +15,7 @@ from gen_ci.errors import InputError
 from gen_ci.image.elf import machine_of
 from gen_ci.image.raw import original_of
 from gen_ci.profile.crash import caller_of, crash_address, in_a_function
-from gen_ci.profile.lines import ProjectFiles, line_at, line_runs
+from gen_ci.profile.lines import OwnFiles, line_at, line_runs
 from gen_ci.profile.plugin import CannotProfileError, Plugin
 from gen_ci.profile.program import Program
 from gen_ci.profile.stack import frames_of, has_reserve, measure_stack
@@ -37,7 +37,7 @@ class Profiler:
         self._workspace, memory = workspace, workspace.job.memory
         self._regions = {} if isinstance(memory, str) else memory  # a linker's map has no reserve
         root = workspace.project.root
-        self._files = ProjectFiles(root, Places(root, workspace.root))
+        self._files = OwnFiles(root, Places(root, workspace.root))
         self._lock, self._numbers = threading.Lock(), count()
         self._plugin: Plugin | CannotProfileError | None = None
         self._programs: dict[Path, Program] = {}

@@ -12,7 +12,7 @@ class StoppedError(FailureError):
 
 
 class Children:
-    """Each `Child` reports here as to a watchdog, and this tells the run's real one."""
+    """Each `Child` reports here, and this tells the run's watchdog."""
 
     def __init__(self, watchdog: Watchdog) -> None:
         self._watchdog = watchdog

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Self
 
 from gen_ci.errors import InputError, SurroundingsError
+from gen_ci.system.children import Children
 from gen_ci.system.sessions import GRACE_SECONDS, groups_in, signal_groups
-from gen_ci.system.watchdog import Watchdog
 
+ANSWER_SECONDS = 120
 TICK_SECONDS = 0.02
 LINGER_SECONDS = 0.2  # for a `tee` that is still passing on the program's last words
 READ_BYTES = 1 << 20  # all that a pipe can hold
@@ -31,7 +32,7 @@ class Child:
         command: Sequence[str],
         folder: Path,
         variables: Mapping[str, str],
-        watchdog: Watchdog,
+        children: Children,
         *,
         terminal: bool = False,
     ) -> None:
@@ -61,8 +62,8 @@ class Child:
             raise InputError(f"cannot run {command[0]!r}: {error}") from None
         finally:
             os.close(writing)
-        self._watchdog = watchdog
-        watchdog.watch(self._process.pid)
+        self._children = children
+        children.watch(self._process.pid)
         self._readable = select.poll()
         self._readable.register(self._pipe, select.POLLIN)
         self._pause = 1e-4  # a program that has closed the pipe is usually just about to exit
@@ -106,7 +107,7 @@ class Child:
                 self._stop()
         finally:
             self._pipe.close()
-            self._watchdog.forget(self._process.pid)
+            self._children.forget(self._process.pid)
 
     def is_busy(self) -> bool:
         """Whether it, or anything that it has started, still runs."""
@@ -129,6 +130,27 @@ class Child:
         groups = groups_in(session, age=time.monotonic() - self._started)
         # The program has ended, so a process with its id leads a session that is not ours.
         return set() if groups and Path(f"/proc/{session}").exists() else groups
+
+
+def answer_of(
+    command: Sequence[str | Path], variables: Mapping[str, str], folder: Path | None = None
+) -> tuple[int, list[str]]:
+    """The exit code of a short command, and the lines that it printed."""
+    try:
+        ended = subprocess.run(
+            command,
+            cwd=folder,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=ANSWER_SECONDS,
+        )
+    except OSError as error:
+        raise SurroundingsError(f"cannot run {command[0]}: {error.strerror}") from None
+    except subprocess.TimeoutExpired:
+        raise SurroundingsError(f"{command[0]} gave no answer in {ANSWER_SECONDS} s") from None
+    return ended.returncode, ended.stdout.decode(errors="replace").strip().splitlines()
 
 
 def ending(exit_code: int) -> str:

@@ -11,18 +11,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO
 
 from gen_ci.system.sessions import stop_sessions
 
 
-class Watchdog(Protocol):
-    def watch(self, session: int) -> None: ...
-
-    def forget(self, session: int) -> None: ...
-
-
-class _Pipe:
+class Watchdog:
     def __init__(self, pipe: IO[bytes]) -> None:
         self._pipe = pipe
 
@@ -54,7 +48,7 @@ def watchdog(lock_file: Path) -> Iterator[Watchdog]:
         )
     with process:
         assert process.stdin
-        yield _Pipe(process.stdin)
+        yield Watchdog(process.stdin)
 
 
 def _main() -> None:

@@ -17,7 +17,7 @@ from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.files import sha256_of
 from gen_ci.system.text import printable
-from gen_ci.testing.globs import Globs, is_glob
+from gen_ci.testing.globs import is_glob, patterns_by_name
 from gen_ci.testing.simulator import fill
 
 
@@ -173,10 +173,9 @@ def _marked(labels: Collection[str], marks: Collection[str]) -> Iterator[tuple[s
             parts = mark.split("/")
             file, case = "/".join(parts[: slashes + 1]), "/".join(parts[slashes + 1 :])
             by_file.setdefault(file, []).append((mark, case or WHOLE_TEST))
-        files = Globs(by_file, labels)
-        for label in (each for each in labels if each.count("/") == slashes):
-            for file in files.matching(label):
-                yield from ((label, mark, part) for mark, part in by_file[file])
+        as_deep = {each for each in labels if each.count("/") == slashes}
+        for label, files in patterns_by_name(by_file, as_deep).items():
+            yield from ((label, mark, part) for file in files for mark, part in by_file[file])
 
 
 def _resolve(workspace: Workspace, instance: Instance, text: str, *keys: str) -> str:

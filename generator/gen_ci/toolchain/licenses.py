@@ -11,10 +11,6 @@ from gen_ci.toolchain import cache
 VARIABLE = "LM_LICENSE_FILE"  # every FlexNet client reads it, whoever the vendor
 
 
-def server(variable: str) -> str:
-    return required(variable, "a licence server's port@host")
-
-
 def file_from_secret(secret: str) -> Path:
     """In a job the file goes in RUNNER_TEMP, which the runner empties when the job ends."""
     text = os.fsencode(required(secret, "the text of the licence file")) + b"\n"

@@ -152,5 +152,5 @@ def _add_license(result: Installation, source: License) -> None:
         result.private.append(file := licenses.file_from_secret(source.secret))
         place = str(file)
     else:
-        place = licenses.server(str(source.server))
+        place = required(str(source.server), "a licence server's port@host")
     result.variables[licenses.VARIABLE] = place

@@ -4,20 +4,19 @@ import hashlib
 import os
 import re
 import socket
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
 from gen_ci.pipeline.tools import Tools
 from gen_ci.progress import Progress
+from gen_ci.system.process import answer_of
 from gen_ci.toolchain import cache, licenses
 from gen_ci.toolchain.archives import Installer
 from gen_ci.toolchain.params import relocate
 
 LICENSE_VARIABLE = "XTENSAD_LICENSE_FILE"
 CORE_LICENSE = "misc/license.dat"
-ANSWER_SECONDS = 60
 _LONGEST_HOST_NAME = 46
 
 
@@ -123,22 +122,9 @@ def _require_compiler(tools: Path) -> Path:
 def _check_compiler(tools: Path, environment: Mapping[str, str], progress: Progress) -> None:
     """Run the compiler once, so that a broken one fails here and not deep inside a build."""
     compiler = _require_compiler(tools)
-    try:
-        answer = subprocess.run(
-            [compiler, "--version"],
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            timeout=ANSWER_SECONDS,
-        )
-    except OSError as error:
-        raise SurroundingsError(f"cannot run {compiler}: {error.strerror}") from None
-    except subprocess.TimeoutExpired:
-        raise SurroundingsError(f"{compiler} gave no answer in {ANSWER_SECONDS} s") from None
-    lines = answer.stdout.decode(errors="replace").strip().splitlines()
-    if answer.returncode or not lines:
-        heading = f"`{compiler} --version` ended with {answer.returncode}, saying:"
+    exit_code, lines = answer_of([compiler, "--version"], environment)
+    if exit_code or not lines:
+        heading = f"`{compiler} --version` ended with {exit_code}, saying:"
         raise SurroundingsError("\n  ".join([heading, *(lines[:20] or ["nothing"])]))
     progress.note(f"{environment['XTENSA_CORE']}: {lines[0]}")
     if len(socket.gethostname()) > _LONGEST_HOST_NAME:

@@ -83,10 +83,7 @@ class GTest(Reader):
         self._running = self._place = None
         if (earlier := self._by_name.setdefault(name, case)) is case:
             self._add(case)
-        elif verdict == "failed" and earlier.verdict != "failed":
-            earlier.verdict, earlier.message = verdict, message
-            earlier.file, earlier.line = case.file, case.line
-        elif not self._repeats:
+        elif not (self._fail_on_repeat(earlier, case) or self._repeats):
             self._restarted()
 
     def _end_abruptly(self) -> None:

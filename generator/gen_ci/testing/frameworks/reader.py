@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 
 from gen_ci.results.model import Case
-from gen_ci.testing.globs import Globs, is_glob
+from gen_ci.testing.globs import is_glob, patterns_by_name
 
 MAX_CASES = 1_000_000
 MESSAGE_LINES = 20
@@ -45,10 +45,10 @@ class Reader(ABC):
 
     def finish(self) -> None:
         """Hold the cases against the marks, now that the output has ended."""
-        marks = Globs(self._broken, {case.name for case in self.cases})
+        marks = patterns_by_name(self._broken, {case.name for case in self.cases})
         for case in self.cases:
             mark = case.name if case.name in self._broken else None
-            mark = mark or next(iter(marks.matching(case.name)), None)
+            mark = mark or next(iter(marks.get(case.name, ())), None)
             self._counted += case.verdict == "passed" or (case.verdict == "failed" and bool(mark))
             if not mark:
                 continue
@@ -80,6 +80,13 @@ class Reader(ABC):
         self.cases.append(case)
         if len(self.cases) > MAX_CASES:
             self.derailed = f"the output has more than {MAX_CASES:,} cases"
+
+    def _fail_on_repeat(self, earlier: Case, repeat: Case) -> bool:
+        """A case that runs several times counts once. True if this is its first failure."""
+        if is_first := repeat.verdict == "failed" and earlier.verdict != "failed":
+            earlier.verdict, earlier.message = repeat.verdict, repeat.message
+            earlier.file, earlier.line = repeat.file, repeat.line
+        return is_first
 
     def _note(self, line: str) -> None:
         # The rest of a very long line may start with half of a secret, which cannot be masked.

@@ -28,7 +28,7 @@ _KTAP_FAILURE = re.compile(r"\s# (?:TIMEOUT|ERROR)\b")
 
 
 @dataclass
-class _Run:
+class _Level:
     """The top level, or one subtest."""
 
     plan: int | None = None
@@ -82,8 +82,8 @@ class Tap(Reader):
 
     def __init__(self, minimum: int, broken: Mapping[str, str]) -> None:
         super().__init__(minimum, broken)
-        self._top = _Run(needs_plan=True)
-        self._runs = {0: self._top}  # those that are open, by their indent
+        self._top = _Level(needs_plan=True)
+        self._levels = {0: self._top}  # those that are open, by their indent
         self._failure: Case | None = None  # the last case, while lines that explain it may follow
         self._yaml_indent = 0  # of the block that is open
         self._follows_case = self._is_ktap = self._has_commented_failure = False
@@ -126,46 +126,46 @@ class Tap(Reader):
         return True
 
     def _read_protocol(self, found: re.Match[str], indent: int) -> None:
-        run = self._runs.setdefault(indent, _Run())
+        level = self._levels.setdefault(indent, _Level())
         if not found["sign"]:
-            run.awaits_braces = False
-            for outer in self._runs.values():
+            level.awaits_braces = False
+            for outer in self._levels.values():
                 outer.is_in_braces |= outer.awaits_braces
         if found["version"]:
             self._is_ktap |= found["version"] == "KTAP"
-            if run.numbers or run.plan is not None:
-                run.fail(RESTARTED)
+            if level.numbers or level.plan is not None:
+                level.fail(RESTARTED)
         elif found["plan"]:
-            run.add_plan(int(found["plan"]))
-        elif found["sign"] == "}" and run.last:
-            run.awaits_braces = run.is_in_braces = False
+            level.add_plan(int(found["plan"]))
+        elif found["sign"] == "}" and level.last:
+            level.awaits_braces = level.is_in_braces = False
             if self._end_subtests(indent):
-                self._fail_last(run)
+                self._fail_last(level)
         elif found["rest"] is not None:
-            self._read_case(found, run, indent)
+            self._read_case(found, level, indent)
 
-    def _read_case(self, found: re.Match[str], run: _Run, indent: int) -> None:
-        if run is self._top:
+    def _read_case(self, found: re.Match[str], level: _Level, indent: int) -> None:
+        if level is self._top:
             self._explain_failure()
-        number = int(found["number"] or len(run.numbers) + 1)
-        run.add_case(number)
+        number = int(found["number"] or len(level.numbers) + 1)
+        level.add_case(number)
         # KTAP may leave a plan out, and a log may have an indented line that starts with `ok`.
-        run.needs_plan |= bool(found["number"]) and indent % 4 == 0 and not self._is_ktap
+        level.needs_plan |= bool(found["number"]) and indent % 4 == 0 and not self._is_ktap
         if self._top.fault == RESTARTED:
             return
         text = found["rest"].rstrip()
-        run.awaits_braces = text.endswith(" {")
+        level.awaits_braces = text.endswith(" {")
         name, directive, reason = _parts(text.removesuffix(" {"), is_ok=not found["not"])
         verdict = self._verdict(found, directive)
-        run.last = Case(name=name or f"test {number}", verdict=verdict, message=reason)
-        run.excuses_last = directive == "TODO" or verdict == "broken"
-        if run is self._top:
-            self._add(run.last)
+        level.last = Case(name=name or f"test {number}", verdict=verdict, message=reason)
+        level.excuses_last = directive == "TODO" or verdict == "broken"
+        if level is self._top:
+            self._add(level.last)
             verdict = "failed" if self._has_commented_failure else verdict
             self._has_commented_failure = False
         if self._end_subtests(indent) or verdict == "failed":
-            self._fail_last(run)
-        if run is self._top and not self._failure:
+            self._fail_last(level)
+        if level is self._top and not self._failure:
             self._notes = []
 
     def _verdict(self, found: re.Match[str], directive: str) -> CaseVerdict:
@@ -179,21 +179,21 @@ class Tap(Reader):
 
     def _end_subtests(self, indent: int) -> bool:
         """Whether any that lie deeper than `indent` have gone wrong."""
-        ended = [self._runs.pop(each) for each in list(self._runs) if each > indent]
-        faults = [fault for run in ended if (fault := run.fault or run.unfinished)]
+        ended = [self._levels.pop(each) for each in list(self._levels) if each > indent]
+        faults = [fault for level in ended if (fault := level.fault or level.unfinished)]
         for fault in faults:
             self._note(f"a subtest {fault}")
         return bool(faults)
 
-    def _fail_last(self, run: _Run) -> None:
-        assert run.last
-        run.last.verdict = "broken" if run.excuses_last else "failed"
-        if run.excuses_last:
+    def _fail_last(self, level: _Level) -> None:
+        assert level.last
+        level.last.verdict = "broken" if level.excuses_last else "failed"
+        if level.excuses_last:
             return
-        if run is self._top:
-            self._failure = run.last
+        if level is self._top:
+            self._failure = level.last
         else:
-            run.fail(f"failed in {run.last.name}")
+            level.fail(f"failed in {level.last.name}")
 
     def _explain_failure(self) -> None:
         """Most programs explain a failure after its line, and some before it."""
@@ -204,8 +204,8 @@ class Tap(Reader):
 
     def finish(self) -> None:
         self._explain_failure()
-        for run in self._runs.values() if self.decided and not self.derailed else ():
-            if fault := run.fault or (run.plan and run.unfinished):
+        for level in self._levels.values() if self.decided and not self.derailed else ():
+            if fault := level.fault or (level.plan and level.unfinished):
                 self.derailed = f"a subtest after TAP's last test {fault}"
         super().finish()
 

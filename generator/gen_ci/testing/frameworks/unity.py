@@ -71,9 +71,8 @@ class Unity(Reader):
         if self._repeat == 1 or not (earlier := self._by_name.get(name)):
             self._by_name[name] = case
             self._add(case)
-        elif verdict == "failed" and earlier.verdict != "failed":
-            earlier.verdict, earlier.message = verdict, case.message
-            earlier.file, earlier.line = case.file, case.line
+        else:
+            self._fail_on_repeat(earlier, case)
 
     def _read_summary(self, tests: int, failures: int) -> None:
         self._require_seen(len(self._run), tests)
