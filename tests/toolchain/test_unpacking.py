@@ -2,11 +2,13 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import os
 import random
 import stat
 import subprocess
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -99,6 +101,13 @@ def flipped(content, at):
     return content[:at] + bytes([content[at] ^ 1]) + content[at + 1 :]
 
 
+def zip_with_bzip2(content):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("file", content)
+    return buffer.getvalue()
+
+
 @pytest.mark.parametrize("kind", [*COMPRESSORS, "zip"])
 @pytest.mark.parametrize("at", [11, 50_000, -3])
 def test_a_flipped_bit_installs_nothing(unpacked, cached, kind, at):
@@ -125,6 +134,7 @@ def test_the_digest_covers_what_tar_never_reads(unpacked, cached, padding):
         *((PACKERS[kind](TREE)[:50_000], "cut off") for kind in COMPRESSORS),
         (zip_bytes(TREE)[:50_000], "damaged"),
         (flipped(zip_bytes(TREE), 50_000), "damaged"),
+        (flipped(zip_with_bzip2(NOISE), 50_000), "damaged"),
         (gzip.compress(tar_bytes(TREE)[:50_000]), "cut off"),
         (gzip.compress(tar_bytes(TREE)[:1024]), "cut off"),  # between two members
         (tgz({"a": HardLink("gone")}), "'a' cannot be made"),
@@ -143,30 +153,43 @@ def test_an_archive_that_was_bad_before_it_got_its_digest(unpacked, cached, cont
     assert cached() == []
 
 
-def escapes(outside):
-    up = os.path.relpath(outside, outside.parent / "cache/drafts/digest")
-    return [
-        [(f"{up}/kept", "changed")],
-        [(f"a/../{up}/new", "made")],
-        [(f"{outside}/kept", "changed")],
-        [("out", Link(str(outside))), ("out/kept", "changed")],
-        [("out", Link(up)), ("out/new", "made")],
-        [("out", Link(up)), ("in", Link("out")), ("in/new", Link("x"))],
-        [("out", Link(up)), ("out/sub/new", Link("x"))],
-        [("here", Link(".")), ("here/here/out", Link(up)), ("out/kept", "changed")],
-        [("file", Link(f"{outside}/kept")), ("file", File("changed", 0o777))],
-        [("out", Link(str(outside))), ("out", Folder(0o777))],
-        [("file", HardLink(f"{outside}/kept")), ("file", "changed")],
-        [("file", HardLink(f"{up}/kept"))],
-        [("out", Link(up)), ("file", HardLink("out/kept"))],
-    ]
+# OUTSIDE stands for the absolute path of a folder beside the cache, and UP for the way to it.
+UP = "../../../outside"
+ESCAPES = {
+    "up": [(f"{UP}/kept", "changed")],
+    "down and up": [(f"a/../{UP}/new", "made")],
+    "absolute": [("OUTSIDE/kept", "changed")],
+    "through an absolute link": [("out", Link("OUTSIDE")), ("out/kept", "changed")],
+    "through a relative link": [("out", Link(UP)), ("out/new", "made")],
+    "through two links": [("out", Link(UP)), ("in", Link("out")), ("in/new", Link("x"))],
+    "a new folder behind a link": [("out", Link(UP)), ("out/sub/new", Link("x"))],
+    "a link behind a loop": [
+        ("here", Link(".")),
+        ("here/here/out", Link(UP)),
+        ("out/kept", "changed"),
+    ],
+    "a file over a link": [("file", Link("OUTSIDE/kept")), ("file", File("changed", 0o777))],
+    "a folder over a link": [("out", Link("OUTSIDE")), ("out", Folder(0o777))],
+    "hard link, absolute": [("file", HardLink("OUTSIDE/kept")), ("file", "changed")],
+    "hard link, up": [("file", HardLink(f"{UP}/kept"))],
+    "hard link, through a link": [("out", Link(UP)), ("file", HardLink("out/kept"))],
+}
+
+
+def aimed_at(outside, members):
+    for name, member in members:
+        if isinstance(member, Link | HardLink):
+            member = member._replace(target=member.target.replace("OUTSIDE", str(outside)))
+        yield name.replace("OUTSIDE", str(outside)), member
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
 @pytest.mark.parametrize(
-    ("kind", "number"), [*(("gzip", n) for n in range(13)), *(("zip", n) for n in range(10))]
+    ("kind", "escape"),
+    [("gzip", each) for each in ESCAPES]
+    + [("zip", each) for each in ESCAPES if not each.startswith("hard link")],
 )
-def test_no_member_writes_outside(unpacked, cached, tmp_path, kind, number):
+def test_no_member_writes_outside(unpacked, cached, tmp_path, kind, escape):
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "kept").write_text("kept")
@@ -176,7 +199,7 @@ def test_no_member_writes_outside(unpacked, cached, tmp_path, kind, number):
 
     before = state()
     try:
-        unpacked(PACKERS[kind](escapes(outside)[number]))
+        unpacked(PACKERS[kind](aimed_at(outside, ESCAPES[escape])))
     except SurroundingsError:
         assert cached() == []
     assert state() == before

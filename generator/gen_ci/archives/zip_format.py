@@ -65,5 +65,7 @@ def _content(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Iterator[bytes]
 def _explained() -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except (*_DAMAGE, OSError) as error:
+        if isinstance(error, OSError) and error.errno:  # that of bz2 has no number
+            raise
         raise BadArchiveError(f"it is damaged ({error})") from None
