@@ -178,7 +178,8 @@ def test_reports_that_leak_are_removed_and_the_others_stay(guard, kit, tmp_path)
 
     leaks = guard.clear_reports(reports)
     assert sorted(each.name for each in reports.rglob("*")) == ["kept", "logs", "loop"]
-    assert (len(leaks), "SIGN" in str(leaks)) == (4, False)
+    assert len(leaks) == 4
+    assert "SIGN" not in str(leaks)
     assert (tmp_path / "elsewhere/licence").exists()
 
 
@@ -203,7 +204,10 @@ NAMES = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=
 def test_tarfile_reads_the_headers_that_are_written(name, link, time, size):
     written = header(Member(name, size, mode=0o751, time=time, link=link))
     ours = next(tar_members(Cursor(iter([written]))))
-    assert (ours.name, ours.link, ours.size, ours.time) == (name, link, size, time)
+    assert ours.name == name
+    assert ours.link == link
+    assert ours.size == size
+    assert ours.time == time
     with tarfile.open(fileobj=io.BytesIO(written), mode="r:") as archive:
         read = archive.next()
     assert (read.name.rstrip("/"), read.linkname, read.size) == (name.rstrip("/"), link, size)

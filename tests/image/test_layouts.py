@@ -193,7 +193,10 @@ def test_code_seen_through_two_buses_fills_both_regions_and_grows_once(link):
 def test_a_region_inside_another_is_measured_too(link):
     regions = {"dma": region(0x20000400, 2048, buffers=1000)}
     image, ram = link(BSS, regions=regions)
-    assert (ram.used, ram.over, image.regions[2].used, image.regions[2].over) == (2096, 0, 1072, 24)
+    assert ram.used == 2096
+    assert ram.over == 0
+    assert image.regions[2].used == 1072
+    assert image.regions[2].over == 24
 
 
 def test_a_section_that_was_put_into_an_inner_region_has_to_fit_it(link):

@@ -37,10 +37,8 @@ def test_modes_times_and_links_reach_a_fresh_checkout(gen_ci, write_matrix, tmp_
     assert gen_ci("run", "use", cwd=there).returncode == 0
     out = folder_of("use", there) / "sortie é"
     assert (out.parent / "said").read_text() == "hello\n"
-    assert ((out / "tool").stat().st_mode & 0o777, (out / "tool").stat().st_mtime) == (
-        0o751,
-        1e9 + 0.25,
-    )
+    assert (out / "tool").stat().st_mode & 0o777 == 0o751
+    assert (out / "tool").stat().st_mtime == 1e9 + 0.25
     assert (out / "hard").samefile(out / "tool")
     links = [str((out / name).readlink()) for name in ("soft", "absolute", "system")]
     assert links == ["tool", "tool", "/bin/sh"]
@@ -157,7 +155,8 @@ def test_a_report_that_leaks_is_removed_and_fails_the_job(run, tmp_path, ending)
     script = f"mkdir -p $R; echo $TOKEN | gzip > $R/x; {ending}"
     stage = f"{{secrets: TOKEN, env: {{R: gen-ci-out/reports/s}}, run: '{script}'}}"
     result = run(f"repository: Acme/fw\nstages: {{s: {stage}}}", env={"TOKEN": TOKEN})
-    assert (result.returncode, "the report s/x was removed" in result.stderr) == (1, True)
+    assert result.returncode == 1
+    assert "the report s/x was removed" in result.stderr
     assert {each.name for each in (tmp_path / "gen-ci-out/reports/s").iterdir()} == {
         "result.json",
         "summary.md",

@@ -164,7 +164,8 @@ def test_a_mark_excuses_only_what_the_program_does(
     attempt, output, cancel_at, is_excused, first_fault
 ):
     result = attempt(Program({1: output}, exit_code=0), broken="why", cancel_at=cancel_at)
-    assert (result.broken == "why", result.faults[0]) == (is_excused, first_fault)
+    assert result.broken == ("why" if is_excused else "")
+    assert result.faults[0] == first_fault
     assert bool(result.remedies) == (output == NO_LICENCE)
 
 

@@ -64,7 +64,10 @@ def read(expect, *chunks):
 def test_verdicts_whole_and_byte_by_byte(expect, output, fault):
     faults = read(expect, output).faults()
     assert faults == read(expect, *(bytes([byte]) for byte in output)).faults()
-    assert fault in faults[0] if fault else not faults
+    if fault:
+        assert fault in faults[0]
+    else:
+        assert faults == []
 
 
 @pytest.mark.parametrize(

@@ -140,7 +140,10 @@ def test_dialects(framework, dialect):
 )
 def test_a_count_rests_on_cases_that_were_seen_to_run(framework, output, fault):
     faults = read(framework, output).faults()
-    assert fault in faults[0] if fault else not faults
+    if fault:
+        assert fault in faults[0]
+    else:
+        assert faults == []
 
 
 def test_a_repeated_unity_case_counts_once():

@@ -36,13 +36,11 @@ def compared(printed, equal, **tolerances):
     ],
 )
 def test_the_edge_of_a_tolerance(equal, tolerances, inside, outside):
-    found = {
-        printed: list(compared(printed, equal, **tolerances).faults())
-        for printed in f"{inside} {outside}".split()
-    }
-    assert found == {each: [] for each in inside.split()} | {
-        each: [f"value 0 is {each}, not {equal}"] for each in outside.split()
-    }
+    for printed in inside.split():
+        assert list(compared(printed, equal, **tolerances).faults()) == []
+    for printed in outside.split():
+        faults = list(compared(printed, equal, **tolerances).faults())
+        assert faults == [f"value 0 is {printed}, not {equal}"]
 
 
 def test_values_are_counted_across_lines_and_the_first_of_equal_errors_is_named():

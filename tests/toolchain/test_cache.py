@@ -128,7 +128,10 @@ def test_two_fetches_at_once_share_one_install(web, start, cache, cached):
     assert "waiting for another gen-ci" in second.stderr.readline()
     web.released.set()
     assert first.communicate()[0] == second.communicate()[0] != ""
-    assert (first.returncode, second.returncode, len(web.seen), cached()) == (0, 0, 1, INSTALLED)
+    assert first.returncode == 0
+    assert second.returncode == 0
+    assert len(web.seen) == 1
+    assert cached() == INSTALLED
 
 
 def test_a_full_disk_leaves_nothing_and_the_next_run_succeeds(cache, tmp_path):

@@ -64,10 +64,8 @@ def test_a_job_keeps_its_patch_and_another_does_not_get_it(install):
     first = install()
     (folder_of(first) / "include/a.h").write_text("patched")
     second = install()
-    assert [(folder_of(each) / "include/a.h").read_text() for each in (first, second)] == [
-        "patched",
-        "1",
-    ]
+    assert (folder_of(first) / "include/a.h").read_text() == "patched"
+    assert (folder_of(second) / "include/a.h").read_text() == "1"
     assert (first.release(), second.release()) == (False, False)
 
 
@@ -90,15 +88,22 @@ def test_a_job_that_is_alone_shares_with_no_other(web, install, first, second):
 
 
 def test_the_identity_follows_the_toolchain(web, matrix, install, tmp_path):
-    seen = [install().identity, install().identity]
+    def identity():
+        first, again = install().identity, install().identity
+        assert first == again
+        return first
+
+    of_the_archive = identity()
     matrix({"archive": web.offer(tgz(KIT | {"more": ""})), "path": "bin"})
-    seen.append(install().identity)
-    (programs := tmp_path / "kit/deep/down/bin").mkdir(parents=True)
+    of_another_archive = identity()
+
+    compiler = tmp_path / "kit/deep/down/bin/vendor-cc"
+    compiler.parent.mkdir(parents=True)
     matrix({"installed": "kit", "path": "deep/down/bin"})
-    for text in ("old", "newer"):
-        (programs / "vendor-cc").write_text(text)
-        seen += [install().identity, install().identity]
-    assert [seen.index(each) for each in seen] == [0, 0, 2, 3, 3, 5, 5]
+    compiler.write_text("old")
+    as_installed = identity()
+    compiler.write_text("newer")
+    assert len({of_the_archive, of_another_archive, as_installed, identity()}) == 4
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import random
+import signal
 import time
 from pathlib import Path
 from urllib.parse import parse_qs
@@ -108,8 +109,8 @@ def test_no_credential_reaches_a_file_a_log_or_a_child(cloud, proxy, matrix, gen
     matrix({"kind": "xtensa", "archive": tools}, config=config)
     sessions, job = record_sessions(proxy), cloud.job(via=proxy)
     files = {name: tmp_path / name for name in ("GITHUB_ENV", "GITHUB_PATH")}
-    spying = {"BASH_ENV": tmp_path / "hook"}
-    result = gen_ci("fetch", "dsp", env=job | files | spying | {"HOME": tmp_path})
+    spying = {"BASH_ENV": tmp_path / "hook", "HOME": tmp_path}
+    result = gen_ci("fetch", "dsp", env=job | files | spying)
 
     assert result.returncode == 0, result.stderr
     assert "XTENSA_CORE=" in (tmp_path / "child").read_text()
@@ -217,7 +218,7 @@ def test_ctrl_c_does_not_wait_for_a_stalled_store(cloud, proxy, start, cached):
     proxy.tamper = lambda seen, answer: answer._replace(cut=1 << 16, stall=seen.is_download)
     process = start("fetch", "dsp", env=cloud.job(via=proxy))
     assert proxy.stalled.wait(60)
-    process.send_signal(2)
+    process.send_signal(signal.SIGINT)
     assert process.communicate(timeout=60)[1].endswith("\ngen-ci: interrupted\n")
     assert (process.returncode, cached()) == (130, [])
 

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import re
+import signal
 import subprocess
 
 import pytest
@@ -35,6 +36,7 @@ def _project(matrix):
 
 
 def marks(result):
+    """Each subject of the report with its mark, such as `ok`. The mark has a column of its own."""
     lines = (line for line in result.stdout.splitlines() if not line.startswith(" "))
     return {line[11:].partition(":")[0]: line[:9].strip() for line in lines}
 
@@ -132,7 +134,8 @@ def test_the_shell_scripts_are_clean(gen_ci, need):
 
 def test_bad_usage(gen_ci, write_matrix):
     result = gen_ci("store", "policy", "--repository", "https://github.com/Me/fw")
-    assert (result.returncode, "expected OWNER/NAME" in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert "expected OWNER/NAME" in result.stderr
     write_matrix("stages: {build: {run: make}}")
     result = gen_ci("store", "check")
     assert (result.returncode, result.stderr) == (2, "gen-ci: matrix.yaml has no `store`\n")
@@ -190,7 +193,8 @@ def test_publish_checks_every_file_before_it_sends_any(
     for each in ("core.tgz", "tool.tgz", "tools.tgz"):
         (tmp_path / each).write_bytes(CORE)
     result = gen_ci("store", "publish", "core.tgz", name, env=cloud.owner())
-    assert (result.returncode, message in result.stderr) == (2, True)
+    assert result.returncode == 2
+    assert message in result.stderr
     assert cloud.s3.list_objects_v2(Bucket="home", Prefix="core")["KeyCount"] == 0
 
 
@@ -237,7 +241,7 @@ def test_ctrl_c(cloud, proxy, start, tmp_path, action):
     proxy.tamper = lambda _, answer: answer._replace(body=answer.body + b" ", cut=0, stall=True)
     process = start("store", *action, env=cloud.owner() | {"AWS_ENDPOINT_URL": proxy.url})
     assert proxy.stalled.wait(60)
-    os.killpg(process.pid, 2)
+    os.killpg(process.pid, signal.SIGINT)
     proxy.released.set()  # boto3 lets the parts in flight end, then abandons the upload
     assert process.communicate(timeout=60)[1].endswith("gen-ci: interrupted\n")
     assert process.returncode == 130

@@ -56,7 +56,9 @@ def test_other_content_is_replaced_only_on_request(gen_ci, upload, stored):
     assert upload(GOOD).detail.startswith("uploaded")
     assert upload(GOOD).detail.startswith("already published")
     refused = upload(OTHER)
-    assert (refused.is_ok, "--replace" in refused.detail, stored()) == (False, True, GOOD)
+    assert refused.is_ok is False
+    assert "--replace" in refused.detail
+    assert stored() == GOOD
     assert gen_ci("store", "publish", "--replace", "tools.tgz").returncode == 0
     assert stored() == OTHER
 
@@ -115,7 +117,8 @@ def test_another_store_gets_no_checksum_trailer(
 def test_a_cut_off_object_gets_no_digest(cloud, project, progress):
     cloud.s3.put_object(Bucket="home", Key="tools.tgz", Body=GOOD[:50_000])
     [line] = publish.record(project, progress)
-    assert (line.is_ok, "cut off" in line.detail) == (False, True)
+    assert line.is_ok is False
+    assert "cut off" in line.detail
     assert cloud.s3.head_object(Bucket="home", Key="tools.tgz")["Metadata"] == {}
 
 
@@ -141,7 +144,8 @@ def test_check_finds_what_fetch_refuses(cloud, project, install, progress, conte
     with pytest.raises(SurroundingsError):
         install()
     *_, line = check.check(project, progress, check_archive)
-    assert (line.is_ok, cause in line.detail) == (False, True)
+    assert line.is_ok is False
+    assert cause in line.detail
 
 
 def test_check_finds_the_archive_of_another_core(cloud, project, matrix, progress):
@@ -155,7 +159,9 @@ def test_check_finds_the_archive_of_another_core(cloud, project, matrix, progres
 def test_check_finds_a_core_with_too_many_keys(project, matrix, progress):
     file = matrix({}, archives={f"A{n}": {"key": f"{n}{'k/' * 400}.tgz"} for n in range(3)})
     *_, line = check.check(load(file), progress, check_archive)
-    assert (line.subject, line.is_ok, "STS takes 2048" in line.detail) == ("dsp", False, True)
+    assert line.subject == "dsp"
+    assert line.is_ok is False
+    assert "STS takes 2048" in line.detail
 
 
 def test_a_refusal_by_kms_is_named(cloud, project, proxy, install):
@@ -179,7 +185,6 @@ def test_only_a_matrix_that_needs_more_asks_to_renew_the_policy(matrix):
         archives = {f"A{number}": {"key": key} for number, key in enumerate(keys)}
         return "\n".join(renewal.header_lines(load(matrix({}, archives=archives))))
 
-    assert 'allow the key "b.tgz": renew' in renewal.notice(
-        header("a.tgz"), header("a.tgz", "b.tgz")
-    )
-    assert renewal.notice(header("a.tgz", "b.tgz"), header("b.tgz")) is None
+    both = header("a.tgz", "b.tgz")
+    assert 'allow the key "b.tgz": renew' in renewal.notice(header("a.tgz"), both)
+    assert renewal.notice(both, header("b.tgz")) is None

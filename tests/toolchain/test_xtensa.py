@@ -96,7 +96,8 @@ def test_the_stand_ins_refuse_a_wrong_registry_or_licence(xtensa, install, wrong
     environment |= {name: value.format(core=core) for name, value in wrong.items()}
     for program in ("xt-clang", "xt-clang++", "xt-run"):
         result = subprocess.run([program], env=environment, capture_output=True, text=True)
-        assert (result.returncode, message in result.stderr) == (1, True)
+        assert result.returncode == 1
+        assert message in result.stderr
 
 
 def test_cores_share_their_tools(xtensa, web, install):
@@ -167,10 +168,8 @@ def test_installed_tools_with_the_core_registered(xtensa, matrix, install, depth
     matrix({"kind": "xtensa", "installed": {"variable": "XT"}}, config={"name": NAME})
     folder = [tools, *tools.parents][depth]
     installed = install(env={"XT": str(folder), "LM_LICENSE_FILE": "27000@localhost"})
-    assert (installed.path, installed.variables["XTENSA_SYSTEM"]) == (
-        fetched.path,
-        str(tools / "config"),
-    )
+    assert installed.path == fetched.path
+    assert installed.variables["XTENSA_SYSTEM"] == str(tools / "config")
 
 
 def moved(params):
