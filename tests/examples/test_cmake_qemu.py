@@ -27,7 +27,7 @@ def test_says_no_change_and_then_names_a_slower_function(example, run, edit, tmp
     assert "Detecting C compiler" in base_log  # it is a clean job of its own
 
     edit("main.c", "int bit = 0", "volatile int bit = 0")
-    edit("matrix.yaml", "compare: true # and", "compare: {cycles: 1%} # and")
+    edit("matrix.yaml", "compare: true # shows how", "compare: {cycles: 1%} # shows how")
     result = run("--against", "HEAD")
     assert result.jobs == {"build-lx106": "passed", "test-lx106": "failed"}, result.log
     assert re.search(r"self-test .* instructions .* limit of 1%; \+\d+ in main", result.stdout)
