@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from gen_ci.archives.chunks import Cursor
 from gen_ci.archives.decompress import zstd
 from gen_ci.archives.member import Member
-from gen_ci.archives.tar_format import header, tar_members
+from gen_ci.archives.tar_format import END, header, tar_members
 from gen_ci.errors import FailureError
 from gen_ci.guard import check as guard_module
 from gen_ci.guard.check import DEPTH_LIMIT, Guard, LeakError
@@ -195,6 +195,13 @@ def test_a_cache_is_checked_inside_its_wheels(guard, tmp_path):
     (tmp_path / "body").write_bytes(zip_bytes({"a": COMPILER}))
     with pytest.raises(FailureError, match="body would carry a copy"):
         guard.check_folder(tmp_path)
+
+
+def test_gnu_tar_reads_the_headers_that_are_written(tmp_path):
+    name, time = "é" * 120, 1_700_000_000_123_456_789
+    written = header(Member(name, mode=0o751, time=time)) + END
+    subprocess.run(["tar", "-xf", "-"], input=written, cwd=tmp_path, check=True)
+    assert (tmp_path / name).stat().st_mtime_ns == time
 
 
 NAMES = st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1, max_size=150)
