@@ -70,6 +70,14 @@ def test_a_reserve_that_cannot_be_checked_fails(project, run, name, exit_code):
     assert (fault in result.log) == bool(exit_code)
 
 
+def test_a_reserve_fails_where_there_is_no_profile_at_all(project, run):
+    memory = {"flash": FLASH, "ram": RAM | {"reserve": {"stack": 4096}}}
+    simulator = {"command": ["echo", "the end", "{program}"]}
+    project({"counted": COUNTED}, core={"memory": memory, "simulator": simulator})
+    (fault,) = run().tests["counted"]["faults"]
+    assert "cannot be checked: its command starts no `qemu-system-*`" in fault
+
+
 def test_a_loop_that_waits_is_not_comparable(project, run, tmp_path):
     project({"waits": "waits.c", "counted": COUNTED}, compare={"cycles": 0, "stack": 0})
     commit_all(tmp_path)

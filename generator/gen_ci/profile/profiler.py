@@ -81,6 +81,12 @@ class Profiler:
                 if crash is not None:  # its handler may have taken a stack of its own
                     trace.forget_after(crash)
             self._add_stack(test, test.profile, program, trace)
+        no_peak = test.unprofiled or (test.profile and test.profile.no_stack)
+        if no_peak and has_reserve(self._regions) and not test.faults:
+            test.faults.append(
+                f"the `reserve` for its stack cannot be checked: {no_peak}; to keep the room "
+                "without this check, give the reserve another name, such as `stacks`"
+            )
 
     def job_profile(self) -> JobProfile:
         profile = JobProfile()
@@ -142,11 +148,6 @@ class Profiler:
                     largest = program.function_at(by_size[-1])
                     fault += f"; the largest frame is that of {largest}, {frames[by_size[-1]]:,}"
                 test.faults.append(self._workspace.for_people(fault))
-        if profile.no_stack and has_reserve(self._regions) and not test.faults:
-            test.faults.append(
-                f"the `reserve` for its stack cannot be checked: {profile.no_stack}; to keep the "
-                "room without this check, give the reserve another name, such as `stacks`"
-            )
 
     def _explain_failure(
         self,
