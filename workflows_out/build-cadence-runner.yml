@@ -64,8 +64,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - id: gate
         run: gen-ci job gate
@@ -100,8 +102,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci --check
       - name: Clean up
@@ -135,8 +139,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci audit
       - name: Clean up
@@ -196,8 +202,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -282,8 +290,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -365,8 +375,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -445,8 +457,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -514,8 +528,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -605,8 +621,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -681,8 +699,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -757,8 +777,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -848,8 +870,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -922,8 +946,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -981,8 +1007,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -1057,8 +1085,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -1131,8 +1161,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -1221,8 +1253,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -1326,8 +1360,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -1431,8 +1467,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -1536,8 +1574,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -1620,8 +1660,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -1694,8 +1736,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
@@ -1789,8 +1833,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -1877,8 +1923,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true

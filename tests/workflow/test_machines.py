@@ -121,6 +121,21 @@ def test_tidying_that_fails_says_why(jobs, kept_disk):
         run_self_hosted(jobs("stages: {a: {run: x}}")["a"]["steps"][1], kept_disk)
 
 
+def test_the_install_step_moves_a_gen_ci_that_an_earlier_job_left(kept_disk):
+    script = kept_disk / "kept/scripts/install-in-job"
+    script.parent.mkdir()
+    for version in ("old", "new"):
+        script.write_text(f"echo {version}")
+        commit_all(kept_disk / "kept")
+    (kept_disk / "matrix.yaml").write_text("name: a\ntool: ./kept\nstages: {a: {run: x}}")
+    commit_all(kept_disk)
+    git(kept_disk / "kept", "checkout", "--quiet", "HEAD^")
+
+    steps = yaml.safe_load(render(load(kept_disk / "matrix.yaml")))["jobs"]["a"]["steps"]
+    [install] = [step for step in steps if step.get("name") == "Install gen-ci"]
+    assert "new" in run_self_hosted(install, kept_disk).splitlines()
+
+
 @pytest.fixture
 def step_before_own_checkout(jobs, tmp_path):
     (tmp_path / "blocks").mkdir()

@@ -52,8 +52,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d './tools/gen ci'/scripts || git submodule status './tools/gen ci' 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 './tools/gen ci' ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh './tools/gen ci'/scripts/install-in-job
       - id: gate
         run: gen-ci -f customised.yaml job gate
@@ -78,8 +80,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d './tools/gen ci'/scripts || git submodule status './tools/gen ci' 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 './tools/gen ci' ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh './tools/gen ci'/scripts/install-in-job
       - run: gen-ci -f customised.yaml --check
 
@@ -112,8 +116,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d './tools/gen ci'/scripts || git submodule status './tools/gen ci' 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 './tools/gen ci' ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh './tools/gen ci'/scripts/install-in-job
       - run: gen-ci -f customised.yaml job python build
       - name: Make room
@@ -206,8 +212,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d './tools/gen ci'/scripts || git submodule update --init --depth=1 './tools/gen ci' ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d './tools/gen ci'/scripts || git submodule status './tools/gen ci' 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 './tools/gen ci' ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh './tools/gen ci'/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true

@@ -65,8 +65,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - id: gate
         run: gen-ci -f variants.yaml job gate
@@ -91,8 +93,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci -f variants.yaml --check
 
@@ -143,8 +147,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -227,8 +233,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -314,8 +322,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - run: exec gen-ci -f variants.yaml run "$GEN_CI_JOB"
         id: gen-ci
@@ -441,8 +451,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
@@ -574,8 +586,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
@@ -710,8 +724,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: env.GEN_CI_VARIANT_TYPE == 'f16'
         run: tools/fetch-vectors
@@ -770,8 +786,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true

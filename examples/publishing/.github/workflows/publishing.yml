@@ -52,8 +52,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - id: gate
         run: gen-ci job gate
@@ -78,8 +80,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - run: gen-ci --check
 
@@ -106,8 +110,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -166,8 +172,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - if: github.event_name != 'schedule'
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
@@ -289,8 +297,10 @@ jobs:
           enable-cache: false
       - name: Install gen-ci
         run: |
-          test -d ./third-party/gen-ci/scripts || git submodule update --init --depth=1 ./third-party/gen-ci ||
-            { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          if ! test -d ./third-party/gen-ci/scripts || git submodule status ./third-party/gen-ci 2>/dev/null | grep -q '^+'; then
+            git submodule update --init --depth=1 ./third-party/gen-ci ||
+              { echo '::error::cannot fetch gen-ci; if it is private, run gen-ci upgrade'; exit 3; }
+          fi
           sh ./third-party/gen-ci/scripts/install-in-job
       - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         continue-on-error: true
