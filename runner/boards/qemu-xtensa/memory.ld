@@ -42,7 +42,11 @@ SECTIONS {
 
   .bss (NOLOAD) : ALIGN(16) { *(.bss .bss.* COMMON) } > ram
 
-  __stack = ORIGIN(ram) + LENGTH(ram);
+  /* Above the stack, not on it: a frame of varying size would cost a profile its peak stack. */
+  board_arguments_end = ORIGIN(ram) + LENGTH(ram);
+  board_arguments = board_arguments_end - 128K;
+
+  __stack = board_arguments;
   __heap_start = ALIGN(16);
   __heap_end = __stack - 1M;
   ASSERT(__heap_start <= __heap_end, "the image leaves less than 1 MiB for the stack")

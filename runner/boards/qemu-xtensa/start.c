@@ -10,12 +10,17 @@
 int main(int argc, char** argv);
 void __libc_init_array(void);
 
+extern char* board_arguments[];  // memory.ld places both
+extern char board_arguments_end[];
+
 _Noreturn void board_start(void) {
-  int argc = simcall(SIMCALL_ARGC, 0, 0, 0);
-  char** argv = __builtin_alloca(simcall(SIMCALL_ARGV_SIZE, 0, 0, 0));
-  simcall(SIMCALL_ARGV, (intptr_t)argv, 0, 0);
+  if (simcall(SIMCALL_ARGV_SIZE, 0, 0, 0) > board_arguments_end - (char*)board_arguments) {
+    fputs("The arguments do not fit in the board's memory for them.\n", stderr);
+    _exit(EXIT_FAILURE);
+  }
+  simcall(SIMCALL_ARGV, (intptr_t)board_arguments, 0, 0);
   __libc_init_array();
-  exit(main(argc, argv));
+  exit(main(simcall(SIMCALL_ARGC, 0, 0, 0), board_arguments));
 }
 
 static const char* cause_name(unsigned cause) {
