@@ -12,6 +12,8 @@ namespace {
 
 using namespace executorch::runtime;
 
+constexpr int kUnwritten = 0x5A;  // as a float it is huge, where many patterns are nearly 0
+
 alignas(Pool::kTensorAlignment) uint8_t method_storage[RUNNER_METHOD_POOL];
 alignas(Pool::kTensorAlignment) uint8_t temp_storage[RUNNER_TEMP_POOL];
 
@@ -100,7 +102,8 @@ Failure Invocation::give_output_memory(size_t index) {
     return {};
   }
   const size_t bytes = output.toTensor().nbytes();
-  void* data = pool_.allocate_tensor(bytes);
+  // Not zeros, which are often right: a kernel must write all of its output, and read none of it.
+  void* data = memset(pool_.allocate_tensor(bytes), kUnwritten, bytes);
   return {"set an output", method_->set_output_data_ptr(data, bytes, index)};
 }
 

@@ -75,6 +75,11 @@ def test_a_report_fails_its_case_on_the_operators_line(cases, way, report):
     assert report in case.message.splitlines()[1]
 
 
+def test_a_kernel_cannot_count_on_a_cleared_output(cases):
+    assert cases["adds_to_output"].verdict == "failed"
+    assert "3 of 3 elements differ" in cases["adds_to_output"].message
+
+
 @pytest.mark.parametrize("way", ["undeclared", "declared_here"])
 def test_a_function_with_no_model_is_named_and_skips_only_its_case(cases, way):
     assert cases[way].verdict == "skipped"

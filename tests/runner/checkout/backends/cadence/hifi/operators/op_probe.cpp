@@ -23,6 +23,7 @@ static void probe(KernelRuntimeContext& context, Span<EValue*> stack) {
     case 6: xa_nn_elm_add_f32xf32_f32(out, in, in, 0); break;  // refused
     case 7: xa_nn_undeclared(out, in, count); break;  // undeclared
     case 8: xa_nn_declared_here(out); break;  // declared_here
+    case 9: for (int at = 0; at < count; ++at) out[at] += 2 * in[at]; break;  // adds_to_output
   }
 }
 
