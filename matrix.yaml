@@ -47,38 +47,50 @@ x-hifi-faults: &hifi-faults # gen-ci's docs/known-faults.md shows each
   "aten.atan2.bpte/broadcast/0": &rank it broadcasts a lower rank with a shape that it never sets
   "aten.bitwise_*.Tensor.bpte/broadcast/0": *rank
   "aten.pow.Tensor_Tensor.bpte/broadcast/0": *rank
+  aten.add.Tensor-mixed.bpte: &mixed it tests only the output's type, and takes integers for floats
+  aten.sub.Tensor-mixed.bpte: *mixed
+  aten.atan2-mixed.bpte: *mixed
   aten.fmod.Tensor-integers.bpte: it gives integers to the function for floats
+  aten.remainder.Tensor-integers.bpte: its result has the sign of the dividend, as C's has
   cadence.dequantize_per_tensor_asym32s.bpte: &asym16s the kernel list names the asym16s kernel
   cadence.quantize_per_tensor_asym16u.bpte/uint16/0: *asym16s
   cadence.quantize_per_tensor_asym32s.bpte/ties/0: it rounds a half away from zero
-  cadence.quantized_conv1d_nlc.per_tensor-library.bpte/padded_int8_groups1/0: it pads the height
+  "cadence.quantized_conv1d_nlc.per_tensor-*/pad*_int8_groups1/0": it pads the height
+  "cadence.quantized_conv1d_*-departures.bpte/one_channel_uint8*":
+    the library needs the weights' channels padded to a multiple of 4
   cadence.quantized_conv2d_nchw.bpte/plain_int8_groups2/0: &groups it writes nothing for groups
   cadence.quantized_conv2d_nchw.per_tensor.bpte/plain_int8_groups2/0: *groups
   cadence.quantized_conv2d_nchw.per_tensor-high_zero_point.bpte: *groups
+  "cadence.quantized_conv2d_nchw*-departures.bpte/*_groups2/0": *groups
   cadence.quantized_conv2d_nchw.per_tensor.bpte/padded_int8_groups1/0:
     &weights it ignores the zero point of int8 weights
   cadence.quantized_conv2d_nchw.per_tensor.bpte/plain_int8_groups3/0: *weights
   cadence.quantized_depthwise_conv1d_nlc.per_tensor.bpte/plain_1d_int8_groups3/0: *weights
-  "cadence.quantized_conv2d_n???_asym8u*": &uint8 it gives uint8 to the function for int8
-  "cadence.quantized_conv2d_n???_depthwise_asym8u*": *uint8
+  "cadence.quantized_conv2d_n???_asym8u*.per_tensor.bpte":
+    &uint8 it gives uint8 to the function for int8
+  "cadence.quantized_conv2d_n???_depthwise_asym8u*.per_tensor.bpte": *uint8
   "cadence.quantized_conv2d_n???_depthwise_asym8s*/dilated*": &dilation it ignores dilation
   cadence.quantized_max_pool2d_nhwc.bpte/dilated_int8/0: *dilation
-  "cadence.quantized_conv2d_nhwc_asym8s*": it reads its shapes as NCHW
+  "cadence.quantized_conv2d_nhwc_asym8s*.per_tensor.bpte": it reads its shapes as NCHW
   cadence.quantized_linear-per_channel.bpte: it uses the first channel's multiplier for all
-  "cadence.quantized_matmul*/*int8/0": it transposes Y by the shape of X
+  "cadence.quantized_matmul.bpte/*int8/0": &transpose it transposes Y by the shape of X
+  "cadence.quantized_matmul_*_asym8?.bpte/*int8/0": *transpose
   cadence.quantized_relu.bpte: &relu it clamps at the type's minimum, not at the zero point
   cadence.quantized_relu-wide.bpte: *relu
   "cadence.quantized_relu*.per_tensor.bpte": *relu
 x-vision-faults: &vision-faults
   operators: &vision-operators
-    aten.add.Tensor-integers.bpte: it aborts on any type but float
+    aten.add.Tensor-integers.bpte: &floats it aborts on any type but float
+    aten.add.Tensor-mixed.bpte: *floats
     "cadence.im2row*/*_last/0": with channels last, it orders each row otherwise than the reference
+    "cadence.quantized_conv2d_nhwc-departures.bpte/*_groups8/0":
+      &packed it aborts on depthwise weights, which have no dimension for input channels
     cadence.quantized_linear-per_channel.bpte: it takes only one multiplier
     cadence.quantized_linear.bpte/int16/0: &int16 it has no branch for int16
     cadence.quantized_linear.per_tensor.bpte/int16/0: *int16
     "cadence.quantized_matmul.bpte/int16*": *int16
     cadence.quantized_relu-wide.bpte: it holds input minus zero point in an int8
-  models: {int16_linear.bpte: *int16}
+  models: {int16_linear.bpte: *int16, int16_matmul.bpte: *int16}
 
 cores:
   lx106:
@@ -129,6 +141,7 @@ cores:
       <<: *vision-faults
       operators: # with no process for each case, an abort ends the whole bundle
         <<: *vision-operators
+        cadence.quantized_conv2d_nhwc-departures.bpte: *packed
         cadence.quantized_linear.bpte: *int16
         cadence.quantized_matmul.bpte: *int16
     simulator: *xt-run
@@ -223,7 +236,7 @@ x-reach: &reach # the gaps that the sweep is known to have; any other fails the 
           "*transposed*", cadence.rope*, cadence.sdpa*, cadence.where*, float_average*, float_cat*,
           float_choices*, float_convolution*, float_in_place*, float_lifetimes*, float_pads*,
           float_permutes_around*, float_repeats*, float_slices*, float_splits*, float_svd*,
-          float_transfer*, float_vector*, int8_branches*, int8_depthwise*,
+          float_transfer*, float_vector*, int8_branches*, int8_depthwise*, int16_softmax*,
         ]
       hifi does not list these operators: [
         aten.add.Scalar*, aten.any*, aten.clamp.bpte, aten.empty*, aten.eq.Scalar*, aten.expand*,
@@ -244,7 +257,7 @@ x-reach: &reach # the gaps that the sweep is known to have; any other fails the 
         cadence.quantized_linear_*, cadence.quantized_matmul_*, cadence.quantized_max*,
         cadence.quantized_relu_*, audio*, image*, float_constants*, float_means*, float_permutes*,
         float_views*, int8_batch*, int8_fused*, int8_max*, int8_one*, int8_pointwise*,
-        int8_residual*, int8_typed*,
+        int8_residual*, int8_typed*, int16_image*,
       ]
     unreached:
       the backend does not declare them in Python: cadence::quantized_conv.*

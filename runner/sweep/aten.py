@@ -96,7 +96,9 @@ _GENERIC: Recipes = {
     "select_copy.int": unary(1, 2),
     "sigmoid": unary(),
     "slice_copy.Tensor": each(stepped=(2, 1, 6, 2), middle=(1, 1, 3)),
-    "split_with_sizes_copy": unary([2, 4, 1], 2),
+    "split_with_sizes_copy": each(
+        first=([1, 1], 0), last=([2, 4, 1], 2), from_the_end=([1, 2], -2)
+    ),
     "sub.Tensor": binary(alpha=3),
     "sum.dim_IntList": each(last=([2], True), outer=([0, 1], False)),
     "transpose_copy.int": unary(0, 2),

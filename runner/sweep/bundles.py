@@ -3,14 +3,23 @@
 from collections.abc import Callable
 from functools import partial
 
-from sweep import aten, convolutions, elementwise, fast_paths, products, repository, unlisted
+from sweep import (
+    aten,
+    beside_faults,
+    convolutions,
+    elementwise,
+    fast_paths,
+    products,
+    repository,
+    unlisted,
+)
 from sweep.draw import Draw
 from sweep.graphs import MODELS
 from sweep.models import export_model
 from sweep.operators import export_operator
 
 RECIPES = convolutions.RECIPES | products.RECIPES | elementwise.RECIPES | aten.RECIPES
-RECIPES |= unlisted.RECIPES | fast_paths.RECIPES
+RECIPES |= unlisted.RECIPES | fast_paths.RECIPES | beside_faults.RECIPES
 
 _MODELS = repository.with_own("MODELS", MODELS)
 _RECIPES = repository.with_own("RECIPES", RECIPES)

@@ -27,6 +27,12 @@ Recipes = dict[str, Recipe]
 EIGHT_BITS = (torch.int8, torch.uint8)
 
 
+def map_tensors(value: Any, function: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [map_tensors(item, function) for item in value]
+    return function(value) if isinstance(value, torch.Tensor) else value
+
+
 def label(dtype: torch.dtype) -> str:
     return str(dtype).removeprefix("torch.")
 

@@ -31,6 +31,21 @@ DILATED_1D = Window("dilated_1d", (13,), (4,), (1, 2), (0, 4), (1, 3))
 BATCHES = 2
 
 
+def plainest(rank: int) -> Window:
+    return Window("plain", (4, 5, 6)[-rank:], (2, 2, 3)[-rank:], [1] * rank, [0] * rank, [1] * rank)
+
+
+def departures(plain: Window) -> Iterator[Window]:
+    """Each has a stride, a padding or a dilation along just one axis."""
+    rank = len(plain.image)
+    for axis, side in enumerate("zyx"[-rank:]):
+        ones = [int(each == axis) for each in range(rank)]
+        twos = [each + 1 for each in ones]
+        yield plain._replace(name=f"stride_{side}", stride=twos)
+        yield plain._replace(name=f"padding_{side}", padding=ones)
+        yield plain._replace(name=f"dilation_{side}", dilation=twos)
+
+
 class Convolution(NamedTuple):
     window: Window
     dtype: torch.dtype
@@ -40,6 +55,7 @@ class Convolution(NamedTuple):
     groups: int = 2
     weight_zero_point: int | None = None  # drawn, if none is given
     packed: bool = False  # depthwise weights as [height, width, outputs]
+    batches: int = BATCHES
 
     @property
     def name(self) -> str:
@@ -52,7 +68,7 @@ def convolve(
 ) -> Iterator[Case]:
     for shape in shapes:
         window = shape.window
-        image = draw.quantized(shape.dtype, BATCHES, shape.inputs, *window.image)
+        image = draw.quantized(shape.dtype, shape.batches, shape.inputs, *window.image)
         depth = shape.inputs // shape.groups
         weight = Quantized(
             draw.integers(shape.weight_dtype, shape.outputs, depth, *window.kernel),
@@ -82,7 +98,7 @@ def _weight_zero_point(shape: Convolution, draw: Draw) -> int:
     return draw.randint(100, 123) if shape.weight_dtype == torch.uint8 else draw.randint(-30, -5)
 
 
-def _depthwise(window: Window, dtype: torch.dtype, packed: bool = False) -> Convolution:
+def depthwise(window: Window, dtype: torch.dtype, packed: bool = False) -> Convolution:
     return Convolution(window, dtype, dtype, inputs=3, outputs=9, groups=3, packed=packed)
 
 
@@ -97,7 +113,7 @@ def _convolutions_2d(layout: str) -> Recipes:
         Convolution(PADDED, int8, int8, inputs=3, outputs=5, groups=1),
         Convolution(DILATED_1D, int8, int8),
         Convolution(DILATED, int16, int8),
-        _depthwise(PLAIN, int8, packed=last),
+        depthwise(PLAIN, int8, packed=last),
     ]
     recipes: Recipes = {
         name: recipe(general[:2], per_tensor=False),
@@ -111,14 +127,14 @@ def _convolutions_2d(layout: str) -> Recipes:
         kinds = {
             "": [Convolution(window, dtype, dtype, groups=1) for window in (PLAIN, PADDED)],
             "_dilated": [Convolution(DILATED, dtype, dtype)],
-            "_depthwise": [_depthwise(window, dtype, last) for window in (PLAIN, DILATED)],
+            "_depthwise": [depthwise(window, dtype, last) for window in (PLAIN, DILATED)],
         }
         for kind, shapes in kinds.items():
             shapes = [shape._replace(weight_zero_point=symmetric) for shape in shapes]
             recipes[f"{name}{kind}_{types}.per_tensor"] = recipe(shapes)
     if last:
         windows = zip((PLAIN, DILATED, DILATED_1D), (uint8, int8, int8), strict=True)
-        shapes = [_depthwise(window, dtype, packed=True) for window, dtype in windows]
+        shapes = [depthwise(window, dtype, packed=True) for window, dtype in windows]
         recipes["cadence.quantized_conv2d_depthwise_nhwc"] = recipe(shapes)
     return recipes
 
@@ -138,7 +154,7 @@ def _convolutions_1d(layout: str) -> Recipes:
         f"cadence.quantized_conv1d_{layout}": recipe([*general, flat], per_tensor=False),
         f"cadence.quantized_conv1d_{layout}.per_tensor": recipe(general),
         f"cadence.quantized_depthwise_conv1d_{layout}.per_tensor": recipe(
-            [_depthwise(window, dtype) for window, dtype in pairs]
+            [depthwise(window, dtype) for window, dtype in pairs]
         ),
     }
 
@@ -165,6 +181,8 @@ def im2row(draw: Draw, *, per_tensor: bool) -> Iterator[Case]:
         (DILATED, torch.int8, False),
         (DILATED, torch.uint8, True),
         (dense, torch.int8, True),
+        (DILATED, torch.float32, False),
+        (DILATED, torch.float32, True),
         (row, torch.float32, False),
         (row, torch.int8, True),
     ]:

@@ -9,11 +9,11 @@ from functools import partial
 
 import torch
 
+from sweep import aten
 from sweep.aten import SHAPE, Operand, positive, signed, whole
-from sweep.case import EIGHT_BITS, Case, Recipe, Recipes, label
-from sweep.convolutions import PADDED, PLAIN, Convolution, Window, convolve
-from sweep.draw import Draw, fixed_point, span
-from sweep.references import Multiplier
+from sweep.case import EIGHT_BITS, Case, Recipe, Recipes, label, map_tensors
+from sweep.convolutions import PADDED, PLAIN, Convolution, Window, convolve, departures, plainest
+from sweep.draw import Draw
 
 # nnlib broadcasts up to four dimensions, and a tensor of none has a loop of its own.
 PAIRS = {
@@ -21,6 +21,7 @@ PAIRS = {
     "first_grows": ((2, 1, 7), SHAPE),
     "second_grows": (SHAPE, (1, 3, 1)),
     "both_grow": ((2, 1, 3, 5), (2, 4, 1, 5)),
+    "last_grows": ((2, 3, 1), SHAPE),
     "lower_rank": ((3, 1), SHAPE),
     "five_dimensions": ((2, 1, 3, 2, 1), (2, 2, 1, 2, 3)),
     "scalar_first": ((), SHAPE),
@@ -46,14 +47,31 @@ def integers(draw: Draw, *shape: int) -> torch.Tensor:
     return draw.integers(torch.int32, *shape, among=[*range(-40, 0), *range(1, 40)])
 
 
-def divide_and_round(draw: Draw) -> Iterator[Case]:
+def in_doubles(recipe: Recipe, draw: Draw) -> Iterator[Case]:
+    """No library function takes doubles, so these cases must end up in the operator's own loop."""
+
+    def widen(tensor: torch.Tensor) -> torch.Tensor:
+        return tensor.double() if tensor.is_floating_point() else tensor
+
+    for case in recipe(draw):
+        yield case._replace(arguments=map_tensors(case.arguments, widen))
+
+
+def mixed(draw: Draw) -> Iterator[Case]:
+    """An operator must look at the types of both operands."""
+    for order, (x, y) in {"float": (positive, integers), "int": (integers, positive)}.items():
+        for case in pairs(["same_shape", "scalar_first", "scalar_second"], x, y)(draw):
+            yield case._replace(name=f"{order}_first_{case.name}")
+
+
+def divide_and_round(x: Operand, y: Operand, draw: Draw) -> Iterator[Case]:
     for mode in "floor", "trunc":
-        for case in pairs(["same_shape", "both_grow"], y=divisor, rounding_mode=mode)(draw):
+        for case in pairs(["same_shape", *FOUR_DIMENSIONS], x, y, rounding_mode=mode)(draw):
             yield case._replace(name=f"{mode}_{case.name}")
 
 
 def clamp(draw: Draw) -> Iterator[Case]:
-    for name in "same_shape", "both_grow", "lower_rank":
+    for name in "same_shape", "last_grows", *SAME_RANK, *FOUR_DIMENSIONS[1:]:
         shape, limits = PAIRS[name]
         x, low, high = signed(draw, *shape), -positive(draw, *limits), positive(draw, *limits)
         yield Case(f"{name}_low", (x, low, None))
@@ -66,6 +84,9 @@ def where(draw: Draw) -> Iterator[Case]:
         ("same_shape", SHAPE, PAIRS["same_shape"]),
         ("both_grow", (2, 4, 3, 5), PAIRS["both_grow"]),
         ("condition_grows", (3, 1), PAIRS["same_shape"]),
+        ("lower_rank", SHAPE, PAIRS["lower_rank"]),
+        ("scalar_second", SHAPE, PAIRS["scalar_second"]),
+        ("five_dimensions", (2, 2, 3, 2, 3), PAIRS["five_dimensions"]),
     ]:
         yield Case(name, (draw.booleans(*condition), *(draw.floats(*each) for each in shapes)))
 
@@ -100,16 +121,9 @@ def softmax(draw: Draw) -> Iterator[Case]:
     yield Case("first_of_four", (draw.floats(3, 2, 4, 5), 0, False))
 
 
-def relu(types: Sequence[torch.dtype], draw: Draw) -> Iterator[Case]:
-    """The quantiser gives an output that is never negative the lowest zero point."""
-    for dtype in types:
-        multiplier, shift = fixed_point(draw.scale(1))
-        x, lowest = draw.quantized(dtype, *SHAPE), span(dtype)[0]
-        yield Case(label(dtype), (x.values, x.zero_point, lowest, Multiplier(multiplier), shift))
-
-
 def quantized_add(dtype: torch.dtype, draw: Draw) -> Iterator[Case]:
-    for name, shapes in ("one_first", ((1,), SHAPE)), ("one_second", (SHAPE, (1,))):
+    ones = {"one_first": ((1,), SHAPE), "one_second": (SHAPE, (1,))}
+    for name, shapes in (ones | {name: PAIRS[name] for name in FOUR_DIMENSIONS}).items():
         x, y = (draw.quantized(dtype, *shape) for shape in shapes)
         operands = x.values, draw.scale(), x.zero_point, y.values, draw.scale(), y.zero_point
         yield Case(name, (*operands, 2**-4, draw.zero_point(dtype)))
@@ -120,6 +134,26 @@ def _convolution(window: Window, dtype: torch.dtype, **shape: int) -> Convolutio
     symmetric = 0 if dtype == torch.int8 else None
     plain = Convolution(window, dtype, dtype, 8, 8, groups=1, weight_zero_point=symmetric)
     return plain._replace(**shape)
+
+
+def _departures(rank: int, dtype: torch.dtype, channels_last: bool) -> Iterator[Convolution]:
+    """Each differs in one way from the plainest convolution, so that each of an operator's tests
+    is, in some case, the only one that keeps it from the library."""
+    plain = plainest(rank)
+    yield from (_convolution(window, dtype) for window in departures(plain))
+    yield _convolution(plain, dtype, groups=2)
+    yield _convolution(plain, dtype, groups=8, packed=channels_last and rank == 2)
+    yield _convolution(plain._replace(name="one_channel"), dtype, inputs=1)
+
+
+def _one_departure() -> Iterator[tuple[str, Recipe]]:
+    for rank, layout in (1, "ncl"), (1, "nlc"), (2, "nchw"), (2, "nhwc"):
+        last = layout.endswith("c")
+        shapes = [each for dtype in EIGHT_BITS for each in _departures(rank, dtype, last)]
+        recipe = partial(convolve, shapes, channels_last=last)
+        yield f"conv{rank}d_{layout}.per_tensor-departures", recipe
+        if rank == 2:  # the DSPs list this form only for images
+            yield f"conv2d_{layout}-departures", partial(recipe, per_tensor=False)
 
 
 def _convolutions() -> Iterator[tuple[str, Recipe]]:
@@ -142,13 +176,19 @@ def _convolutions() -> Iterator[tuple[str, Recipe]]:
         yield f"depthwise_conv1d_{layout}", recipe(depthwise)
 
 
+# HiFi gives these to the library if their tensors hold floats.
+_FOR_FLOATS = [
+    *("_softmax", "atan2", "bmm", "clamp.Tensor", "div.Tensor", "hardtanh", "maximum", "mean.dim"),
+    *("minimum", "mm", "pow.Tensor_Tensor", "rsqrt", "sigmoid", "tanh", "where.self"),
+]
 _ATEN: Recipes = {
     "_softmax-rows": softmax,
     **{f"{op}.Tensor-shapes": pairs(list(PAIRS)) for op in ("add", "sub", "mul")},
     "div.Tensor-shapes": pairs(list(PAIRS), y=divisor),
-    "div.Tensor_mode-shapes": divide_and_round,
-    **{f"{op}-shapes": pairs(FOUR_DIMENSIONS) for op in ("maximum", "minimum")},
-    "remainder.Tensor-shapes": pairs(FOUR_DIMENSIONS, y=divisor),
+    "div.Tensor_mode-shapes": partial(divide_and_round, signed, divisor),
+    "div.Tensor_mode-integers": partial(divide_and_round, integers, integers),
+    **{f"{op}-shapes": pairs(list(PAIRS)) for op in ("maximum", "minimum")},
+    **{f"{op}.Tensor-shapes": pairs(list(PAIRS), y=divisor) for op in ("remainder", "fmod")},
     "atan2-shapes": pairs(SAME_RANK),
     "pow.Tensor_Tensor-shapes": pairs(SAME_RANK, x=positive),
     **{
@@ -161,8 +201,11 @@ _ATEN: Recipes = {
     },
     **{
         f"{op}.Tensor-integers": pairs(["same_shape", "both_grow"], integers, integers)
-        for op in ("add", "sub", "mul", "fmod")
+        for op in ("add", "sub", "mul", "div", "fmod", "remainder")
     },
+    **{f"{op}-doubles": partial(in_doubles, aten.RECIPES[f"aten.{op}"]) for op in _FOR_FLOATS},
+    **{f"{op}.Tensor-mixed": mixed for op in ("add", "sub", "mul", "div", "fmod", "remainder")},
+    **{f"{op}-mixed": mixed for op in ("atan2", "maximum", "minimum")},
     "bmm-tall": lambda draw: [Case("uneven", (draw.floats(2, 5, 3), draw.floats(2, 3, 4)))],
     "cat-integers": concatenate,
     "clamp.Tensor-shapes": clamp,
@@ -173,11 +216,9 @@ _ATEN: Recipes = {
 }
 _QUANTIZED: Recipes = {
     **{f"{name}.per_tensor-library": recipe for name, recipe in _convolutions()},
-    "relu.per_tensor-lowest_zero_point": partial(relu, EIGHT_BITS),
-    "relu_asym8s_asym8s.per_tensor-lowest_zero_point": partial(relu, [torch.int8]),
-    "relu_asym8u_asym8u.per_tensor-lowest_zero_point": partial(relu, [torch.uint8]),
-    "add_asym8sxasym8s_asym8s.per_tensor-one_element": partial(quantized_add, torch.int8),
-    "add_asym8uxasym8u_asym8u.per_tensor-one_element": partial(quantized_add, torch.uint8),
+    **dict(_one_departure()),
+    "add_asym8sxasym8s_asym8s.per_tensor-shapes": partial(quantized_add, torch.int8),
+    "add_asym8uxasym8u_asym8u.per_tensor-shapes": partial(quantized_add, torch.uint8),
 }
 
 RECIPES: Recipes = {

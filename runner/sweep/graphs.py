@@ -184,6 +184,18 @@ _QUANTIZED = {
     "int16_linear": _chain(
         CUBE, nn.Linear(5, 6), quantizer=quantizers.CadenceWith16BitLinearActivationsQuantizer
     ),
+    "int16_image": _chain(
+        _IMAGE,
+        nn.Conv2d(3, 4, (2, 3)),
+        quantizer=quantizers.CadenceWith16BitConvActivationsQuantizer,
+    ),
+    "int16_matmul": Model(
+        Graph(torch.matmul),
+        [CUBE, (3, 5, 6)],
+        quantizers.CadenceWith16BitMatmulActivationsQuantizer,
+    ),
+    "int16_softmax": _chain(CUBE, nn.Softmax(-1), quantizer=quantizers.CadenceWithSoftmaxQuantizer),
+    "int8_scaled_first": _between(lambda x: torch.full((1,), 0.375) * x, 6),
 }
 
 _FLOATS = {

@@ -3,10 +3,10 @@
 from typing import Any
 
 import torch
-from executorch.exir import EdgeCompileConfig, ExecutorchBackendConfig, to_edge
-from executorch.exir.passes import MemoryPlanningPass
+from executorch.exir import EdgeCompileConfig, EdgeProgramManager, ExecutorchBackendConfig
+from executorch.exir.passes import MemoryPlanningPass, OpReplacePass
 
-from sweep.case import Case, Recipe
+from sweep.case import Case, Recipe, map_tensors
 from sweep.draw import Draw
 from sweep.references import for_kernel, for_reference
 from sweep.serialize import Example, serialize
@@ -21,14 +21,8 @@ class _Call(torch.nn.Module):
 
     def forward(self, *inputs: torch.Tensor) -> Any:
         remaining = iter(inputs)
-        arguments = _map_tensors(for_kernel(self.case.arguments), lambda _: next(remaining))
+        arguments = map_tensors(for_kernel(self.case.arguments), lambda _: next(remaining))
         return self.operator(*arguments, **self.case.keywords or {})
-
-
-def _map_tensors(value: Any, function: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return [_map_tensors(item, function) for item in value]
-    return function(value) if isinstance(value, torch.Tensor) else value
 
 
 def find_operator(recipe_name: str) -> Any:
@@ -38,10 +32,10 @@ def find_operator(recipe_name: str) -> Any:
 
 def example_of(operator: Any, case: Case) -> Example:
     tensors: list[torch.Tensor] = []
-    _map_tensors(for_kernel(case.arguments), tensors.append)
+    map_tensors(for_kernel(case.arguments), tensors.append)
     expected = case.expected
     if expected is None:
-        arguments = _map_tensors(for_reference(case.arguments), torch.Tensor.contiguous)
+        arguments = map_tensors(for_reference(case.arguments), torch.Tensor.contiguous)
         expected = operator(*arguments, **case.keywords or {})
     outputs = [expected] if isinstance(expected, torch.Tensor) else expected
     return Example(tuple(tensor.contiguous() for tensor in tensors), outputs)
@@ -51,15 +45,20 @@ def export_operator(name: str, recipe: Recipe, draw: Draw) -> bytes:
     operator = find_operator(name)
     programs, examples = {}, {}
     for case in recipe(draw):
+        if case.name in examples:
+            raise ValueError(f"two cases are called {case.name}")
         example = example_of(operator, case)
         examples[case.name] = [example]
         programs[case.name] = torch.export.export(_Call(operator, case), example.inputs)
+    if not examples:
+        raise ValueError("the recipe gives no case")
 
-    # These settings keep the operator as it is, where a model's export would replace or drop it.
-    kept = [operator] if name.startswith("aten.") else []
-    settings = EdgeCompileConfig(_check_ir_validity=False, _skip_dim_order=True, preserve_ops=kept)
-    edge = to_edge(programs, compile_config=settings)
+    # Not `to_edge`: it would replace or drop some of the operators, and it takes ten times as long
+    # as all the rest. Of its passes, a single call needs only the one that picks the edge operator.
+    edge = EdgeProgramManager(programs, compile_config=EdgeCompileConfig(_check_ir_validity=False))
     # Planned tensors share one buffer, in which a sanitizer would not see an overrun.
     apart = MemoryPlanningPass(alloc_graph_input=False, alloc_graph_output=False)
-    config = ExecutorchBackendConfig(memory_planning_pass=apart, remove_view_copy=False)
+    config = ExecutorchBackendConfig(
+        passes=[OpReplacePass()], memory_planning_pass=apart, remove_view_copy=False
+    )
     return serialize(edge.to_executorch(config), examples)

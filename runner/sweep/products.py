@@ -51,14 +51,17 @@ def linear_as_referenced(draw: Draw) -> Iterator[Case]:
         yield case._replace(arguments=tuple(for_kernel(case.arguments)))
 
 
-def matmul(types: Types, draw: Draw) -> Iterator[Case]:
+def matmul(
+    types: Types, draw: Draw, *, sizes: Sequence[int] = (ROWS, DEPTH, COLUMNS)
+) -> Iterator[Case]:
+    rows, depth, columns = sizes
     for dtype, other_dtype in types:
         for transposed in False, True:
-            x = draw.quantized(dtype, 2, 2, ROWS, DEPTH)
-            y = draw.quantized(other_dtype, 2, 2, DEPTH, COLUMNS)
-            gain = draw.gain(math.sqrt(DEPTH) * x.magnitude * y.magnitude, dtype)
+            x = draw.quantized(dtype, 2, 2, rows, depth)
+            y = draw.quantized(other_dtype, 2, 2, depth, columns)
+            gain = draw.gain(math.sqrt(depth) * x.magnitude * y.magnitude, dtype)
             operands = x.values, x.zero_point, y.values.mT if transposed else y.values, y.zero_point
-            bias = torch.zeros(COLUMNS, dtype=torch.int32)  # the backend supports no other
+            bias = torch.zeros(columns, dtype=torch.int32)  # the backend supports no other
             multiplier, shift = fixed_point(gain)
             output = Multiplier(multiplier), shift, draw.zero_point(dtype)
             arguments = *operands, bias, *output, transposed

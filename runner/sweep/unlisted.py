@@ -14,7 +14,7 @@ from torch.nn import functional
 from sweep import elementwise
 from sweep.aten import SHAPE, each, one, unary
 from sweep.case import EIGHT_BITS, Case, Recipe, Recipes, float32, int32, label
-from sweep.convolutions import BATCHES, DILATED, PADDED, PLAIN, Window
+from sweep.convolutions import BATCHES, DILATED, PADDED, PLAIN, Window, departures, plainest
 from sweep.draw import Draw, fixed_point
 
 _EIGHTHS = range(-12, 16)
@@ -38,8 +38,9 @@ def _with_rank(window: Window, rank: int) -> Window:
 
 
 def convolve(rank: int, draw: Draw) -> Iterator[Case]:
-    for flat, groups in (PLAIN, 2), (PADDED, 1), (DILATED, 2):
-        window = _with_rank(flat, rank)
+    usual = [_with_rank(flat, rank) for flat in (PLAIN, PADDED, DILATED)]
+    for window in *usual, *departures(plainest(rank)):
+        groups = 1 if window.name.startswith("pad") else 2
         x = _exact(draw, BATCHES, 2 * groups, *window.image)
         weight = _exact(draw, 3 * groups, 2, *window.kernel)
         sliding = window.stride, window.padding, window.dilation, groups
@@ -98,12 +99,14 @@ def convolve_transposed(
 
 
 def transposed_im2row(draw: Draw) -> Iterator[Case]:
-    for window in _SPREADS:
+    row = Window("row", (5,), (1, 3), (1, 2), (0, 1), (1, 2))
+    for window in *_SPREADS, row:
         for dtype, channels_last in (torch.float32, False), (torch.uint8, True):
             shape = BATCHES, 3, *window.image
             x = draw.floats(*shape) if dtype.is_floating_point else draw.integers(dtype, *shape)
             fill = int32(7, 19) if channels_last else int32(0)  # each batch's, or one
-            sliding = window.kernel, window.dilation, window.padding, window.stride, (1, 1)
+            extra = (0, 1) if window is row else (1, 1)
+            sliding = window.kernel, window.dilation, window.padding, window.stride, extra
             x = x.movedim(1, -1) if channels_last else x
             arguments = x, *sliding, fill, channels_last
             # With a fill for each batch, the reference returns int32.

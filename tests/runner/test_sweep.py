@@ -19,7 +19,7 @@ CADENCES = {
     "cadence.quantized_max_pool2d": "cadence::quantized_max_pool2d.out",
 }
 
-# Exporting every bundle takes a minute, so this only runs each recipe through its reference.
+# This runs each recipe through its reference, and exports nothing.
 SURVEY = """
 from sweep.bundles import RECIPES
 from sweep.draw import Draw
@@ -92,12 +92,17 @@ def test_every_case_of_the_backend_expects_varied_values(python):
     assert [row for row in rows if int(row[2]) < 5] == [["cadence.where_Scalar", "uneven", "2"]]
 
 
-def test_the_checkouts_own_files_add_replace_and_remove_bundles(python, tmp_path):
-    own = tmp_path / "executorch/backends/cadence/sweep"
-    own.mkdir(parents=True)
-    # This lays the folder over the wheel's own package.
+@pytest.fixture
+def own(tmp_path):
+    """The folder of a checkout's own tests, laid over the wheel's package."""
+    folder = tmp_path / "executorch/backends/cadence/sweep"
+    folder.mkdir(parents=True)
     extension = "import pkgutil\n__path__ = pkgutil.extend_path(__path__, __name__)\n"
     (tmp_path / "executorch/backends/__init__.py").write_text(extension)
+    return folder
+
+
+def test_the_checkouts_own_files_add_replace_and_remove_bundles(python, own, tmp_path):
     manual = (REPOSITORY / "docs/sweep.md").read_text()
     (own / "manual.py").write_text(re.search(r"(?s)```python\n(.*?)```", manual)[1])
     (own / "_shapes.py").write_text("from sweep.case import Case\nSHAPE = 2, 5\n")
@@ -119,13 +124,24 @@ def test_the_checkouts_own_files_add_replace_and_remove_bundles(python, tmp_path
     }
 
 
+def test_no_case_of_a_recipe_is_lost_in_silence(python, own, tmp_path):
+    (own / "faulty.py").write_text(
+        "from sweep.case import Case\n"
+        "RECIPES = {'aten.neg-twice': lambda draw: [Case('a', (draw.floats(2),))] * 2}\n"
+        "RECIPES['aten.neg-empty'] = lambda draw: []\n"
+    )
+    out = tmp_path / "out"
+    result = python(RUNNER / "export_sweep.py", out, "operators/aten.neg*", checkouts=[tmp_path])
+    assert (result.returncode, result.stdout) == (1, f"Exported 1 of 3 bundles to {out}.\n")
+    assert "two cases are called a" in result.stderr
+    assert "the recipe gives no case" in result.stderr
+
+
 @pytest.mark.parametrize(
     ("second", "words"),
     [("MODELS = {'m': 2}", "m is also in"), ("MODEL = {'n': 2}", "has no RECIPES or MODELS")],
 )
-def test_no_file_of_the_checkout_is_lost_in_silence(tmp_path, second, words):
-    own = tmp_path / "executorch/backends/cadence/sweep"
-    own.mkdir(parents=True)
+def test_no_file_of_the_checkout_is_lost_in_silence(own, tmp_path, second, words):
     (own / "a.py").write_text("MODELS = {'m': 1}")
     (own / "b.py").write_text(second)
     code = "from sweep.repository import with_own; with_own('MODELS', {})"
