@@ -45,6 +45,10 @@ def _shared(x: Tensor, first: Layer, second: Layer, third: Layer) -> Any:
     return y, second(y), third(y.permute(2, 0, 1))
 
 
+def _pooled_with_indices(x: Tensor) -> Any:
+    return functional.max_pool2d_with_indices(x, (3, 2), (2, 1))[0]
+
+
 def _slices(x: Tensor) -> Any:
     inner = x[:, :, 1:]
     return -inner[:, :, 1:-1], -x[:, :, ::2][:, :, 1:], -inner[:, :, ::2], -x[:, -3:99][:, :-1]
@@ -53,6 +57,12 @@ def _slices(x: Tensor) -> Any:
 def _slices_of_cat(x: Tensor, y: Tensor) -> Any:
     both = torch.cat([x, y], 1)
     return -both[:, :4], -both[:, 4:], -both[:, 5:], -both[:, 3:5], -both[:, :4:2], -both[:2]
+
+
+def _open_slices(x: Tensor, y: Tensor) -> Any:
+    """Python's slices arrive with numbers for both ends. The operator also takes None."""
+    both, cut = torch.cat([x, y], 1), torch.ops.aten.slice
+    return -cut(both, 1, None, 3), -cut(both, 1, 5, None), -cut(cut(x, 2, None, 4), 2, 1, None)
 
 
 def _permutes(x: Tensor) -> Any:
@@ -156,6 +166,7 @@ _QUANTIZED = {
     "int8_depthwise": _chain(_IMAGE, nn.Conv2d(3, 6, (3, 2), padding=(1, 0), groups=3)),
     "int8_one_channel": _chain((2, 1, 13), nn.Conv1d(1, 5, 3, stride=2)),
     "int8_max_pool": _chain(_IMAGE, nn.Conv2d(3, 4, 2), nn.MaxPool2d((3, 2), (2, 1), (1, 0))),
+    "int8_max_pool_indices": _chain(_IMAGE, nn.Conv2d(3, 4, 2), Graph(_pooled_with_indices)),
     "int8_batch_norm": _chain(_SOUND, nn.Conv1d(4, 6, 3), nn.BatchNorm1d(6)),
     "int8_moved": _between(lambda x: x.permute(2, 0, 1)[1:5].reshape(6, 8), 8),
     "int8_scaled": _between(lambda x: x * 0.375, 6),
@@ -201,6 +212,7 @@ _QUANTIZED = {
 _FLOATS = {
     "slices": _floats(_slices),
     "slices_of_cat": _floats(_slices_of_cat, CUBE, (3, 2, 5)),
+    "slices_open": _floats(_open_slices, CUBE, (3, 2, 5)),
     "splits": _floats(lambda x: [-part for part in (*x.split([1, 3, 1], -1), *x.chunk(2, 1))]),
     "permutes": _floats(_permutes),
     "permutes_around": _floats(_permutes_around, (2, *CUBE), (2, *CUBE)),
