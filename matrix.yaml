@@ -57,7 +57,7 @@ x-hifi-faults: &hifi-faults # gen-ci's docs/known-faults.md shows each
   cadence.quantize_per_tensor_asym32s.bpte/ties/0: it rounds a half away from zero
   "cadence.quantized_conv1d_nlc.per_tensor-*/pad*_int8_groups1/0": it pads the height
   "cadence.quantized_conv1d_*-departures.bpte/one_channel_uint8*":
-    the library needs the weights' channels padded to a multiple of 4
+    &padding the library needs the weights' channels padded to a multiple of 4
   cadence.quantized_conv2d_nchw.bpte/plain_int8_groups2/0: &groups it writes nothing for groups
   cadence.quantized_conv2d_nchw.per_tensor.bpte/plain_int8_groups2/0: *groups
   cadence.quantized_conv2d_nchw.per_tensor-high_zero_point.bpte: *groups
@@ -129,7 +129,13 @@ cores:
     toolchain: RI-2022.9
     config: {name: hifi4_ss_spfpu_7_et_ci2, archive: {key: hifi4_ss_spfpu_7_et_ci2_linux.tgz}}
     cmake: {EXECUTORCH_NNLIB_OPT: ON}
-    broken: {operators: *hifi-faults}
+    broken:
+      operators: # with no process for each case, an abort ends the whole bundle
+        <<: *hifi-faults
+        aten.atan2.bpte: *rank
+        aten.bitwise_*.Tensor.bpte: *rank
+        aten.pow.Tensor_Tensor.bpte: *rank
+        "cadence.quantized_conv1d_*-departures.bpte": *padding
     simulator: &xt-run
       command: [xt-run, --turbo, --exit_with_target_code, "{program}", "{args}"]
   vision:
@@ -170,9 +176,17 @@ x-schemas: &schemas | # installing ExecuTorch would put them there
 x-host: &host
   python: 3.12
   timeout: 90
-  ignore: [/.github/, /docs/, /website/, /zephyr/, "*.md"]
 x-pytest: &pytest
   <<: *host
+  ignore: [ # a change to C++ reaches these jobs through cpu-build's runner
+    /*, "!/conftest.py", "!/pytest.ini", "!/pyproject.toml", "!/install_utils.py", "!/schema/",
+    "!/*/conftest.py", "!/*/__init__.py", "!/extension/**/__init__.py", "!/exir/", "!/devtools/",
+    "!/backends/cadence/", "!/backends/test/*_builder.py", "!/backends/transforms/",
+    "!/examples/cadence/", "!/extension/flat_tensor/", "!/extension/pytree/",
+    "!/extension/llm/custom_ops/op_fallback.py", /exir/**/test*/, /devtools/**/test*/,
+    /backends/transforms/test/, "!/exir/tests/models.py",
+    "*.md", "*.c", "*.cpp", "*.h", CMakeLists.txt, BUCK, TARGETS, "*.bzl",
+  ]
   needs: cpu-build
   runner: {variable: CADENCE_CI_TEST_RUNNER, default: ubuntu-24.04}
   submodules: [backends/cadence/utils/FACTO]
@@ -277,6 +291,18 @@ stages:
 
   cpu-build:
     <<: *host
+    ignore: [
+      /*, "!/CMakeLists.txt", "!/Test.cmake", "!/version.txt", "!/install_utils.py",
+      "!/configurations/", "!/codegen/", "!/runtime/", "!/schema/", "!/third-party/", "!/tools/cmake/",
+      "!/backends/cadence/CMakeLists.txt", "!/backends/cadence/aot/functions.yaml",
+      "!/backends/cadence/generic/", "!/kernels/portable/", "!/kernels/prim_ops/",
+      "!/devtools/CMakeLists.txt", "!/devtools/bundled_program/", "!/devtools/etdump/",
+      "!/examples/devtools/example_runner/", "!/examples/portable/executor_runner/",
+      "!/extension/data_loader/", "!/extension/evalue_util/", "!/extension/flat_tensor/",
+      "!/extension/kernel_util/", "!/extension/runner_util/", "!/extension/tensor/",
+      "!/extension/threadpool/", /tools/cmake/preset/, "!/tools/cmake/preset/default.cmake",
+      test/, tests/, "!/runtime/**/test/", "*.md", BUCK, TARGETS, "*.bzl", "!build_variables.bzl",
+    ]
     submodules: [
       third-party/flatbuffers, third-party/flatcc, third-party/gflags, third-party/json,
       backends/xnnpack/third-party/FXdiv, backends/xnnpack/third-party/cpuinfo,

@@ -101,3 +101,22 @@ def test_the_cadence_ignore_list(changed, is_ignored):
     event = Event("pull_request", changed=(changed,))
     skipped = skipped_jobs(load(REPOSITORY / "matrix.yaml", hooks), event)
     assert ("open-test-lx106" in skipped) == ("iss-test-hifi4" in skipped) == is_ignored
+
+
+@pytest.mark.parametrize(
+    ("changed", "is_ignored"),
+    [
+        ("backends/arm/arm_backend.py", True),
+        ("backends/cadence/hifi/operators/op_add.cpp", True),
+        ("exir/tests/test_passes.py", True),
+        ("backends/cadence/aot/tests/test_new_pass.py", False),
+        ("backends/cadence/generic/operators/op_add.cpp", False),
+        ("examples/cadence/operators/test_new_op.py", False),
+        ("examples/conftest.py", False),
+        ("exir/tests/models.py", False),
+    ],
+)
+def test_what_the_cadence_pytest_suites_ignore(changed, is_ignored):
+    event = Event("pull_request", changed=(changed,))
+    skipped = skipped_jobs(load(REPOSITORY / "matrix.yaml", hooks), event)
+    assert ("cpu-test-aot" in skipped) == ("cpu-test-operators" in skipped) == is_ignored
