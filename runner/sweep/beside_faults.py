@@ -9,7 +9,7 @@ from functools import partial
 
 import torch
 
-from sweep.aten import SHAPE
+from sweep.aten import SHAPE, binary
 from sweep.case import EIGHT_BITS, Case, Recipe, Recipes, int32, label
 from sweep.convolutions import PADDED, Convolution, Window, convolve, depthwise
 from sweep.draw import Draw, fixed_point, span
@@ -26,6 +26,11 @@ def relu(types: Sequence[torch.dtype], draw: Draw, *, per_tensor: bool = True) -
         # From the upper half, or the generic kernel's difference would not fit in the type.
         zero_point = whole(span(dtype)[draw.randint(133, 150)])
         yield Case(label(dtype), (x, zero_point, span(dtype)[0], Multiplier(multiplier), shift))
+
+
+def _natural(draw: Draw, *shape: int) -> torch.Tensor:
+    """HiFi's remainder of integers is right if both have one sign."""
+    return draw.integers(torch.int32, *shape, among=range(1, 40))
 
 
 class _SevenBits(Draw):
@@ -78,4 +83,7 @@ _QUANTIZED: Recipes = {
     "relu_asym8u_asym8u.per_tensor-lowest_zero_point": partial(relu, [torch.uint8]),
 }
 
-RECIPES: Recipes = {f"cadence.quantized_{name}": recipe for name, recipe in _QUANTIZED.items()}
+RECIPES: Recipes = {
+    "aten.remainder.Tensor-natural": binary(_natural, _natural),
+    **{f"cadence.quantized_{name}": recipe for name, recipe in _QUANTIZED.items()},
+}
