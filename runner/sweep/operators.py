@@ -53,8 +53,8 @@ def export_operator(name: str, recipe: Recipe, draw: Draw) -> bytes:
     if not examples:
         raise ValueError("the recipe gives no case")
 
-    # Not `to_edge`: it would replace or drop some of the operators, and it takes ten times as long
-    # as all the rest. Of its passes, a single call needs only the one that picks the edge operator.
+    # Not `to_edge`: it would replace or drop some of the operators, and it takes several times as
+    # long as the rest. Of its passes, one call needs only that which picks the edge operator.
     edge = EdgeProgramManager(programs, compile_config=EdgeCompileConfig(_check_ir_validity=False))
     # Planned tensors share one buffer, in which a sanitizer would not see an overrun.
     apart = MemoryPlanningPass(alloc_graph_input=False, alloc_graph_output=False)
