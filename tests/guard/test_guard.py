@@ -197,6 +197,13 @@ def test_a_cache_is_checked_inside_its_wheels(guard, tmp_path):
         guard.check_folder(tmp_path)
 
 
+def test_tars_in_a_row_are_one_layer(guard):
+    many = tar_bytes({"a": "x"}) * 20
+    check(guard, many)
+    with pytest.raises(LeakError, match="private/cc in last"):
+        check(guard, many + tar_bytes({"last": COMPILER}))
+
+
 def test_gnu_tar_reads_the_headers_that_are_written(tmp_path):
     name, time = "é" * 120, 1_700_000_000_123_456_789
     written = header(Member(name, mode=0o751, time=time)) + END
@@ -215,6 +222,8 @@ def test_tarfile_reads_the_headers_that_are_written(name, link, time, size):
     assert ours.link == link
     assert ours.size == size
     assert ours.time == time
+    assert ours.kind == (tarfile.DIRTYPE if name.endswith("/") else tarfile.REGTYPE)
+    assert ours.mode == 0o751
     with tarfile.open(fileobj=io.BytesIO(written), mode="r:") as archive:
         read = archive.next()
     assert (read.name.rstrip("/"), read.linkname, read.size) == (name.rstrip("/"), link, size)

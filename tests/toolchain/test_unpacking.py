@@ -8,6 +8,7 @@ import os
 import random
 import stat
 import subprocess
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -68,6 +69,21 @@ def test_files_modes_and_links_survive(unpacked, kind):
 def test_hard_links_survive(unpacked):
     folder = unpacked(tgz({"cc": "text", "gcc": HardLink("cc")}))
     assert (folder / "gcc").samefile(folder / "cc")
+
+
+@pytest.mark.parametrize("left_over", [512, 1024, 2048])
+def test_what_follows_the_end_mark_is_not_unpacked(unpacked, left_over):
+    """POSIX lets a tar fill its last record with whatever its buffer held before."""
+    stale = tar_bytes({"cc": "an earlier version" * 50})[:left_over]
+    content = tar_bytes({"cc": "the compiler"})[:2048] + stale
+    assert (unpacked(gzip.compress(content)) / "cc").read_text() == "the compiler"
+
+
+def test_a_link_has_no_content_whatever_size_its_header_gives(unpacked):
+    link = tarfile.TarInfo("c++")
+    link.type, link.linkname, link.size = tarfile.SYMTYPE, "cc", len("cc")
+    folder = unpacked(link.tobuf() + tar_bytes({"cc": "", "ld": "the linker"}))
+    assert sorted(each.name for each in folder.iterdir() if each.exists()) == ["c++", "cc", "ld"]
 
 
 @pytest.mark.parametrize("kind", ["gzip", "zip"])

@@ -46,7 +46,7 @@ def members_of(kind: str, chunks: Iterator[bytes]) -> Iterator[Member]:
         yield Member("", None, decompressed(next(chunks), chunks))
     elif kind == "zip":
         yield from zip_members(chunks)
-    elif read := {"ar": ar_members, "cpio": _cpio_members, "tar": tar_members}.get(kind):
+    elif read := {"ar": ar_members, "cpio": _cpio_members, "tar": _tars_members}.get(kind):
         yield from read(cursor := Cursor(chunks))
         # More may follow, as an initramfs has its compressed files behind a plain cpio.
         rest = cursor.rest()
@@ -67,6 +67,11 @@ def ar_members(cursor: Cursor) -> Iterator[Member]:
             size = 0
         yield from _member(name, size, cursor)
         cursor.read(size % 2)
+
+
+def _tars_members(cursor: Cursor) -> Iterator[Member]:
+    """Tars in a row are one archive to `tar --ignore-zeros`."""
+    return tar_members(cursor, past_end_mark=True)
 
 
 def _cpio_members(cursor: Cursor) -> Iterator[Member]:

@@ -8,7 +8,7 @@ import tarfile
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache, lru_cache
-from tarfile import BLOCKSIZE, DIRTYPE, GNUTYPE_SPARSE, LNKTYPE, REGTYPE, TarInfo
+from tarfile import BLOCKSIZE, DIRTYPE, GNUTYPE_SPARSE, LNKTYPE, REGTYPE, SYMTYPE, TarInfo
 
 from gen_ci.archives.chunks import BadArchiveError, Cursor, CutOffError, drain
 from gen_ci.archives.member import Member
@@ -16,6 +16,7 @@ from gen_ci.archives.sparse import expanded
 
 END = bytes(2 * BLOCKSIZE)
 _LONGEST_EXTENSION = 1 << 24
+_WITHOUT_CONTENT = (DIRTYPE, LNKTYPE, SYMTYPE)  # whatever size some packers give them
 _GNU_EXTENSIONS = {tarfile.GNUTYPE_LONGNAME: b"path", tarfile.GNUTYPE_LONGLINK: b"linkpath"}
 _EXTENSIONS = {tarfile.XHDTYPE, tarfile.SOLARIS_XHDTYPE, tarfile.XGLTYPE, *_GNU_EXTENSIONS}
 
@@ -46,14 +47,19 @@ def is_header(block: bytes) -> bool:
     return _parse(block[:BLOCKSIZE]) is not None
 
 
-def tar_members(cursor: Cursor) -> Iterator[Member]:
-    """The cursor is left at whatever follows the tar."""
+def tar_members(cursor: Cursor, *, past_end_mark: bool = False) -> Iterator[Member]:
+    """The cursor is left at whatever follows the tar.
+
+    What follows the end mark may be another tar, or stale bytes that only look like one.
+    """
     fields: dict[bytes, bytes] = {}
     has_ended = False
     while True:
         block = cursor.read(BLOCKSIZE)
         if not (info := _parse(block)):
-            if block.count(0) == BLOCKSIZE:  # another tar may follow the end mark
+            if block.count(0) == BLOCKSIZE:  # the end mark is two of these
+                if has_ended and not past_end_mark:
+                    return None
                 has_ended = True
                 continue
             if has_ended:
@@ -64,7 +70,7 @@ def tar_members(cursor: Cursor) -> Iterator[Member]:
             if info.type in _EXTENSIONS:
                 fields |= _extension(info, cursor)
                 continue
-            size = 0 if info.type in (DIRTYPE, LNKTYPE) else int(fields.get(b"size", info.size))
+            size = 0 if info.type in _WITHOUT_CONTENT else int(fields.get(b"size", info.size))
             member = stored = _member(info, fields, size, cursor)
             if info.type == GNUTYPE_SPARSE or b"GNU.sparse." in b"".join(fields):
                 member = expanded(stored, block, fields, cursor)
