@@ -155,6 +155,28 @@ def test_its_index_is_the_one_that_adding_the_users_files_would_give(
         assert (marks / "index").read_text().strip() == git(tmp_path, "ls-files", "--stage")
 
 
+def test_a_user_may_have_git_split_every_index(run, write, tmp_path, marks):
+    (marks / "config").write_text("[core]\nsplitIndex = true")
+    write("main.c", "")
+    commit_all(tmp_path)
+    matrix = "stages: {s: {run: git status}}"
+    for number, options in enumerate(([], [], ["--incremental"])):
+        write("main.c", f"int v{number};")
+        result = run(matrix, *options, env={"GIT_CONFIG_GLOBAL": marks / "config"})
+        assert result.returncode == 0, result.stderr
+
+
+def test_a_copy_of_the_index_that_a_killed_run_left_is_not_used(run, folder_of):
+    matrix = "stages: {s: {run: git status}}"
+    assert run(matrix).returncode == 0
+    home = folder_of("s").parent
+    (home / ".state.json").unlink()  # it is written last
+    [kept] = home.glob(".indexes/*")
+    kept.write_bytes(kept.read_bytes()[:20])
+    result = run(matrix)
+    assert result.returncode == 0, result.stderr
+
+
 def test_its_index_has_an_edit_that_keeps_the_size_of_an_ignored_file(
     run, write, tmp_path, folder_of
 ):

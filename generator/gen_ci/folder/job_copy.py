@@ -161,8 +161,10 @@ class JobCopy(JobFolder):
 
     def _empty(self, last: FolderState, changed: set[str]) -> set[str]:
         """Remove all but the untouched copies of unchanged sources. Return the sources to copy."""
+        # A run that was killed before it wrote its state may have left half an index.
+        kept = (self.path, self._indexes) if last.originals else (self.path,)
         for entry in self.home.iterdir() if self.home.is_dir() else ():
-            if entry not in (self.path, self._indexes) or entry.is_symlink():
+            if entry not in kept or entry.is_symlink():
                 remove(entry)  # such as an SDK that `setup` put in `..`
         self.path.mkdir(parents=True, exist_ok=True)
         make_writable(self.path)

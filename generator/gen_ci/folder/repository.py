@@ -22,7 +22,9 @@ from gen_ci.system.tree import remove
 _KEPT = ("index", "objects", "modules", "lfs")
 _FOR_SPEED = ("-c", "core.fsmonitor=false", "-c", "core.looseCompression=0")
 _COPIED = ("shallow", "info/exclude", "info/attributes")
-_SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
+# Whatever the user's settings, the index is one file, so that it can be kept.
+_OWN_SETTINGS = "[core]\ntrustctime = false\nsplitIndex = false\n"
+_USERS_SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
 
 
 def make_repositories(
@@ -73,7 +75,7 @@ def borrow_repository(
     for name in ("objects/info", "refs", "info"):
         (folder / name).mkdir(parents=True, exist_ok=True)
 
-    files = {"HEAD": "ref: refs/heads/main\n", "config": "[core]\ntrustctime = false\n"}
+    files = {"HEAD": "ref: refs/heads/main\n", "config": _OWN_SETTINGS}
     head = _describe(original, folder, files, history) if (original / ".git").exists() else None
     if commit:
         files["HEAD"] = f"{commit}\n"
@@ -138,9 +140,8 @@ def _describe(original: Path, folder: Path, files: dict[str, str], history: bool
         files["config"] += (
             f"[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat={hashing}\n"
         )
-    listing = git(
-        original, "config", "--local", "-z", "--get-regexp", _SETTINGS, may_find_nothing=True
-    )
+    search = "config", "--local", "-z", "--get-regexp", _USERS_SETTINGS
+    listing = git(original, *search, may_find_nothing=True)
     files["config"] += "".join(map(_setting, listing.split("\0")[:-1]))
     return commit[0] if commit else None
 
