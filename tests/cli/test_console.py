@@ -9,8 +9,12 @@ from contextlib import suppress
 
 import pytest
 
+from gen_ci.cli.job_console import JobConsole
+from gen_ci.cli.screen import Screen
+from gen_ci.pipeline.project import load
 from gen_ci.results import job_tables
 from gen_ci.results.model import JobResult
+from gen_ci.steps.script_output import Command
 
 PROGRAM = '#!/bin/sh\ntest "$1" != "$FAILS" && echo ok'
 
@@ -80,6 +84,30 @@ def test_short_output_is_shown_and_so_is_a_warning_in_long_output(write_matrix, 
     log = gen_ci("run").stderr
     assert "\n42\nshort passed" in log
     assert "==> long\nwarning: nearly full\nlong passed" in log
+
+
+def test_a_failure_shows_the_messages_from_before_its_last_lines(write_matrix, gen_ci):
+    script = "echo ::error::no board; seq 1000; echo ::warning::at the end; false"
+    write_matrix(f"stages: {{s: {{run: '{script}'}}}}")
+    log = gen_ci("run").stderr
+    assert "==> s\nerror: no board\n[the " in log
+    assert log.count("\nwarning: at the end\n") == 1
+
+
+def test_many_notices_crowd_out_no_error(write_matrix, gen_ci):
+    write_matrix("stages: {s: {run: 'seq -f ::notice::%g 40; echo ::error::no board'}}")
+    log = gen_ci("run").stderr
+    assert "\nerror: no board\n" in log
+    assert "[11 more such messages are in gen-ci-out/logs/s.log]" in log
+
+
+def test_only_a_command_speaks_to_github(capsys, monkeypatch, write_matrix):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    project = load(write_matrix("stages: {s: {run: x}}"))
+    console = JobConsole(Screen(1, is_verbose=False), project, "s")
+    console.command(Command("group", "", "a"))
+    console.output("::group::b")
+    assert capsys.readouterr().err == "::group::a\n: :group::b\n"
 
 
 def test_many_skipped_tests_take_one_line():

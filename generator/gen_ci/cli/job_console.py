@@ -8,7 +8,7 @@ import os
 import textwrap
 from collections import deque
 from collections.abc import Mapping, Sequence
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from gen_ci.cli.job_files import summarise
 from gen_ci.cli.later_steps import leave_for_own_steps
@@ -21,12 +21,20 @@ from gen_ci.pipeline.project import Project
 from gen_ci.results import job_tables
 from gen_ci.results.model import JobResult, TestResult
 from gen_ci.results.table import Listing, Paragraph, duration
-from gen_ci.steps.script_output import Command
+from gen_ci.steps.script_output import MESSAGE_LEVELS, Command
 from gen_ci.system.environment import in_actions
 
 LOGS_FOLDER = f"{WORK_FOLDER}/logs"  # not among the reports, which a workflow would upload
 SCREENFUL = 30  # lines of output, which the jobs of a run share equally
 LINES_OF_A_FAILURE = 100
+
+
+class _Message(NamedTuple):
+    """What a script has said with a command such as `::warning::`."""
+
+    level: str
+    text: str
+    line: int  # of the job's output, from 0
 
 
 class JobConsole(Console):
@@ -38,7 +46,7 @@ class JobConsole(Console):
         self._log: TextIO | None = None
         self._last_lines: deque[str] = deque(maxlen=LINES_OF_A_FAILURE)
         self._line_count = 0
-        self._script_messages: list[str] = []  # such as those of `::warning::`
+        self._script_messages: list[_Message] = []
         self._failed_tests = 0
 
     def job_started(self) -> None:
@@ -65,9 +73,9 @@ class JobConsole(Console):
         if in_actions():
             self._screen.tell_github(command.for_github)
         elif text := command.for_terminal:
-            self.output(text)
             if command.is_message:
-                self._script_messages.append(text)
+                self._script_messages.append(_Message(command.name, text, self._line_count))
+            self.output(text)
 
     def tools_ready(self, variables: Mapping[str, str], path: Sequence[str]) -> None:
         leave_for_own_steps(variables, path)
@@ -124,14 +132,24 @@ class JobConsole(Console):
         if holds_cause or self._line_count <= SCREENFUL // self._screen.job_count:
             lines = list(self._last_lines)
             if earlier := self._line_count - len(lines):
-                lines.insert(0, f"[the {earlier:,} lines before these are in {self._log_name}]")
+                gap = f"[the {earlier:,} lines before these are in {self._log_name}]"
+                lines = [*self._messages_before(earlier), gap, *lines]
         else:
-            lines = self._script_messages[:SCREENFUL]
+            lines = self._messages_before(self._line_count)
             self._screen.has_left_out_output = True
         if lines or result.images or result.tests_and_junit or result.unchecked:
             self._screen.say(f"==> {self._job}", "heading")
         if lines:
             self._screen.say("\n".join(lines))
+
+    def _messages_before(self, line: int) -> list[str]:
+        """The gravest come first, since there may be more than the screen holds."""
+        messages = [each for each in self._script_messages if each.line < line]
+        messages.sort(key=lambda each: MESSAGE_LEVELS.index(each.level))
+        lines = [each.text for each in messages[:SCREENFUL]]
+        if more := len(messages) - len(lines):
+            lines.append(f"[{more:,} more such messages are in {self._log_name}]")
+        return lines
 
     def _explain(self, test: TestResult, heading: str) -> None:
         """A failed case says it all. Without one, the end of the output is the best clue."""

@@ -7,10 +7,11 @@ from typing import NamedTuple
 _COMMAND = re.compile(
     r"^[^\S\n]*::(?P<name>[\w-]+)(?P<details> .*?)?::(?P<text>.*)\n", re.MULTILINE
 )
+MESSAGE_LEVELS = ("error", "warning", "notice")  # the gravest first
 # Not `set-env` and `set-output`, which GitHub has replaced with files.
 _KNOWN = {
     *("add-mask", "add-matcher", "remove-matcher", "stop-commands", "echo"),
-    *("group", "endgroup", "debug", "notice", "warning", "error"),
+    *("group", "endgroup", "debug", *MESSAGE_LEVELS),
 }
 
 
@@ -29,7 +30,7 @@ class Command(NamedTuple):
 
     @property
     def is_message(self) -> bool:
-        return self.name in ("notice", "warning", "error")
+        return self.name in MESSAGE_LEVELS
 
     @property
     def for_terminal(self) -> str | None:
