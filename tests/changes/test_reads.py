@@ -143,6 +143,18 @@ def test_a_job_that_no_pull_request_runs_ignores_nothing(project, gen_ci, tmp_pa
     assert gen_ci("run", "--incremental", "soak").returncode == 1
 
 
+@EVERYWHERE
+@pytest.mark.parametrize(
+    ("condition", "exit_code"), [("github.ref_type == 'tag'", 0), ("vars.HAS_BOARD", 1)]
+)
+def test_only_a_job_that_a_pull_request_may_run_is_checked(
+    project, gen_ci, env, condition, exit_code
+):
+    project(BUILD % f"run: sh build.sh, if: {condition}", {"build.sh": "cat docs/*"})
+    done = gen_ci("run", "build", env=env)
+    assert done.returncode == exit_code, done.stderr
+
+
 def test_another_family_is_excepted_in_the_core(project, gen_ci):
     matrix = """
         layout: {backend: be}

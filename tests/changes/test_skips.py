@@ -148,6 +148,39 @@ def test_artifacts_carry_whatever_affects_their_job(write_matrix, changed, skipp
     )
 
 
+@pytest.mark.parametrize(
+    ("condition", "events", "may_run"),
+    [
+        ("startsWith(github.ref, 'refs/tags/')", "", False),
+        ("${{ github.ref == 'refs/heads/main' && vars.DEPLOY }}", "", False),
+        ("vars.DEPLOY && (github.ref_type == 'tag' || github.event_name == 'push')", "", False),
+        ("!startsWith(github.event_name, 'pull_request')", "", False),
+        ("inputs.publish", "", False),
+        ("github.event_name == 'push'", "workflow_call:", False),
+        ("github.event_name == 'PULL_REQUEST'", "", True),
+        ("github.ref_type == 'tag' || vars.ALWAYS", "", True),
+        ("!(github.ref_type == 'tag' && vars.FROZEN)", "", True),
+        ("contains(github.event.pull_request.labels.*.name, 'board')", "", True),
+        ("github.ref == 'refs/pull/7/merge'", "", True),
+        ("inputs.publish", "workflow_call:", True),
+        ("github.ref_name == 'main'", "pull_request: {types: [opened, synchronize, closed]}", True),
+    ],
+)
+def test_a_job_whose_if_rules_out_pull_requests_keeps_nothing_running(
+    write_matrix, condition, events, may_run
+):
+    path = write_matrix(f"""
+        triggers:
+          inputs: {{publish: {{type: boolean, default: false}}}}
+          events: {{{events} }}
+        stages:
+          build: {{run: x, ignore: docs}}
+          release: {{needs: build, run: x, if: "{condition}"}}
+    """)
+    skipped = skipped_jobs(load(path, hooks), Event("pull_request", changed=("docs/a",)))
+    assert list(skipped) == ([] if may_run else ["build"])
+
+
 def test_a_job_with_no_family_is_affected_by_every_family(write_matrix):
     path = write_matrix("""
         layout: {backend: b}

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Collection
 
+from gen_ci.changes.conditions import may_run_for_a_pull_request
 from gen_ci.matrix.events import PULL_REQUEST_EVENTS
 from gen_ci.pipeline import trust
 from gen_ci.pipeline.job import Job
@@ -26,9 +27,21 @@ def _open_variable(job: Job) -> str | None:
     return installed.variable if installed and not (installed.default or job.licensed) else None
 
 
+def _jobs_of_no_pull_request(project: Project) -> set[str]:
+    """Those that are nightly, or whose `if` rules out every pull request."""
+    triggers = project.matrix.triggers
+    stages = {
+        name
+        for name, stage in project.matrix.stages.items()
+        if stage.nightly
+        or (stage.condition and not may_run_for_a_pull_request(stage.condition, triggers))
+    }
+    return {job.id for job in project.jobs.values() if job.key.stage in stages}
+
+
 def _jobs_that_ignore_files(project: Project) -> set[str]:
-    """Those that a change can skip. No pull request runs a nightly job, so none could be told
-    that it has made that job's `ignore` untrue. Such a job therefore ignores nothing."""
+    """Those that a change can skip. If no pull request runs a job, none could be told that it has
+    made that job's `ignore` untrue. Such a job therefore ignores nothing."""
     matrix, jobs = project.matrix, project.jobs.values()
     families = {core.family for core in matrix.cores.values()} - {None}
     has_other_families = bool(matrix.layout) and len(families) > 1
@@ -39,8 +52,8 @@ def _jobs_that_ignore_files(project: Project) -> set[str]:
         ignores_files = job.stage.ignore is None and bool(matrix.ignore)
         return bool(job.key.core) and (ignores_files or has_other_families)
 
-    nightly = project.with_dependents({job.id for job in jobs if job.stage.nightly})
-    return {job.id for job in jobs if can_ignore(job)} - nightly
+    never_told = project.with_dependents(_jobs_of_no_pull_request(project))
+    return {job.id for job in jobs if can_ignore(job)} - never_told
 
 
 def is_affected(project: Project, job: Job, changed: Collection[str]) -> bool:
@@ -106,7 +119,8 @@ def _unaffected(
     candidates = _jobs_that_ignore_files(project) - skipped.keys()
     found = _affecting(project, candidates, changed)
     unaffected = {job_id for job_id in candidates if not found[job_id]}
-    running = project.with_needs(project.needs.keys() - skipped.keys() - unaffected)
+    idle = skipped.keys() | unaffected | _jobs_of_no_pull_request(project)
+    running = project.with_needs(project.needs.keys() - idle)
     return dict.fromkeys(unaffected - running, "no changed file can affect it")
 
 
