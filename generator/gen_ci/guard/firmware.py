@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cache
 from itertools import chain
 from typing import IO
 
@@ -110,10 +109,9 @@ def _may_be_a_stream(start: bytes) -> bool:
 def _from_arrays(source: IO[bytes], sign: bytes) -> Iterator[bytes]:
     yield b"\0"  # several arrays in a row must not be taken for one damaged archive
     element, base = _ARRAYS[sign]
-    byte_of = cache(lambda digits: int(digits, base) % 256)  # Java's are signed
     source.seek(0)
     while text := source.read(BLOCK) + source.readline(BLOCK):
-        yield bytes(map(byte_of, element.findall(text)))
+        yield bytes(int(each, base) % 256 for each in element.findall(text))  # Java's are signed
 
 
 def _compressed_sections(file: IO[bytes]) -> Iterator[Iterator[bytes]]:
