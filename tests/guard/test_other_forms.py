@@ -104,6 +104,14 @@ def test_a_secret_in_wrapped_base64_is_found(wrapped, before):
     assert not leaks(KEY + "!", wrapped(rows).encode())
 
 
+@pytest.mark.parametrize("width", [9, 16, 64])
+def test_wrapped_base64_is_found_in_a_binary_file_wherever_its_rows_break(width):
+    for before in range(width):
+        encoded = base64.b64encode(b"." * before + KEY.encode())
+        rows = [encoded[at : at + width] for at in range(0, len(encoded), width)]
+        assert leaks(KEY, bytes(100) + b"\n".join(rows))
+
+
 def test_only_base64_is_put_together_from_several_lines():
     assert not leaks("12345678", b"1\n2\n3\n4\n5\n6\n7\n8\n")
 

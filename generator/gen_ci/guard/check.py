@@ -11,10 +11,10 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from gen_ci.archives.chunks import START, BadArchiveError, CutOffError, chunks_of, drain, peek
+from gen_ci.archives.chunks import BadArchiveError, CutOffError, chunks_of, drain, peek
 from gen_ci.archives.containers import format_of, members_of
 from gen_ci.errors import FailureError
-from gen_ci.guard.encodings import in_base64, in_utf16, unwrapped
+from gen_ci.guard.encodings import in_base64, in_utf16, signs_of, unwrapped
 from gen_ci.guard.private_files import FileIndex
 from gen_ci.guard.secrets import LONGEST_PIECE, MASK, Secrets
 from gen_ci.guard.spellings import Spellings
@@ -54,6 +54,9 @@ class Guard:
         self._lines = Spellings()
         for piece in self._telling:
             self._lines.add(os.fsdecode(piece))
+        self._signs_of_base64 = Spellings()
+        for sign in chain.from_iterable(map(signs_of, self._in_base64)):
+            self._signs_of_base64.add(sign.decode())
 
     def check_entry(self, name: str, path: str, link: str = "") -> None:
         """All but the content of a file, a folder, or a link with that text."""
@@ -174,7 +177,7 @@ class Guard:
         for line in self._lines.candidates(text):
             if line.is_in(text):
                 raise LeakError(f"would carry {self._telling[line.raw]}{_place(within)}")
-        if self._in_base64 and text.find(b"\0", 0, START) < 0:  # text, which may be wrapped
+        if any(self._signs_of_base64.candidates(text)):  # since joining rows is slow
             joined = unwrapped(text)
             for line in self._lines.candidates(joined):
                 if line.raw in self._in_base64 and line.raw in joined:

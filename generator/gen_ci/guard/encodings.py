@@ -7,6 +7,7 @@ import string
 
 SHORTEST_ENCODED = 8  # bytes; the encoding of fewer could occur in any file
 
+_SIGN = 5  # characters, which few files hold by chance
 _ALPHABET = f"{string.ascii_letters}{string.digits}+/".encode()
 _NOT_BASE64 = bytes(range(256)).translate(None, _ALPHABET)
 # As JSON or source code has them, and as XML does. One pattern for both would be far slower.
@@ -24,6 +25,12 @@ def in_utf16(line: bytes) -> list[str]:
     """Without its last byte, Latin text is the same in both byte orders."""
     encoded = line.decode(errors="replace").encode("utf-16-le")[:-1]
     return [os.fsdecode(encoded)] if len(line) >= SHORTEST_ENCODED and b"\0" in encoded else []
+
+
+def signs_of(encoded: bytes) -> tuple[bytes, bytes]:
+    """Two short pieces of base64. Rows of nine characters or more leave one of them whole."""
+    size = min(_SIGN, len(encoded) // 2)
+    return encoded[:size], encoded[size : 2 * size]
 
 
 def unwrapped(text: bytes) -> bytes:
