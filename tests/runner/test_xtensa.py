@@ -8,6 +8,8 @@ import re
 from gen_ci.resources import RUNNER
 from rig import INSTALLED
 
+# One is built only under ASan, and the other into a library of kernels.
+NOT_IN_A_BARE_RUNNER = {"isolation.cpp", "nop_kernels.cpp"}
 # ISO C, as every newlib and picolibc has it. An unlisted name fails, be it mkdir or __cxa_throw.
 C_LIBRARY = {
     *("errno", "strerror", "abort", "exit", "malloc", "free"),
@@ -25,7 +27,8 @@ ALLOWED = re.compile(
 
 
 def test_needs_no_forbidden_symbol(build, xtensa, executorch, need, run, tmp_path):
-    objects = [f"CMakeFiles/runner.dir/src/{file.name}.obj" for file in RUNNER.glob("src/*.cpp")]
+    sources = {file.name for file in RUNNER.glob("src/*.cpp")} - NOT_IN_A_BARE_RUNNER
+    objects = [f"CMakeFiles/runner.dir/src/{name}.obj" for name in sources]
     options = {"QEMU_XTENSA_LIBSTDCXX": need(INSTALLED / "libstdcxx"), **xtensa}
     options |= {"CMAKE_PREFIX_PATH": executorch, "CMAKE_BUILD_TYPE": "MinSizeRel"}
     options["CMAKE_SUPPRESS_DEVELOPER_WARNINGS"] = "ON"  # about the wheel's shared libraries
