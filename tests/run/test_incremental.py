@@ -89,6 +89,8 @@ def test_a_deleted_source_or_artifact_is_gone(ran, write):
 def test_a_changed_setup_starts_clean_unless_it_may_not_run(ran):
     ran()
     changed = PIPELINE.replace("mkdir sdk", "mkdir sdk more")
+    # Otherwise two quick builds give the same artifact, and `test` is rightly left out.
+    changed = changed.replace("cp -rp src out", "cp -rp src out; echo ok * > out/listing")
     assert ran("--no-setup", matrix=changed) == (0, ["build", "test"])
     assert ran("--incremental", matrix=changed) == (0, ["setup", "build", "test"])
 
