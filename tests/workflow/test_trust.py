@@ -20,7 +20,8 @@ JOBS = WORKFLOW["jobs"]
 HOME, FORK = "pytorch/executorch", "acme/executorch"
 SET = {f"CADENCE_CI_{name}": "x" for name in ("AWS_ROLE", "AWS_REGION", "S3_BUCKET")}
 BUILT_IN = {"gate", "drift", "audit", "result"}
-ON_THE_HOST = {"cpu-build", "cpu-test-aot", "cpu-test-operators", "dsp-headers", "export"}
+CPU = {"cpu-build", "cpu-test-aot", "cpu-test-operators"}
+ON_THE_HOST = CPU | {"dsp-headers", "export"}
 GENERIC = {"open-build-lx106", "open-test-lx106"}
 HIFI_HOST = {"host-build-hifi_host", "host-test-hifi_host"}
 OTHER_HOSTS = {"host-build-vision_host", "host-test-vision_host"}
@@ -156,7 +157,7 @@ def test_no_word_from_the_gates_step_can_start_a_licensed_job():
     ("changed", "expected"),
     [
         ("docs/index.rst", BUILT_IN),
-        ("backends/cadence/hifi/kernels/kernels.cpp", OPEN - GENERIC - OTHER_HOSTS | HIFI),
+        ("backends/cadence/hifi/kernels/kernels.cpp", OPEN - CPU - GENERIC - OTHER_HOSTS | HIFI),
         ("runtime/executor/method.cpp", OPEN | LICENSED),
     ],
 )
