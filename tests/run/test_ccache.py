@@ -60,6 +60,15 @@ def test_a_c_library_chosen_by_its_specs_file_hits(compile_both_ways, need):
     assert [compile_both_ways("-g", compiler), compile_both_ways("-g", compiler)] == ["miss", "hit"]
 
 
+def test_clang_hits_with_the_options_that_cadence_gives_it(compile_both_ways, need, write):
+    clang = need("clang")
+    options = "-stdlib=libc++ -fno-exceptions -fno-strict-aliasing -O3 -s -fPIC -MD -MF out/deps"
+    write("a.c", USES_N)
+    for number in (1, 2):
+        write("n.h", f"#define N {number}")
+        assert [compile_both_ways(options, clang) for _ in range(2)] == ["miss", "hit"]
+
+
 def test_a_hit_repeats_the_warnings(compile_both_ways, write):
     write("a.c", "static int unused;")
     assert [compile_both_ways("-Wall"), compile_both_ways("-Wall")] == ["miss", "hit"]

@@ -11,7 +11,7 @@ shopt -s extglob
 is_known() {
   case $1 in
     -Wa,* | -Wp,* | -m*/* | -mllvm | -mdynconfig* | -module*) return 1 ;;
-    -[DUIOWLlm]* | -std=* | -ansi | -pedantic* | -[sw] | -pipe | -pthread | -nostd* | -nostartfiles) ;;
+    -[DUIOWLlm]* | -std?(lib)=* | -ansi | -pedantic* | -[sw] | -pipe | -pthread | -nostd* | -nostartfiles) ;;
     -isystem* | -iquote* | -idirafter* | -include | -imacros | --sysroot* | --target=*) ;;
     -g | -g[0-3] | -ggdb* | -gdwarf* | -gno-* | -gstrict-dwarf | --param* | --xtensa-core=*) ;;
     -fno-* | -f[Pp][Ii][CcEe] | -flto | -flto=* | -ffat-lto-objects | -fvisibility*) ;;
