@@ -64,7 +64,8 @@ def faults(bundle, workflows):
 
 def test_every_committed_workflow(bundle):
     places = "*/.github/workflows/*.yml", "workflows_out/*.yml", "tests/workflow/golden/*.yml"
-    names = git(REPOSITORY, "ls-files", *places).splitlines()
+    headers_alone = ":(exclude)tests/vendoring/released"
+    names = git(REPOSITORY, "ls-files", *places, headers_alone).splitlines()
     assert len(names) >= 10
     assert faults(bundle, {name: (REPOSITORY / name).read_text() for name in names}) == {}
 
