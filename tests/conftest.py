@@ -15,6 +15,8 @@ settings.load_profile("seeded")
 
 GEN_CI = Path(sys.executable).with_name("gen-ci")
 
+SLOW_FIXTURES = {"need", "loopback_only", "gen_ci"}  # the rig, and gen-ci as a process of its own
+
 # The starts of the names of variables that would bring in the settings of whoever runs the tests.
 FOREIGN_SETTINGS = (
     *("GITHUB_", "ACTIONS_", "RUNNER_", "AWS_", "GEN_CI_", "XTENSA"),
@@ -23,12 +25,12 @@ FOREIGN_SETTINGS = (
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="only the tests that need no rig")
+    parser.addoption("--quick", action="store_true", help="leave out the tests with slow fixtures")
 
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--quick"):
-        items[:] = [test for test in items if not {"need", "loopback_only"} & {*test.fixturenames}]
+        items[:] = [test for test in items if SLOW_FIXTURES.isdisjoint(test.fixturenames)]
 
 
 @pytest.fixture(scope="session", autouse=True)
