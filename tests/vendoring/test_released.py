@@ -1,7 +1,8 @@
 """What earlier releases committed still works.
 
-`released/` has their matrices, apart from those that the later release did not change. Of most
-workflows it has only the header. Never edit or regenerate these files.
+`released/` has their matrices, apart from those that the later release did not change, and from
+those that ship with gen-ci. Of most workflows it has only the header. Never edit or regenerate
+these files.
 """
 
 import shutil
@@ -9,16 +10,27 @@ from pathlib import Path
 
 import pytest
 
+from gen_ci.vendoring import merge
 from rig.git import commit_all
 
 RELEASED = Path(__file__).with_name("released")
-MATRICES = sorted(str(file.relative_to(RELEASED)) for file in RELEASED.glob("*/*.yaml"))
+MATRICES = sorted(
+    str(file.relative_to(top))
+    for top in (RELEASED, merge.RELEASED)
+    for file in top.glob("*/*.yaml")
+)
+
+
+def lay_out(version, project):
+    for top in (RELEASED, merge.RELEASED):
+        shutil.copytree(top / version, project, dirs_exist_ok=True)
+    (project / "executorch-cadence.yaml").rename(project / "matrix.yaml")  # as its workflow says
 
 
 @pytest.mark.parametrize("matrix", MATRICES)
 def test_it_generates(command, project, matrix):
-    version, name = matrix.split("/")
-    shutil.copytree(RELEASED / version, project, dirs_exist_ok=True)
+    version, name = matrix.replace("executorch-cadence", "matrix").split("/")
+    lay_out(version, project)
     code, said = command("-f", name)
     assert code == 0, said
     assert "is up to date" in command("-f", name, "--check")[1]
@@ -33,7 +45,7 @@ def test_it_generates(command, project, matrix):
     ],
 )
 def test_it_generates_over_its_old_workflow(command, project, version, matrix, workflow):
-    shutil.copytree(RELEASED / version, project, dirs_exist_ok=True)
+    lay_out(version, project)
     code, said = command("-f", matrix, "--check")
     assert code == 1
     assert "differs from what" in said

@@ -46,7 +46,7 @@ def start(path: Path, choice: str | None, say: Say) -> str:
         return "read each comment that says Decide"
 
     preset = choice or FIRST_PRESET
-    text = re.sub(r"(?m)^(output|root):.*\n", "", PRESETS[preset].read_text("utf-8"))
+    text = preset_text(PRESETS[preset])
     if "\ntriggers:" not in text:
         keys += _triggers(root)
     _write(path, re.sub(r"(?m)^tool:.*\n", lambda _: keys, text), say)
@@ -59,6 +59,11 @@ def start(path: Path, choice: str | None, say: Say) -> str:
         write_atomically(root / name, original.read_bytes())
     say(f"wrote a small program and its tests: {', '.join(program)}")
     return ""
+
+
+def preset_text(file: Path) -> str:
+    """Without the keys that only place it in gen-ci's own repository."""
+    return re.sub(r"(?m)^(output|root):.*\n", "", file.read_text("utf-8"))
 
 
 def _triggers(root: Path) -> str:

@@ -12,7 +12,7 @@ from gen_ci.vendoring import copy, wheel
 from gen_ci.vendoring.tool import Say
 
 # A copy has no list of its files, so this one has the `fingerprint` of each file of a release.
-_RELEASED = Path(__file__).with_name("released.txt")
+_RELEASED = Path(__file__).with_name("released") / "fingerprints.txt"
 
 
 def retire(project: Project, name: str, say: Say) -> None:
