@@ -1,5 +1,4 @@
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -52,9 +51,9 @@ def write_copy():
     """write_copy(folder) puts the sources of the running gen-ci there."""
 
     def write(folder):
-        for name, path in copy.own_files().items():
+        for name, content in copy.own_files().items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(Path(path).read_bytes())
+            (folder / name).write_bytes(content)
         return folder
 
     return write

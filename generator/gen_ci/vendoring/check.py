@@ -44,10 +44,10 @@ def difference(project: Project) -> Finding | None:
         if not path.is_file():
             return _differs(project, "that file is missing")
         files = wheel.differences(path)
-    elif (path / "generator").is_dir():
+    elif (path / "generator/gen_ci/__init__.py").is_file():
         from gen_ci.vendoring import copy
 
-        files = copy.differences(path) if copy.holds_gen_ci(path) else []
+        files = copy.differences(path)
     else:
         return None  # such as a submodule that is not checked out
     if not files:

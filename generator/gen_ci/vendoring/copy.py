@@ -11,6 +11,8 @@ from gen_ci.resources import PACKAGE, SHIPPED
 
 PACKAGE_FOLDER = "generator/gen_ci"
 
+Files = dict[str, bytes]
+
 
 @cache
 def settings() -> dict[str, Any]:
@@ -23,31 +25,29 @@ def parts() -> dict[str, Path]:
     return {PACKAGE_FOLDER: PACKAGE} | {name: SHIPPED / name for name in shipped}
 
 
-def own_files() -> dict[str, str]:
-    """The path of each file of the running gen-ci, by its name in a copy."""
+def own_files() -> Files:
+    """The files of the running gen-ci, by their names in a copy."""
     return dict(file for name, path in parts().items() for file in _files(name, str(path)))
 
 
-def holds_gen_ci(folder: Path) -> bool:
-    return (folder / PACKAGE_FOLDER / "__init__.py").is_file()
-
-
 def differences(folder: Path) -> list[str]:
-    """The files that `folder` lacks, has in another version, or has and should not."""
     if (folder / PACKAGE_FOLDER).resolve() == PACKAGE.resolve():
         return []
-    ours = own_files()
     theirs = dict(file for name in parts() for file in _files(name, f"{folder}/{name}"))
-    changed = {name for name in ours.keys() & theirs if read(ours[name]) != read(theirs[name])}
-    return sorted(changed | (ours.keys() ^ theirs))
+    return unequal(own_files(), theirs)
 
 
-def _files(name: str, path: str) -> Iterator[tuple[str, str]]:
+def unequal(ours: Files, theirs: Files) -> list[str]:
+    """The files that one side lacks, or has in another version."""
+    return sorted(name for name in ours | theirs if ours.get(name) != theirs.get(name))
+
+
+def _files(name: str, path: str) -> Iterator[tuple[str, bytes]]:
     """Paths are text here: pathlib would double the time of `--check`'s comparison."""
     try:
         entries = os.listdir(path)  # noqa: PTH208
     except NotADirectoryError:
-        yield name, path
+        yield name, read(path)
     except FileNotFoundError:
         pass
     else:

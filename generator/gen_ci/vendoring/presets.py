@@ -55,8 +55,8 @@ def start(path: Path, choice: str | None, say: Say) -> str:
         return ""  # the preset is for a checkout of ExecuTorch
     if has_project or any(os.path.lexists(root / name) for name in program):
         return "give its stages your project's commands and paths"
-    for name, original in program.items():
-        write_atomically(root / name, original.read_bytes())
+    for name, content in program.items():
+        write_atomically(root / name, content)
     say(f"wrote a small program and its tests: {', '.join(program)}")
     return ""
 
@@ -102,13 +102,13 @@ def write_schema(file: Path, say: Say) -> None:
         say(f"wrote {file}, for your editor")
 
 
-def _program(preset: str) -> dict[str, Path]:
+def _program(preset: str) -> copy.Files:
     """What the wheel holds of the example, apart from its matrix."""
     prefix = f"examples/{preset}/"
     return {
-        name.removeprefix(prefix): Path(path)
-        for name, path in sorted(copy.own_files().items())
-        if name.startswith(prefix) and Path(path) != PRESETS[preset]
+        name.removeprefix(prefix): content
+        for name, content in sorted(copy.own_files().items())
+        if name.startswith(prefix) and name != f"{prefix}matrix.yaml"
     }
 
 

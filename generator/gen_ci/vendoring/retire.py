@@ -9,7 +9,7 @@ from gen_ci.matrix.model import WORKFLOWS
 from gen_ci.pipeline.project import Project
 from gen_ci.system.text import Some
 from gen_ci.vendoring import copy, wheel
-from gen_ci.vendoring.tool import Say
+from gen_ci.vendoring.tool import Say, lies_elsewhere
 
 # A copy has no list of its files, so this one has the `fingerprint` of each file of a release.
 _RELEASED = Path(__file__).with_name("released") / "fingerprints.txt"
@@ -19,7 +19,7 @@ def retire(project: Project, name: str, say: Say) -> None:
     root, path = project.root, project.root / name
     if not path.exists():
         return
-    if path.resolve() != path or any((up / ".git").exists() for up in _up_to(root, path)):
+    if lies_elsewhere(root, path):
         say(f"left {name}, which lies behind a link or is a repository of its own")
     elif users := _still_naming(project, name):
         say(f"left {name}, which is still named in {Some(users)}")
@@ -32,18 +32,14 @@ def retire(project: Project, name: str, say: Say) -> None:
 
 
 def _what_is_left(root: Path, name: str) -> str:
-    entries = (root / name).rglob("*")
-    kept = [str(each.relative_to(root)) for each in entries if not _is_folder(each)] or [name]
+    files = (each for each in (root / name).rglob("*") if each.is_symlink() or not each.is_dir())
+    kept = [str(file.relative_to(root)) for file in files] or [name]
     return f"left what gen-ci did not write, or somebody changed: {Some(kept)}"
 
 
 def fingerprint(name: str, content: bytes) -> str:
     """`name` is the file's path in gen-ci's repository. `content` has LF line ends."""
     return hashlib.sha256(os.fsencode(name) + b"\0" + content).hexdigest()[:16]
-
-
-def _up_to(root: Path, path: Path) -> list[Path]:
-    return [each for each in (path, *path.parents) if root in each.parents]
 
 
 def _still_naming(project: Project, name: str) -> list[str]:
@@ -60,18 +56,14 @@ def _still_naming(project: Project, name: str) -> list[str]:
 
 def _remove_released_files(top: Path) -> None:
     known = set(_RELEASED.read_text().split())
-    known |= {fingerprint(name, copy.read(path)) for name, path in copy.own_files().items()}
-    emptied = set()
+    known |= {fingerprint(name, content) for name, content in copy.own_files().items()}
+    emptied: set[Path] = set()
     for file in list(top.rglob("*")):  # which enters no link
         is_plain = file.is_file() and not file.is_symlink()
         name = file.relative_to(top).as_posix()
         if is_plain and fingerprint(name, copy.read(str(file))) in known:
             file.unlink()
-            emptied.update(_up_to(top.parent, file.parent))
+            emptied.update(top / folder for folder in Path(name).parents)
     for folder in sorted(emptied, reverse=True):
         if not any(folder.iterdir()):
             folder.rmdir()
-
-
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink()

@@ -14,6 +14,7 @@ from gen_ci.matrix.model import WORKFLOWS
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.resources import BUILD_FILES
 from gen_ci.system.git import git
+from gen_ci.vendoring.tool import is_ignored
 
 SEARCH_DEPTH = 3  # of folders, in which to look for a build file
 
@@ -187,9 +188,7 @@ def _ask_cmake(source: Path, *arguments: str) -> subprocess.CompletedProcess[str
 
 def _jobs_have(root: Path, file: Path) -> bool:
     """They lack a file that git ignores, such as the Makefile that `configure` has written."""
-    if not (file.is_file() and (root / ".git").exists()):
-        return file.is_file()
-    return not git(root, "check-ignore", str(file), may_find_nothing=True)
+    return file.is_file() and not is_ignored(root, str(file))
 
 
 def is_own(path: Path) -> bool:

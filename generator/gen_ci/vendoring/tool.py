@@ -54,10 +54,8 @@ def _folder_in_repository(root: Path, running: Provenance) -> str | None:
     if not (running.folder and running.folder.is_relative_to(root)):
         return None
     folder = running.folder.relative_to(root).as_posix()
-    if running.clone:
-        return None if _is_loose_clone(root, folder) else folder
-    in_git = (root / ".git").exists()
-    return None if in_git and git(root, "check-ignore", folder, may_find_nothing=True) else folder
+    stays_behind = _is_loose_clone(root, folder) if running.clone else is_ignored(root, folder)
+    return None if stays_behind else folder
 
 
 def _is_loose_clone(root: Path, name: str) -> bool:
@@ -76,8 +74,7 @@ def _fetchable_url(running: Provenance, current_url: str | None) -> str | None:
 def _give_wheel(root: Path, folder: Path, say: Say) -> str:
     name = (folder / wheel.file_name()).as_posix()
     file = root / name
-    is_in_another_repository = any((root / up / ".git").exists() for up in Path(name).parents[:-1])
-    if file.resolve() != file or is_in_another_repository:
+    if lies_elsewhere(root, file):
         raise InputError(
             f"jobs would not get {name}, which lies behind a link or in another repository: "
             f"set `tool` to ./FOLDER/{file.name}, for a folder of your own"
@@ -92,6 +89,16 @@ def _give_wheel(root: Path, folder: Path, say: Say) -> str:
     if (root / ".git").exists():
         _have_git_keep(root, name, say)
     return f"./{name}"
+
+
+def lies_elsewhere(root: Path, path: Path) -> bool:
+    """Behind a link, or in a repository other than the one at `root`."""
+    below_root = (each for each in (path, *path.parents) if root in each.parents)
+    return path.resolve() != path or any((each / ".git").exists() for each in below_root)
+
+
+def is_ignored(root: Path, name: str) -> bool:
+    return (root / ".git").exists() and bool(git(root, "check-ignore", name, may_find_nothing=True))
 
 
 def _have_git_keep(root: Path, name: str, say: Say) -> None:
@@ -110,10 +117,11 @@ def _have_git_keep(root: Path, name: str, say: Say) -> None:
     is_converted = text == "set" or (text == "unspecified" and eol != "unspecified")
     if is_converted or lfs not in ("unspecified", "unset"):
         add_rule(".gitattributes", "gen_ci-*.whl binary -filter")
-    ignored = git(root, "check-ignore", Path(name).parent.as_posix(), name, may_find_nothing=True)
-    if len(ignored.splitlines()) > 1:  # no rule brings a file back from an ignored folder
+    if not is_ignored(root, name):
+        return
+    if is_ignored(root, Path(name).parent.as_posix()):  # from there, no rule brings a file back
         say(f"git ignores that folder, so add the wheel with `git add -f {shlex.quote(name)}`")
-    elif ignored:
+    else:
         add_rule(".gitignore", "!gen_ci-*.whl")
 
 

@@ -12,8 +12,6 @@ from gen_ci.vendoring import copy
 
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: gen-ci\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
-Members = dict[str, bytes]
-
 
 def file_name() -> str:
     return f"{_stem()}-py3-none-any.whl"
@@ -38,9 +36,8 @@ def write(file: Path) -> None:
 
 
 def differences(file: Path) -> list[str]:
-    """The files of the package that the wheel lacks, has in another version, or should not have."""
     theirs = {name: data for name, data in _members(file).items() if ".dist-info/" not in name}
-    return sorted({name for name, _ in _package().items() ^ theirs.items()})
+    return copy.unequal(_package(), theirs)
 
 
 def is_as_written(file: Path) -> bool:
@@ -54,15 +51,15 @@ def _stem() -> str:
     return f"gen_ci-{copy.settings()['project']['version']}"
 
 
-def _package() -> Members:
+def _package() -> copy.Files:
     def in_wheel(name: str) -> str:
         is_code = name.startswith(f"{copy.PACKAGE_FOLDER}/")
         return name.removeprefix("generator/") if is_code else f"gen_ci/shipped/{name}"
 
-    return {in_wheel(name): copy.read(path) for name, path in sorted(copy.own_files().items())}
+    return {in_wheel(name): data for name, data in sorted(copy.own_files().items())}
 
 
-def _sealed(members: Members, info: str) -> Members:
+def _sealed(members: copy.Files, info: str) -> copy.Files:
     """With the two files that say who wrote the wheel, and what it holds."""
     record = f"{info}/RECORD"
     members = members | {f"{info}/WHEEL": _WHEEL}
@@ -78,7 +75,7 @@ def _digest(data: bytes) -> str:
     return urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
 
 
-def _members(file: Path) -> Members:
+def _members(file: Path) -> copy.Files:
     """None at all if it is damaged."""
     try:
         with ZipFile(file) as archive:
