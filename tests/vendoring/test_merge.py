@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from gen_ci.pipeline.project import load
 from gen_ci.resources import PRESETS
 from gen_ci.vendoring import wheel
 from gen_ci.vendoring.merge import RELEASED
@@ -25,6 +26,12 @@ def written(preset, edits=None):
         assert old in text
         text = text.replace(old, new, 1)
     return text
+
+
+def upgraded(preset, edits=None):
+    """Today's preset with the same edits, and with no public cache unless the user had one."""
+    text = with_new_tool(written(PRESETS[preset.stem], edits))
+    return text if preset == SECOND else re.sub(r".*cache: \{public: true.*\n", "", text)
 
 
 def after(line, addition):
@@ -52,7 +59,7 @@ def upgrade(command, project):
 @pytest.mark.parametrize("preset", [FIRST, SECOND, RT600])
 def test_an_old_preset_becomes_todays_once(upgrade, project, preset):
     merged, said = upgrade(written(preset))
-    assert merged == with_new_tool(written(PRESETS[preset.stem]))
+    assert merged == upgraded(preset)
     assert f"merged what the {preset.stem} preset has gained since {preset.parent.name}" in said
     assert not (project / "matrix.yaml.merge").exists()
 
@@ -81,13 +88,20 @@ def test_an_old_preset_becomes_todays_once(upgrade, project, preset):
 )
 def test_edits_survive(upgrade, preset, edits):
     merged, _ = upgrade(written(preset, edits))
-    assert merged == with_new_tool(written(PRESETS[preset.stem], edits))
+    assert merged == upgraded(preset, edits)
+
+
+@pytest.mark.parametrize(("preset", "is_public"), [(FIRST, False), (SECOND, True)])
+def test_it_opens_no_licensed_cache_to_forks(upgrade, project, preset, is_public):
+    assert "merged what" in upgrade(written(preset))[1]
+    stages = load(project / "matrix.yaml").matrix.stages.values()
+    assert any(stage.cache and stage.cache.public for stage in stages) == is_public
 
 
 def test_a_core_survives_where_the_preset_adds_its_own(upgrade):
     core = "  ours:\n    family: generic\n    simulator: {command: [sim, '{program}', '{args}']}\n"
     edits = after('-kernel, "{program}"]\n', core)
-    assert upgrade(written(SECOND, edits))[0] == with_new_tool(written(TODAY, edits))
+    assert upgrade(written(SECOND, edits))[0] == upgraded(SECOND, edits)
 
 
 def test_line_ends_a_bom_and_a_link_survive(upgrade, project):
@@ -95,7 +109,7 @@ def test_line_ends_a_bom_and_a_link_survive(upgrade, project):
         return "\ufeff" + text.replace("\n", "\r\n")
 
     (project / "matrix.yaml").symlink_to("ours.yaml")
-    assert upgrade(from_windows(written(SECOND)))[0] == from_windows(with_new_tool(written(TODAY)))
+    assert upgrade(from_windows(written(SECOND)))[0] == from_windows(upgraded(SECOND))
     assert (project / "matrix.yaml").is_symlink()
 
 

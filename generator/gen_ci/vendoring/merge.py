@@ -20,6 +20,7 @@ RELEASED = Path(__file__).with_name("released")
 
 # What each of these takes from the top of the matrix, unless it has its own.
 _INHERITED = {"stages": ["container", "ignore"], "jobs": ["container"], "toolchains": ["container"]}
+_PUBLIC_CACHE = re.compile(r"(?m)^ *cache: \{public: true\}.*\n")
 _CONFLICT = re.compile(rb"(?ms)^<{7} .*?\n(.*?)^\|{7} .*?\n(.*?)^={7}\n(.*?)^>{7} .*?\n")
 
 
@@ -51,7 +52,10 @@ def merge_preset(path: Path) -> str:
 
 
 def _then_and_now(released: Path) -> tuple[bytes, bytes]:
-    return preset_text(released).encode(), preset_text(PRESETS[released.stem]).encode()
+    then, now = preset_text(released), preset_text(PRESETS[released.stem])
+    if not _PUBLIC_CACHE.search(then):  # only the user knows whether their licence allows it
+        now = _PUBLIC_CACHE.sub("", now)
+    return then.encode(), now.encode()
 
 
 def _likeness(ours: bytes, released: Path) -> float:
