@@ -86,7 +86,9 @@ class Child:
                 if error.errno != errno.EIO:  # which is how a pseudo-terminal ends
                     raise
                 chunk = b""
-            self.pipe_is_open = bool(chunk)
+            if not chunk:
+                self.pipe_is_open = False
+                os.sched_yield()  # if it is exiting, let it finish, which spares the first pause
             return chunk
         return b""
 

@@ -6,6 +6,8 @@ lock until they are gone, so that the next run never works beside them.
 """
 
 import fcntl
+import os
+import select
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -14,6 +16,8 @@ from pathlib import Path
 from typing import IO
 
 from gen_ci.system.sessions import stop_sessions
+
+_PIPE_BYTES = 1 << 20  # all that a pipe can hold, so that a read never ends within a line
 
 
 class Watchdog:
@@ -53,11 +57,15 @@ def watchdog(lock_file: Path) -> Iterator[Watchdog]:
 
 def _main() -> None:
     sessions = set()
-    for number in map(int, sys.stdin):
-        if number > 0:
-            sessions.add(number)
-        else:
-            sessions.discard(-number)
+    closing = select.poll()
+    closing.register(sys.stdin, select.POLLHUP)
+    while lines := os.read(sys.stdin.fileno(), _PIPE_BYTES):
+        for number in map(int, lines.split()):
+            if number > 0:
+                sessions.add(number)
+            else:
+                sessions.discard(-number)
+        closing.poll(100)  # let lines gather for 0.1 s, or each short test would wake it twice
     stop_sessions(sessions)
 
 

@@ -108,7 +108,7 @@ def digest_of_inputs(workspace: Workspace, launch: Launch) -> str:
     for argument in launch.args:
         portable = workspace.secrets.mask(argument).replace(str(workspace.root), "")
         digest.update(os.fsencode(f"{portable}\0"))
-        for name in dict.fromkeys([argument, argument.partition("=")[2]]):
+        for name in filter(None, (argument, argument.partition("=")[2])):
             path = workspace.root / name
             if os.path.isfile(path) and os.path.normpath(name) != program:  # noqa: PTH113 (never raises)
                 digest.update(sha256_of(path))

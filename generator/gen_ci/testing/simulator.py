@@ -2,6 +2,8 @@
 
 import re
 
+_PLACEHOLDER = re.compile(r"(?:,arg=)?\{(?:program|args)\}|\{uart\}")
+
 
 def fill(template: list[str], program: str, args: list[str], uart: str) -> list[str]:
     def semihosting(values: list[str]) -> str:
@@ -15,8 +17,7 @@ def fill(template: list[str], program: str, args: list[str], uart: str) -> list[
         "{args}": " ".join(args),
         "{uart}": uart,
     }
-    placeholder = re.compile("|".join(map(re.escape, values)))
     command: list[str] = []
     for word in template:
-        command += args if word == "{args}" else [placeholder.sub(lambda m: values[m[0]], word)]
+        command += args if word == "{args}" else [_PLACEHOLDER.sub(lambda m: values[m[0]], word)]
     return command

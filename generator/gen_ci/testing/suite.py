@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
-from threading import Event
+from itertools import count
+from threading import Event, Lock
 
 from gen_ci.errors import FailureError
 from gen_ci.matrix.tests import WHOLE_TEST
@@ -60,14 +61,21 @@ def run_tests(
     profiler = Profiler(workspace) if job.stage.profile else None
     suite = _Suite(workspace, seat, stop, profiler, earlier if workspace.is_base else None)
     pool = ThreadPoolExecutor((job.simulator and job.simulator.seats) or PROCESSORS)
-    try:
-        futures = [pool.submit(suite.run, each) for each in _slowest_first(launches, earlier)]
-        for done, future in enumerate(as_completed(futures), 1):
-            test = future.result()
+    done, reporting = count(1), Lock()
+
+    def run_and_report(launch: Launch) -> None:
+        """In the test's own thread, since waking another would hold up the next test."""
+        test = suite.run(launch)
+        with reporting:
             if suite.is_cancelled():
                 raise FailureError("it was interrupted")
             ended[test.name] = test
-            on_end(test, done, len(futures))
+            on_end(test, next(done), len(launches))
+
+    try:
+        futures = [pool.submit(run_and_report, each) for each in _slowest_first(launches, earlier)]
+        for future in wait(futures, return_when=FIRST_EXCEPTION).done:
+            future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         suite.cancel()
