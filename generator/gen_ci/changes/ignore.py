@@ -5,7 +5,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import PurePosixPath
 
 from pathspec import GitIgnoreSpec
@@ -13,7 +13,8 @@ from pathspec import GitIgnoreSpec
 from gen_ci.pipeline.job import IgnoreList, Job
 from gen_ci.pipeline.project import Project
 
-_spec = cache(GitIgnoreSpec.from_lines)
+# Left to choose, pathspec takes hyperscan, which needs 40 ms to compile each core's list.
+_spec = cache(partial(GitIgnoreSpec.from_lines, backend="simple"))
 
 
 def ignore_lists(project: Project, job: Job) -> list[IgnoreList]:

@@ -1,7 +1,7 @@
 """A job's folder on a laptop: a copy of the checkout, as GitHub would have it once committed."""
 
 import logging
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from gen_ci.changes.skips import skipping, skips_rest_on
 from gen_ci.folder.homes import job_home
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.missing import explain_ignored, require_whole_checkout
-from gen_ci.folder.reads import accessed, date_afresh, from_this_second, statuses
+from gen_ci.folder.reads import Statuses, accessed, date_afresh, from_this_second, statuses
 from gen_ci.folder.repository import make_repositories
 from gen_ci.folder.snapshot import (
     Snapshot,
@@ -74,7 +74,8 @@ class JobCopy(JobFolder):
         if why_clean:
             _log.debug("%s: starts clean, since %s", self._job.id, why_clean)
             self._state = FolderState(ignore=self._ignore)
-            due = self._empty(last, changed)
+            intact = self._empty(last, changed)
+            due = originals.keys() - intact.keys()
         else:
             self.setup_notes = last.setup_notes
             remove_files([*last.received, *(changed - originals.keys())], self.path)
@@ -86,7 +87,7 @@ class JobCopy(JobFolder):
                 originals[name] = "", "edited while it was copied"
 
         if why_clean:
-            self._date_afresh(due)
+            self._date_afresh(intact)
         history = self._job.stage.history
         make_repositories(sources, root, self.path, due | changed, self._indexes, history=history)
         watch = Watch(self._project, self._job, self.path, sources, is_copy=True)
@@ -97,11 +98,11 @@ class JobCopy(JobFolder):
         self._link(self.link, self.home)
         self._link(self._job.build_folder, self.path / self._job.build_folder)
 
-    def _date_afresh(self, copied: set[str]) -> None:
+    def _date_afresh(self, intact: Statuses) -> None:
         """The files that the job ignores keep an earlier date, so git need not hash them again."""
         job, names = self._job, self._sources.files.keys()
         ignored = skipping(self._project, job, names)
-        due = (names - ignored).union(copied, from_this_second(self.path, ignored))
+        due = names - (ignored & (intact.keys() - from_this_second(intact.items())))
         # Any read may matter to `setup`. But no source may predate an artifact, so in a job that
         # gets some, git's reads count as those of `setup`, which at worst makes that run again.
         date_afresh(self.path, due, early=names if job.setup and not job.needs else ignored)
@@ -124,7 +125,7 @@ class JobCopy(JobFolder):
             if watch.must_not_read(copied):
                 watch.settle_git(copied)
             used = accessed(self.path, self._sources.files)
-            untouched = used.keys() - self._touched(used.keys(), self._state)
+            untouched = set(self._intact(used.keys(), self._state))
             watch.start(used)
         return {name: fingerprint_at(f"{self.path}/{name}") for name in copied | untouched}
 
@@ -150,17 +151,18 @@ class JobCopy(JobFolder):
             return "its `setup` has to run"
         if read := changed.intersection(last.setup_read):
             return f"its `setup` read {Some(read)}"
-        if self._job.setup and (patched := self._touched(changed & last.originals.keys(), last)):
+        edited = changed & last.originals.keys()
+        if self._job.setup and (patched := edited - self._intact(edited, last).keys()):
             return f"`setup` may have to patch {Some(patched)} again"
         return None
 
-    def _touched(self, names: Set[str], last: FolderState) -> set[str]:
-        """Those whose copies are not as they were made."""
+    def _intact(self, names: Iterable[str], last: FolderState) -> Statuses:
+        """Those whose copies are still as they were made."""
         copies = statuses(self.path, names)
-        return set(names) - {n for n, status in copies if fingerprint(status) == last.copies.get(n)}
+        return {n: status for n, status in copies if fingerprint(status) == last.copies.get(n)}
 
-    def _empty(self, last: FolderState, changed: set[str]) -> set[str]:
-        """Remove all but the untouched copies of unchanged sources. Return the sources to copy."""
+    def _empty(self, last: FolderState, changed: set[str]) -> Statuses:
+        """Remove all but the copies of sources. Return those that need not be made again."""
         # A run that was killed before it wrote its state may have left half an index.
         kept = (self.path, self._indexes) if last.originals else (self.path,)
         for entry in self.home.iterdir() if self.home.is_dir() else ():
@@ -169,8 +171,7 @@ class JobCopy(JobFolder):
         self.path.mkdir(parents=True, exist_ok=True)
         make_writable(self.path)
         remove_all_but(self._sources, self.path)
-        names = self._sources.files.keys()
-        return (names & changed) | self._touched(names, last)
+        return self._intact((name for name in self._sources.files if name not in changed), last)
 
     def _link(self, name: str, target: Path) -> None:
         remove(link := self._project.root / name)

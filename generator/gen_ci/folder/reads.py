@@ -16,6 +16,8 @@ from gen_ci.system import tree
 _SECOND = 1_000_000_000
 _READ_BY_GIT = (".gitattributes", ".gitignore", ".gitmodules", ".lfsconfig", ".mailmap")
 
+Statuses = dict[str, os.stat_result]
+
 
 def records_reads(folder: Path) -> bool:
     """A mount with `noatime` does not, and neither do some shared and networked folders."""
@@ -47,16 +49,16 @@ def date_afresh(folder: Path, names: Iterable[str], early: Container[str]) -> No
             os.utime(name, ns=times, dir_fd=descriptor, follow_symlinks=False)
 
 
-def from_this_second(folder: Path, names: Iterable[str]) -> list[str]:
+def from_this_second(files: Iterable[tuple[str, os.stat_result]]) -> list[str]:
     second = time.time_ns() // _SECOND * _SECOND
-    return [name for name, status in statuses(folder, names) if status.st_mtime_ns >= second]
+    return [name for name, status in files if status.st_mtime_ns >= second]
 
 
-def accessed(folder: Path, names: Iterable[str]) -> dict[str, os.stat_result]:
+def accessed(folder: Path, names: Iterable[str]) -> Statuses:
     return {name: status for name, status in statuses(folder, names) if status.st_atime_ns}
 
 
-def forget_accesses(folder: Path, files: dict[str, os.stat_result]) -> None:
+def forget_accesses(folder: Path, files: Statuses) -> None:
     for name, status in files.items():
         os.utime(f"{folder}/{name}", ns=(0, status.st_mtime_ns), follow_symlinks=False)
 

@@ -47,7 +47,8 @@ def make_repositories(
                 # git knows dates to the second, so it could take a new copy for the last one.
                 _update_index(top, due, "--force-remove", "--stdin")
             git(top, *_FOR_SPEED, "read-tree", *(("--reset", commit) if commit else ("--empty",)))
-            due = files.union(git_list(top))
+            stale = git(top, *_FOR_SPEED, "diff-files", "-z", "--name-only", "--ignore-submodules")
+            due = files.symmetric_difference(git_list(top)).union(stale.split("\0")[:-1])
         _update_index(top, due.difference(files, submodules), "--force-remove", "--stdin")
         links = (f"{SUBMODULE_MODE} {pinned}\t{name}" for name, pinned in submodules.items())
         _update_index(top, links, "--index-info")

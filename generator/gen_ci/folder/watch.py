@@ -1,6 +1,5 @@
 """Checks what a job read against what the matrix says that it can do without."""
 
-import os
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -39,12 +38,12 @@ class Watch:
 
     def settle_git(self, names: Iterable[str]) -> None:
         """Let git answer from its index, so that asking it about these files does not read them."""
-        recent = self.must_not_read(reads.from_this_second(self._folder, names))
+        recent = self.must_not_read(reads.from_this_second(reads.statuses(self._folder, names)))
         reads.date_afresh(self._folder, recent, early=recent)
         with ThreadPoolExecutor() as pool:
             list(pool.map(refresh_index, map(self._folder.joinpath, self._sources.repositories)))
 
-    def start(self, accessed: dict[str, os.stat_result]) -> None:
+    def start(self, accessed: reads.Statuses) -> None:
         """Forget the reads so far. `accessed` holds the sources that have an access time."""
         reads.forget_accesses(self._folder, accessed)
         empty = (name for name, status in self._sources.files.items() if not status.st_size)
