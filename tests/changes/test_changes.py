@@ -2,7 +2,7 @@
 
 import pytest
 
-from gen_ci.changes.pull_request import changed_files
+from gen_ci.changes.pull_request import changed_by_merge
 from gen_ci.changes.skips import skipped_jobs
 from gen_ci.executorch import hooks
 from gen_ci.pipeline.project import load
@@ -70,7 +70,7 @@ def test_the_diff_has_both_names_of_a_rename_and_deletions(tmp_path):
     commit_all(tmp_path)
     (tmp_path / "deleted.c").unlink()
     head = commit_all(tmp_path)
-    assert changed_files(tmp_path, head) is None  # not a merge
+    assert changed_by_merge(tmp_path, head) is None  # not a merge
 
     git(tmp_path, "switch", "--quiet", "main")
     (tmp_path / "meanwhile.c").touch()
@@ -78,8 +78,8 @@ def test_the_diff_has_both_names_of_a_rename_and_deletions(tmp_path):
     git(tmp_path, "merge", "--quiet", "--no-edit", "topic")
     for depth, expected in ((2, ("deleted.c", "moved é.c", "notes.md")), (1, None)):
         git(tmp_path, "clone", "--quiet", f"--depth={depth}", tmp_path.as_uri(), f"clone{depth}")
-        assert changed_files(tmp_path / f"clone{depth}", head) == expected
-    assert changed_files(tmp_path, "0" * 40) is None  # the merge of something else
+        assert changed_by_merge(tmp_path / f"clone{depth}", head) == expected
+    assert changed_by_merge(tmp_path, "0" * 40) is None  # the merge of something else
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Which of some changed paths can affect each job."""
 
 import os
-import re
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from gen_ci.changes import named_paths
 from gen_ci.changes.ignore import ignore_lists, ignored, patterns_of
 from gen_ci.changes.path_set import PathSet
 from gen_ci.pipeline.project import Project
+from gen_ci.system.git import submodule_urls
 
 
 def affecting(project: Project, ids: set[str], changed: Collection[str]) -> dict[str, set[str]]:
@@ -21,7 +21,7 @@ def affecting(project: Project, ids: set[str], changed: Collection[str]) -> dict
         return paths.overlapping({*named, *map(target, named)})
 
     everywhere = reached_by(named_paths.named_by_the_pipeline(project))
-    submodules = paths.overlapping(_submodules(project))
+    submodules = paths.overlapping(submodule_urls(project.root))
     of_stage = cache(lambda name: named_paths.named_by_stage(matrix.stages[name]))
     not_ignored = cache(lambda patterns: set(changed) - ignored(patterns, changed))
 
@@ -35,7 +35,7 @@ def affecting(project: Project, ids: set[str], changed: Collection[str]) -> dict
             continue
         shared |= reached_by(of_stage(job.key.stage) | named_paths.named_by_job(job))
         # Raw steps may check out any submodule, and a job cannot tell what it read in those.
-        if job.stage.submodules in (True, "recursive") or job.stage.before or matrix.templates:
+        if job.stage.submodules in (True, "recursive") or job.follows_raw_steps:
             shared |= submodules
         found[job_id] = shared | not_ignored(patterns_of(ignore_lists(project, job)))
         # Whatever a job reads can reach later jobs through its artifacts.
@@ -49,9 +49,3 @@ def _link_target(root: Path, path: str) -> str:
         return path
     target = (root / path).resolve()
     return target.relative_to(root).as_posix() if root in target.parents else path
-
-
-def _submodules(project: Project) -> list[str]:
-    file = project.root / named_paths.SUBMODULES_FILE
-    text = file.read_text("utf-8", errors="replace") if file.is_file() else ""
-    return re.findall(r'(?m)^\s*path\s*=\s*"?(.*?)"?\s*$', text)

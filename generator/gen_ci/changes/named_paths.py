@@ -14,8 +14,6 @@ from gen_ci.matrix.values import Model
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
 
-SUBMODULES_FILE = ".gitmodules"
-
 _STAGE_KEYS = "setup", "run", "env", "cmake", "artifacts", "container", "submodules"
 _RAW_KEYS_WITHOUT_PATHS = "name", "id", "needs", "runs-on", "permissions", "concurrency", "steps"
 _FOLDER_KEYS = "source", "directory", "working-directory"
@@ -36,7 +34,7 @@ def named_by_stage(stage: Stage) -> set[str]:
         {"directory": stage.directory},
         *_raw_settings([*stage.before, *stage.after]),
         stage.cmake and stage.cmake.preset and f"{stage.cmake.source}/CMakePresets.json",
-        stage.submodules and SUBMODULES_FILE,
+        stage.submodules and ".gitmodules",
         stage.lfs and ".lfsconfig",
     )
 

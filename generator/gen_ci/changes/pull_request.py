@@ -3,16 +3,13 @@
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
-from gen_ci.system.git import git
+from gen_ci.system.git import changed_files, commit_of
 
 
-def changed_files(root: Path, head: str) -> tuple[str, ...] | None:
+def changed_by_merge(root: Path, head: str) -> tuple[str, ...] | None:
     """What the merge commit that is checked out changes, if it merges `head`."""
     try:
-        if git(root, "rev-parse", "--verify", "HEAD^2").strip() != head:
-            return None
-        # A rename is a deletion and an addition, so both of its names count.
-        options = "--name-only", "--no-renames", "--ignore-submodules=none", "-z"
-        return tuple(git(root, "diff", *options, "HEAD^1", "HEAD", "--").split("\0")[:-1])
+        is_merge = commit_of(root, "HEAD^2") == head
+        return tuple(changed_files(root, "HEAD^1", "HEAD")) if is_merge else None
     except (OSError, SurroundingsError):
         return None

@@ -35,7 +35,7 @@ def parser() -> ArgumentParser:
         choices=[*PRESETS, *BUILD_FILES],
         help="a preset, or a build system; default: the build that is there",
     )
-    _command(commands, "upgrade", "make `tool` the gen-ci that is running, and regenerate")
+    _command(commands, "upgrade", "move `tool` and an outdated preset to this gen-ci")
 
     plan = _command(commands, "plan", "show the job graph, and which jobs run for an event")
     plan.add_argument("--event", help=f"{', '.join(EVENTS)}, or one of `triggers.events`")

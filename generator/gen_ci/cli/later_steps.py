@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gen_ci.cli.job_files import append_path, append_variables
 from gen_ci.matrix.cache import LATER_STEPS_FOLDER
-from gen_ci.system.environment import in_actions, setting
+from gen_ci.system.environment import runner_temp, setting
 
 
 def leave_for_own_steps(variables: Mapping[str, str], path: Sequence[str]) -> None:
@@ -37,7 +37,7 @@ def hiding_a_new_zstd() -> Iterator[None]:
 
 
 def _folder() -> Path | None:
-    if not (in_actions() and (temporary := setting("RUNNER_TEMP"))):
+    if not (temporary := runner_temp()):
         return None
     folder = Path(temporary, LATER_STEPS_FOLDER)
     folder.mkdir(mode=0o700, exist_ok=True)

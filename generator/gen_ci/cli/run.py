@@ -23,7 +23,7 @@ from gen_ci.run.options import Options
 from gen_ci.run.scheduler import exit_code, run_pipeline
 from gen_ci.run.selection import select
 from gen_ci.system.environment import in_actions
-from gen_ci.system.text import Some
+from gen_ci.system.text import first_few
 from gen_ci.testing.choice import TestFilter
 
 
@@ -54,11 +54,11 @@ def main(arguments: Namespace) -> int:
         say("gen-ci: no job ran")
     elif incremental:
         left_out = [result.job for result in results if result.reused]
-        unchanged = f", and left out {Some(left_out)} as unchanged" if left_out else ""
+        unchanged = f", and left out {first_few(left_out, 8)} as unchanged" if left_out else ""
         say(f"gen-ci: this run was incremental{unchanged}; a plain run starts each job clean")
     failed = [each.job for each in results if each.verdict == "failed" and not each.exit_code]
     if failed:
-        say(f"gen-ci: {Some(failed)} failed, which `optional` allows")
+        say(f"gen-ci: {first_few(failed, 8)} failed, which `optional` allows")
     return exit_code(results)
 
 

@@ -47,11 +47,6 @@ def accepted_growth(root: Path, base: str, *, is_merge: bool) -> str | None:
     return "; ".join(filter(None, map(str.strip, reasons))) or None
 
 
-def changed_since(commit: str, folder: Path) -> list[str]:
-    options = "--name-only", "--no-renames", "--ignore-submodules=none", "-z"
-    return git(folder, "diff", *options, commit, "--").split("\0")[:-1]
-
-
 def project_at(commit: str, head: Project) -> Project | None:
     """The project as that commit's own matrix describes it, if it has one."""
     question = f"{commit}:{head.matrix_file}\n"

@@ -12,7 +12,7 @@ from gen_ci.folder.sources import git_list, pins_of, wants_submodule
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.system.children import Children
 from gen_ci.system.environment import GIT_TOKEN, in_actions, setting
-from gen_ci.system.git import commit_of, git, without_repository
+from gen_ci.system.git import commit_of, git, git_settings, without_repository
 from gen_ci.system.process import Child
 
 
@@ -73,8 +73,7 @@ class BaseCheckout:
 def _replace_ssh(top: Path, server: str) -> None:
     """A job has no SSH key, so actions/checkout does this for the head, during its own step."""
     ssh = f"git@{urlsplit(server).hostname}:"
-    listing = git(top, "config", "--local", "-z", "--get-regexp", r"^submodule\..*\.url$")
-    for key, _, url in (entry.partition("\n") for entry in listing.split("\0")):
+    for key, url in git_settings(top, r"^submodule\..*\.url$"):
         if url.startswith(ssh):
             git(top, "config", key, f"{server}/{url.removeprefix(ssh)}")
 

@@ -38,7 +38,10 @@ def _of(project: Project, job: Job) -> Configuration:
 
 
 def _preset_options(source: Path, name: str) -> dict[str, str]:
-    """A preset's cache variables, with those that it inherits within the same file."""
+    """A preset's cache variables, with those that it inherits within the same file.
+
+    CMake cannot be asked: the audit lacks the toolchain's variables, which may enable the preset.
+    """
     file = source / "CMakePresets.json"
     try:
         presets = {each["name"]: each for each in json.loads(read_text(file))["configurePresets"]}

@@ -5,9 +5,8 @@ from collections.abc import Collection, Iterator, Mapping
 from gen_ci.matrix.reader import Problem
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
+from gen_ci.system.text import first_few
 from gen_ci.testing.globs import matches
-
-MAX_NAMES = 3  # of those that a glob should not match
 
 
 def faults(
@@ -24,9 +23,8 @@ def faults(
             excused = _matching(glob, gaps)
             left = {name: text for name, text in left.items() if name not in excused}
             if sound := _matching(glob, covered):
-                names = ", ".join(sound[:MAX_NAMES]) + ", ..." * (len(sound) > MAX_NAMES)
                 advice = "narrow" if excused else "remove"
-                message = f"{names} needs no excuse, so {advice} {glob!r}"
+                message = f"{first_few(sound)} needs no excuse, so {advice} {glob!r}"
             elif not excused:
                 message = f"nothing that {glob!r} names is {key}, so remove it"
             else:

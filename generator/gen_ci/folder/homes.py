@@ -11,7 +11,7 @@ from pathlib import Path
 from gen_ci.errors import SurroundingsError
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
-from gen_ci.system.environment import in_actions, setting
+from gen_ci.system.environment import in_actions, runner_temp
 from gen_ci.system.tree import make_writable, remove
 from gen_ci.toolchain import cache
 
@@ -20,7 +20,7 @@ _TEMPORARY = ".gen-ci-"  # starts the name of a folder that lasts no longer than
 
 def project_home(project: Project) -> Path:
     """It holds the homes of the project's jobs."""
-    top = Path((in_actions() and setting("RUNNER_TEMP")) or cache.root()).resolve()
+    top = Path(runner_temp() or cache.root()).resolve()
     if top.is_relative_to(project.root) or (top.exists() and not os.access(top, os.W_OK)):
         top = Path.home().resolve() / ".cache/gen-ci"
     name = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:12]

@@ -27,7 +27,7 @@ from gen_ci.folder.users_paths import with_users_paths
 from gen_ci.folder.watch import Watch
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
-from gen_ci.system.text import Some
+from gen_ci.system.text import first_few
 from gen_ci.system.tree import make_writable, remove
 
 _log = logging.getLogger(__name__)
@@ -81,7 +81,7 @@ class JobCopy(JobFolder):
             remove_files([*last.received, *(changed - originals.keys())], self.path)
             due = originals.keys() & changed.union(last.received)
         copy_sources(sources, due, root, self.path)
-        _log.debug("%s: copied to %s: %s", self._job.id, self.path, Some(due))
+        _log.debug("%s: copied to %s: %s", self._job.id, self.path, first_few(due))
         for name in due:
             if fingerprint_at(f"{root}/{name}") != fingerprint(sources.files[name]):
                 originals[name] = "", "edited while it was copied"
@@ -150,10 +150,10 @@ class JobCopy(JobFolder):
         if last.setup != self._setup:
             return "its `setup` has to run"
         if read := changed.intersection(last.setup_read):
-            return f"its `setup` read {Some(read)}"
+            return f"its `setup` read {first_few(read)}"
         edited = changed & last.originals.keys()
         if self._job.setup and (patched := edited - self._intact(edited, last).keys()):
-            return f"`setup` may have to patch {Some(patched)} again"
+            return f"`setup` may have to patch {first_few(patched)} again"
         return None
 
     def _intact(self, names: Iterable[str], last: FolderState) -> Statuses:

@@ -40,7 +40,7 @@ class JobFolder:
         """Put the sources in place, and start to watch which of them the job reads."""
         require_submodules(self.path, self._job)
         sources = list_sources(self._project, self._job)
-        if self._job.stage.before or self._project.matrix.templates:  # raw steps may add files
+        if self._job.follows_raw_steps:  # they may have added files
             tracked = set(git_list(self.path, "--recurse-submodules"))
             sources.files = {name: each for name, each in sources.files.items() if name in tracked}
         watch = Watch(self._project, self._job, self.path, sources, is_copy=False)

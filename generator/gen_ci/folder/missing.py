@@ -9,7 +9,7 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.folder.sources import Sources, git_list
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
-from gen_ci.system.text import Some
+from gen_ci.system.text import first_few
 
 _MISSES_A_FILE = re.compile(
     "no such file|not found|not exist|is missing|there is no|no file is|no rule to make|"
@@ -22,7 +22,7 @@ def require_whole_checkout(project: Project, job: Job, sources: Sources) -> None
     """Without some of GitHub's files, a job could pass here and fail there."""
     if is_affected(project, job, sources.sparse):
         raise SurroundingsError(
-            f"your checkout is sparse, and lacks {Some(sources.sparse, 3)}, which the job has on "
+            f"your checkout is sparse, and lacks {first_few(sources.sparse)}, which the job has on "
             "GitHub: run `git sparse-checkout disable`, or list them under the stage's `ignore`"
         )
 
@@ -54,6 +54,6 @@ def explain_ignored(output: str, root: Path, folder: Path, sources: Sources) -> 
     if not missing:
         return []
     return [
-        f"git ignores your {Some(missing, 3)}, so the job does not have it, as on GitHub: "
+        f"git ignores your {first_few(missing)}, so the job does not have it, as on GitHub: "
         "commit it, or make it in `setup`"
     ]

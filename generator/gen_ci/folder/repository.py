@@ -11,11 +11,12 @@ from collections.abc import Iterable, Iterator, Set
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from hashlib import sha256
+from itertools import starmap
 from pathlib import Path
 
 from gen_ci.folder.sources import SUBMODULE_MODE, Sources, git_list
 from gen_ci.pipeline.job import WORK_FOLDER
-from gen_ci.system.git import commit_of, git
+from gen_ci.system.git import commit_of, git, git_settings
 from gen_ci.system.tree import remove
 
 # An incremental run finds these. They take time to make, and hold no settings.
@@ -141,14 +142,11 @@ def _describe(original: Path, folder: Path, files: dict[str, str], history: bool
         files["config"] += (
             f"[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat={hashing}\n"
         )
-    search = "config", "--local", "-z", "--get-regexp", _USERS_SETTINGS
-    listing = git(original, *search, may_find_nothing=True)
-    files["config"] += "".join(map(_setting, listing.split("\0")[:-1]))
+    files["config"] += "".join(starmap(_setting, git_settings(original, _USERS_SETTINGS)))
     return commit[0] if commit else None
 
 
-def _setting(entry: str) -> str:
-    key, _, value = entry.partition("\n")
+def _setting(key: str, value: str) -> str:
     section, _, rest = key.partition(".")
     subsection, _, name = rest.rpartition(".")
     quoted = [json.dumps(text, ensure_ascii=False) for text in (subsection, value or "true")]

@@ -28,7 +28,5 @@ class FolderState:
             return cls()
 
     def write(self, file: Path) -> None:
-        if not file.exists():  # its mode is kept, and `setup` may have set a secret
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.touch(0o600)
-        write_atomically(file, json.dumps(vars(self), check_circular=False).encode())
+        content = json.dumps(vars(self), check_circular=False).encode()
+        write_atomically(file, content, 0o600)  # `setup` may have set a secret

@@ -12,7 +12,7 @@ from gen_ci.folder.repository import refresh_index
 from gen_ci.folder.sources import Sources
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
-from gen_ci.system.text import Some
+from gen_ci.system.text import first_few
 
 UNCHECKED = (
     "Its skips and Git LFS pointers went unchecked: the file system of its folder does not record "
@@ -68,7 +68,7 @@ class Watch:
             from gen_ci.changes.ignore import ignore_lists, remedy
 
             whom = "it" if job.id in skips_rest_on(project, job) else "the jobs that need it"
-            faults.append(f"it read {Some(stray, 5)}, but a change there would skip {whom}")
+            faults.append(f"it read {first_few(stray, 5)}, but a change there would skip {whom}")
             faults += remedy(ignore_lists(project, job), stray)
         return faults
 
@@ -84,8 +84,10 @@ class Watch:
             track = ["give it `filter=lfs` in .gitattributes"] * bool(found - self._attributed)
             remedies = [add] * (not job.stage.lfs) + track + [pull] * self._is_copy
             advice = ", and ".join(remedies) or "the checkout step did not fetch it"
-            return [f"it read a Git LFS pointer in place of {Some(found, 5)}: {advice}"]
-        may_fetch = job.stage.lfs or job.setup or job.stage.before or self._project.matrix.templates
+            return [f"it read a Git LFS pointer in place of {first_few(found, 5)}: {advice}"]
+        may_fetch = job.stage.lfs or job.setup or job.follows_raw_steps
         if (held := read & self._attributed) and self._is_copy and not may_fetch:
-            return [f"it read {Some(held, 5)}, of which GitHub gives it a Git LFS pointer: {add}"]
+            return [
+                f"it read {first_few(held, 5)}, of which GitHub gives it a Git LFS pointer: {add}"
+            ]
         return []

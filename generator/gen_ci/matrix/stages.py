@@ -156,9 +156,14 @@ class Stage(Model):
     after: list[RawStep] = []
     """Raw workflow steps at the end of each job."""
 
+    @property
+    def builds(self) -> bool:
+        """Whether it does more than test what other stages have built."""
+        return bool(self.cmake or self.run)
+
     @model_validator(mode="after")
     def _does_something(self) -> Self:
-        if not (self.run or self.cmake or self.tests):
+        if not (self.builds or self.tests):
             raise ValueError("a stage needs `run`, `cmake` or `tests`")
         if self.shards > 1 and not (self.tests or self.junit):
             raise ValueError("`shards` needs `tests` or `junit`")

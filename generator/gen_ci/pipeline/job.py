@@ -45,6 +45,7 @@ class Job(NamedTuple):
     runner: Runner | None
     container: Container | None
     defaults: Mapping[str, str]  # for variables that hold `${{ }}`: the value outside a workflow
+    follows_raw_steps: bool  # `before` steps or a template's, which may change its checkout
 
     @classmethod
     def resolve(cls, matrix: Matrix, node: Node) -> Self:
@@ -84,6 +85,7 @@ class Job(NamedTuple):
             runner=stage.runner or core.runner or matrix.runner,
             container=stage.container or tools.toolchain.container or matrix.container,
             defaults=_defaults(matrix, stage),
+            follows_raw_steps=bool(stage.before or matrix.templates),
         )
 
     @property
@@ -130,7 +132,7 @@ class Job(NamedTuple):
         cache = self.stage.cache
         if not cache or (self.licensed and not cache.public):  # forks can read a cache
             return False
-        return bool((cache.ccache and (self.stage.cmake or self.stage.run)) or cache.folders)
+        return bool((cache.ccache and self.stage.builds) or cache.folders)
 
     @property
     def cached_archives(self) -> tuple[str, ...]:

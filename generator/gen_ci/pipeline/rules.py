@@ -151,7 +151,7 @@ def _stage(matrix: Matrix, stage: Stage, path: KeyPath) -> Iterator[Problem]:
 
 def _tests(job: Job) -> Iterator[Problem]:
     path, tests, simulator = job.place("tests"), job.tests, job.simulator
-    if not (tests or job.stage.run or job.stage.cmake):
+    if not (tests or job.stage.builds):
         message = f"no test is for {job.key.core!r}, so its job would pass on nothing"
         yield Problem(path, f"{message}; narrow the stage's `cores`")
     if not (job.key.core and tests):

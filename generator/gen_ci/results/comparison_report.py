@@ -16,11 +16,13 @@ from gen_ci.results.comparison_tables import (
 from gen_ci.results.image_tables import bar, share
 from gen_ci.results.images import ImageResult
 from gen_ci.results.model import JobResult
-from gen_ci.results.table import NAMED_IN_A_LINE, Table, counted, first_few, markdown, shortened
+from gen_ci.results.table import Table, counted, markdown, shortened
+from gen_ci.system.text import first_few
 
 ROWS_OF_A_UNIT = 8  # so that many slower operators cannot crowd out a larger image
 NAME_WIDTH = 60
 MOST = 0.9  # of a change
+MOST_FUNCTIONS = 3  # that are named as its cause
 BAR_WIDTH = 10
 NOT_CYCLES = "An instruction count shows which way speed went, and is not a chip's cycles."
 
@@ -188,7 +190,7 @@ def _explaining(total: Change, parts: list[Change]) -> list[Change]:
     """The fewest functions that went the total's way and account for most of it."""
     named: list[Change] = []
     for part in (each for each in parts if each.change * total.change > 0):
-        if len(named) == NAMED_IN_A_LINE or sum(n.change for n in named) / total.change >= MOST:
+        if len(named) == MOST_FUNCTIONS or sum(n.change for n in named) / total.change >= MOST:
             break
         named.append(part)
     return named

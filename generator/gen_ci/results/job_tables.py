@@ -8,16 +8,8 @@ from typing import get_args
 from gen_ci.results.image_tables import FEW_IMAGES, memory_tables
 from gen_ci.results.model import Case, JobResult, TestResult, TestVerdict, count_cases
 from gen_ci.results.profile_report import profile_blocks
-from gen_ci.results.table import (
-    Block,
-    Folded,
-    Listing,
-    Paragraph,
-    Table,
-    counted,
-    duration,
-    first_few,
-)
+from gen_ci.results.table import Block, Folded, Listing, Paragraph, Table, counted, duration
+from gen_ci.system.text import first_few
 
 MAX_ROWS = 100  # a longer table leaves out the tests that simply passed
 BRIEF_ROWS = 10  # the same for a screen, which also leaves out the broken and the skipped

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from gen_ci.results.model import JobResult
 from gen_ci.results.profile import COVERAGE_FILE, LineRuns, added_up, lcov
-from gen_ci.results.table import Block, Folded, Paragraph, Table, first_few, shortened
+from gen_ci.results.table import Block, Folded, Paragraph, Table, shortened
 from gen_ci.system.files import write_atomically
+from gen_ci.system.text import first_few
 
 BUSIEST = 10
 NAME_WIDTH = 120

@@ -5,8 +5,6 @@ import textwrap
 from collections.abc import Container, Sequence
 from typing import NamedTuple, Protocol
 
-NAMED_IN_A_LINE = 3
-
 
 class Block(Protocol):
     """A part of a report."""
@@ -97,11 +95,6 @@ def duration(seconds: float | None) -> str:
 
 def shortened(name: str, width: int) -> str:
     return name if len(name) <= width else f"{name[: width - 1]}…"
-
-
-def first_few(names: Sequence[str], most: int = NAMED_IN_A_LINE) -> str:
-    rest = len(names) - most
-    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def counted(count: int, noun: str) -> str:

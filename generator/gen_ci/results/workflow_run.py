@@ -11,7 +11,7 @@ from gen_ci.results.model import JobResult, Verdict
 
 def judge(project: Project, needs: dict[str, Any]) -> list[JobResult]:
     """A result for each job of the workflow, from its `needs` context."""
-    excused = json.loads(needs.get(GATE, {}).get("outputs", {}).get("skipped") or "{}")
+    excused = _from_gate(needs, "skipped")
     results: dict[str, JobResult] = {}
     planned = project.batch_needs()
     for job in (*(job for job in needs if job not in planned), *planned):
@@ -58,7 +58,7 @@ def _optional_names(project: Project) -> set[str]:
 
 def without_excluded(project: Project, needs: dict[str, Any]) -> Project:
     """It holds only the entries that the gate let run, so that no other owes a report."""
-    excluded = json.loads(needs.get(GATE, {}).get("outputs", {}).get("excluded") or "{}")
+    excluded = _from_gate(needs, "excluded")
     left_out = {each["entry"]["job"] for batch in excluded.values() for each in batch}
     batches = {
         name: tuple(job for job in ids if job not in left_out)
@@ -66,6 +66,10 @@ def without_excluded(project: Project, needs: dict[str, Any]) -> Project:
     }
     jobs = {job_id: job for job_id, job in project.jobs.items() if job_id not in left_out}
     return project._replace(batches=batches, jobs=jobs)
+
+
+def _from_gate(needs: dict[str, Any], output: str) -> Any:
+    return json.loads(needs.get(GATE, {}).get("outputs", {}).get(output) or "{}")
 
 
 def _unforeseen_skip(project: Project, job: str, needed: list[JobResult]) -> JobResult:

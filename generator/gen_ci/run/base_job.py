@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from gen_ci.changes.skips import is_affected
-from gen_ci.compare.base import accepted_growth, changed_since, fixed_by_the_workflow, project_at
+from gen_ci.compare.base import accepted_growth, fixed_by_the_workflow, project_at
 from gen_ci.compare.base_sources import BaseCheckout, copy_untracked
 from gen_ci.compare.limits import compare
 from gen_ci.errors import FailureError, GenCiError, InputError, InvalidFileError, SurroundingsError
@@ -35,6 +35,7 @@ from gen_ci.steps.restore import suppliers
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.children import Children, StoppedError
 from gen_ci.system.environment import in_actions, setting
+from gen_ci.system.git import changed_files
 from gen_ci.system.tree import remove
 from gen_ci.testing.choice import TestFilter
 from gen_ci.toolchain.provide import unconfigured
@@ -54,7 +55,7 @@ class BaseJob(ExitStack):
     ) -> None:
         super().__init__()
         self._run, self._job, self._commit, self._folder = run, job, commit, folder
-        self._changed = changed_since(commit, folder.path)
+        self._changed = changed_files(folder.path, commit)
         self._accepted_growth = accepted_growth(
             run.project.root, commit, is_merge=run.options.against is None
         )
@@ -65,7 +66,7 @@ class BaseJob(ExitStack):
         self._own = temporary_folder(folder.home.parent)
         self.callback(remove, self._own)
         self._found = {place: set(os.listdir(place)) for place in _places_of_a_runner(run)}  # noqa: PTH208
-        if run.in_checkout and (job.stage.before or run.project.matrix.templates):
+        if run.in_checkout and job.follows_raw_steps:
             # Only GitHub can run raw steps, so the base gets a copy of what they made.
             copy_untracked(folder.path, self._own / "checkout")
             shutil.copytree(folder.home, self._own / "home", symlinks=True)

@@ -15,9 +15,9 @@ from gen_ci.image.measure import measure
 from gen_ci.matrix.cores import Region
 from gen_ci.pipeline.job import Job
 from gen_ci.results.images import ImageResult
-from gen_ci.results.table import first_few
 from gen_ci.steps.artifacts import collect
 from gen_ci.steps.workspace import Workspace
+from gen_ci.system.text import first_few
 from gen_ci.system.tree import walk
 from gen_ci.testing.launch import programs_of
 
@@ -46,7 +46,7 @@ def measure_images(workspace: Workspace, note: Note, built_since: int) -> list[I
         measure(file, name, core, _regions(workspace, file), with_symbols=is_compared)
         for file, name in images.items()
     ]
-    if job.memory and (job.stage.cmake or job.stage.run):
+    if job.memory and job.stage.builds:
         results += _oversized_raw_images(workspace, files, images)
     if is_compared:
         named = {Path(os.path.normpath(each)) for name in made for each in workspace.find(name)}
@@ -110,7 +110,7 @@ def _regions(workspace: Workspace, image: Path) -> Mapping[str, Region]:
         maps = [name for name in maps if Path(name).stem in (image.name, image.stem)]
     if len(maps) == 1:
         return regions_in_map(workspace.root / workspace.locate(maps[0]), maps[0])
-    if not (job.stage.cmake or job.stage.run):
+    if not job.stage.builds:
         return {}  # the job that built the image has held it against its map
     raise workspace.error(
         place,

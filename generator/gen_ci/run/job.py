@@ -119,8 +119,8 @@ class JobRun:
             if self._run.in_checkout:
                 cleanup.callback(lambda: self._observer.tools_ready(*workspace.for_later_steps()))
                 cleanup.enter_context(kept_folders(workspace, self._observer))
-                # Raw steps and templates may have fetched commits of their own.
-                if not (job.stage.history or job.stage.before or project.matrix.templates):
+                # Raw steps may have fetched commits of their own.
+                if not (job.stage.history or job.follows_raw_steps):
                     work.enter_context(without_parents(folder.path))
             work.set_up()
             work.build()

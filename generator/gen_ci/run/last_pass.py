@@ -22,7 +22,7 @@ from gen_ci.steps.job_environment import install_toolchain
 from gen_ci.steps.restore import suppliers
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.files import write_atomically
-from gen_ci.system.text import Some
+from gen_ci.system.text import first_few
 from gen_ci.system.tree import walk
 from gen_ci.toolchain.provide import unconfigured
 
@@ -93,11 +93,11 @@ def _why_outdated(project: Project, job: Job, last: _Pass, options: Options) -> 
     if options.incremental and last.variables != _variables():
         return "a variable has changed"
     if changed := differences(last.artifacts, _artifacts(project, job, last.artifacts)):
-        return f"{Some(changed)} changed"
+        return f"{first_few(changed)} changed"
     listed = list_sources(project, job)
     sources = with_pins(take_snapshot(project.root, listed.files, last.sources), listed.pins)
     if is_affected(project, job, changed := differences(last.sources, sources)):
-        return f"{Some(changed)} changed"
+        return f"{first_few(changed)} changed"
     return None
 
 

@@ -102,7 +102,7 @@ class Work(ExitStack):
 
     def measure(self) -> None:
         job, stage = self._job, self._job.stage
-        if stage.compare or (job.memory and (stage.cmake or stage.run)):
+        if stage.compare or (job.memory and stage.builds):
             from gen_ci.run.budget import measure_images
 
             built_since = (self.workspace.scratch / _BUILD_STAMP).stat().st_mtime_ns

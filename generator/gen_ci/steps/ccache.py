@@ -8,11 +8,12 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from gen_ci.steps.workspace import Workspace
+from gen_ci.system.environment import runner_temp
+from gen_ci.system.files import write_atomically
 from gen_ci.toolchain import cache
 
 LAUNCHER = Path(__file__).with_name("ccache_launcher.sh")
@@ -57,7 +58,7 @@ def settings(workspace: Workspace, variables: Mapping[str, str]) -> dict[str, st
 
 def folder_in_workflow(workspace: Workspace) -> Path | None:
     """It lies outside the job's own folders, so that the job's base finds it too."""
-    temporary = os.environ.get("GITHUB_ACTIONS") and os.environ.get("RUNNER_TEMP")
+    temporary = runner_temp()
     return Path(temporary, "gen-ci-ccache", workspace.job.id) if temporary else None
 
 
@@ -86,11 +87,7 @@ def _install_launcher() -> Path | None:
     try:
         launcher = cache.create_root() / _INSTALLED_LAUNCHERS / version / "ccache"
         if not launcher.exists():
-            launcher.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=launcher.parent) as folder:
-                (draft := Path(folder, "draft")).write_bytes(script)
-                draft.chmod(0o755)
-                draft.replace(launcher)
+            write_atomically(launcher, script, 0o755)
     except OSError:
         return None
     return launcher

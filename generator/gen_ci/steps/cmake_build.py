@@ -5,7 +5,6 @@ import json
 import logging
 import os
 import re
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from gen_ci.pipeline.job import cmake_variable
 from gen_ci.steps import ccache
 from gen_ci.steps.shell import Shell
 from gen_ci.steps.workspace import Workspace
+from gen_ci.system.cmake_presets import read_preset
 
 _log = logging.getLogger(__name__)
 
@@ -76,21 +76,13 @@ def build(
         if wanted not in offered.split(";"):
             added = f"-DCMAKE_CONFIGURATION_TYPES={offered};{wanted}"
             shell.run([*configure, added], f"{title} {added}", variables | defaults)
-    if settings.preset:
-        variables |= _preset_variables(workspace.root / source, settings.preset, variables)
+    if settings.preset:  # CMake hands its `environment` to the build only through a build preset
+        variables |= read_preset(workspace.root / source, settings.preset, variables).environment
     if not variables.get("CMAKE_BUILD_PARALLEL_LEVEL"):
         command += ["--parallel", str(processors())]
     if settings.targets:
         command += ["--target", *settings.targets]
     shell.run(command, " ".join(command), variables)
-
-
-def _preset_variables(source: Path, preset: str, variables: dict[str, str]) -> dict[str, str]:
-    """A preset's `environment`, which CMake hands to the build only through a build preset."""
-    command = ["cmake", "-N", f"--preset={preset}"]
-    listing = subprocess.run(command, cwd=source, env=variables, capture_output=True).stdout
-    section = os.fsdecode(listing).partition("Preset environment variables:")[2]
-    return dict(re.findall(r'(?m)^  (\w+)="(.*)"$', section))
 
 
 def _put_tools_on_path(workspace: Workspace) -> None:

@@ -22,7 +22,7 @@ from gen_ci.pipeline.project import Project
 from gen_ci.steps.step_files import Exports
 from gen_ci.system.children import Children
 from gen_ci.system.process import Child
-from gen_ci.system.text import Some, printable
+from gen_ci.system.text import first_few, printable
 from gen_ci.toolchain.provide import Installation
 
 _log = logging.getLogger(__name__)
@@ -86,7 +86,7 @@ class Workspace:
 
     def export(self, exports: Exports) -> None:
         if exports.variables:  # not their values, which a later line may ask to mask
-            _log.debug("%s: a script set %s", self.job.id, Some(exports.variables))
+            _log.debug("%s: a script set %s", self.job.id, first_few(exports.variables))
         self.variables |= exports.variables
         self.variables["PATH"] = os.pathsep.join([*exports.path, self.variables["PATH"]])
         before = self.exports

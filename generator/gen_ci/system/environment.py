@@ -32,6 +32,11 @@ def in_actions() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
 
 
+def runner_temp() -> str | None:
+    """In a job, the folder that the runner empties when the job ends."""
+    return setting("RUNNER_TEMP") if in_actions() else None
+
+
 def setting(name: str | None) -> str | None:
     """A CI variable or secret. GitHub passes one that is not set as empty text."""
     return (name and os.environ.get(name, "").strip()) or None

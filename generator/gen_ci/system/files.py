@@ -3,16 +3,18 @@
 import hashlib
 import io
 import os
+import threading
 from contextlib import suppress
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """A reader sees the old content or the new, never a part."""
+def write_atomically(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """A reader sees the old content or the new, never a part. `mode` is for a new file."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{threading.get_native_id()}.tmp")
     try:
+        draft.touch(mode)
         draft.write_bytes(content)
         if path.exists():
             draft.chmod(path.stat().st_mode)

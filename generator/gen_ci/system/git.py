@@ -27,15 +27,12 @@ def git(
     folder: Path,
     *arguments: str,
     given: str = "",
-    index: Path | None = None,
     may_find_nothing: bool = False,
     environment: Mapping[str, str] = os.environ,
     timeout: float | None = None,
 ) -> str:
     """What git prints in the repository whose top is `folder`. `given` is its input."""
     own = {"GIT_CEILING_DIRECTORIES": str(folder.parent), "GIT_TERMINAL_PROMPT": "0"}
-    if index:
-        own["GIT_INDEX_FILE"] = str(index)
     try:
         result = subprocess.run(
             ["git", *arguments],
@@ -51,6 +48,27 @@ def git(
         said = result.stderr.decode(errors="replace").strip()
         raise SurroundingsError(f"git fails in {folder}: {said}")
     return os.fsdecode(result.stdout)
+
+
+def changed_files(repository: Path, *commits: str) -> list[str]:
+    """Between two commits, or since one. A file that was renamed counts under both its names."""
+    options = "--name-only", "--no-renames", "--ignore-submodules=none", "-z"
+    return git(repository, "diff", *options, *commits, "--").split("\0")[:-1]
+
+
+def git_settings(folder: Path, pattern: str, place: str = "--local") -> list[tuple[str, str]]:
+    """The keys that match, each with its value. `place` is an option of `git config`."""
+    listing = git(folder, "config", place, "-z", "--get-regexp", pattern, may_find_nothing=True)
+    return [entry.partition("\n")[::2] for entry in listing.split("\0")[:-1]]
+
+
+def submodule_urls(root: Path) -> dict[str, str]:
+    """Those in .gitmodules, by the submodule's path."""
+    if not (root / ".gitmodules").is_file():
+        return {}
+    settings = dict(git_settings(root, "^submodule", "--file=.gitmodules"))
+    paths = (key for key in settings if key.endswith(".path"))
+    return {settings[key]: settings.get(f"{key.removesuffix('path')}url", "") for key in paths}
 
 
 def commit_of(repository: Path, revision: str) -> str:

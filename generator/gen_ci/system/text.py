@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 MAX_LINE = 1 << 16
 
@@ -58,13 +58,8 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-class Some:
-    """The first few of many names, for the verbose mode. It does no work unless it is printed."""
-
-    def __init__(self, names: Collection[str], most: int = 8) -> None:
-        self._names, self._most = names, most
-
-    def __str__(self) -> str:
-        first = printable(", ".join(sorted(self._names)[: self._most]))
-        rest = len(self._names) - self._most
-        return f"{first} and {rest:,} more" if rest > 0 else first or "nothing"
+def first_few(names: Collection[str], most: int = 3) -> str:
+    """Such as "a, b, c and 7 more". Names that have no order of their own are sorted."""
+    first = (names if isinstance(names, Sequence) else sorted(names))[:most]
+    rest = len(names) - most
+    return printable(", ".join(first)) + (f" and {rest:,} more" if rest > 0 else "")

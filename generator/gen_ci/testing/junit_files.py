@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from gen_ci.errors import FailureError
+from gen_ci.folder.snapshot import fingerprint
 from gen_ci.matrix.tests import JUnit
 from gen_ci.results.model import JobResult
 from gen_ci.steps.workspace import Workspace
 from gen_ci.testing.junit_report import read_junit
 from gen_ci.testing.log import Publisher
-
-_Stamp = tuple[int, int, int]
 
 
 @contextmanager
@@ -26,19 +25,18 @@ def reading_junit(workspace: Workspace, junit: JUnit, result: JobResult) -> Iter
         raise FailureError("\n".join(faults))
 
 
-def _stamps(workspace: Workspace, patterns: list[str]) -> dict[str, _Stamp]:
+def _stamps(workspace: Workspace, patterns: list[str]) -> dict[str, str]:
     """A file from the checkout, an artifact or the last run keeps its stamp."""
     stamps = {}
     for pattern in patterns:
         for name in workspace.find(workspace.expand(pattern, workspace.job.place("junit"))):
             if (path := workspace.root / workspace.locate(name)).is_file():
-                status = path.stat()
-                stamps[name] = status.st_ino, status.st_ctime_ns, status.st_size
+                stamps[name] = fingerprint(path.stat())
     return stamps
 
 
 def _read_fresh(
-    workspace: Workspace, junit: JUnit, before: dict[str, _Stamp], result: JobResult
+    workspace: Workspace, junit: JUnit, before: dict[str, str], result: JobResult
 ) -> list[str]:
     faults, fresh = [], set()
     for pattern in junit.files:

@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from gen_ci.results.model import Case, CaseVerdict, TestResult
 from gen_ci.steps.places import PLACE
-from gen_ci.testing.frameworks.reader import failure_in
+from gen_ci.system.text import first_few
 from gen_ci.testing.log import EXCERPT_LINES, Publisher
 
 _SUITES = ("testsuite", "testsuites")
@@ -59,7 +59,7 @@ def read_junit(path: Path, name: str, publisher: Publisher) -> TestResult:
     except _NotJUnitError as error:
         faults.append(f"{name} is not a JUnit report: {error}")
     if failed := [case.name for case in cases if case.verdict == "failed"]:
-        faults.append(failure_in(name, failed))
+        faults.append(f"{name} reports a failure in {first_few(failed)}")
     elif counts_failures:
         faults.append(f"{name} counts failures that none of its cases shows")
     passed = any(case.verdict == "passed" for case in cases)

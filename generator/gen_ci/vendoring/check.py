@@ -7,6 +7,7 @@ from gen_ci.matrix.model import git_source
 from gen_ci.matrix.reader import Problem
 from gen_ci.pipeline.project import Project
 from gen_ci.system.environment import in_actions
+from gen_ci.system.text import first_few
 
 # Most matrices need only some of this room, and `--check` is mostly imports. So each function
 # imports what it needs once it knows that it does.
@@ -17,9 +18,10 @@ def refuse_ssh(project: Project) -> None:
     source = git_source(tool)
     if not (source or (project.root / ".gitmodules").exists()):
         return
-    from gen_ci.vendoring.fetching import is_ssh, submodule_url, without_login
+    from gen_ci.system.git import submodule_urls
+    from gen_ci.vendoring.fetching import is_ssh, without_login
 
-    url = source.url if source else submodule_url(project.root, tool)
+    url = source.url if source else submodule_urls(project.root).get(tool)
     if not (url and is_ssh(url)):
         return
     upgrade = _upgrade_command(project)
@@ -50,10 +52,7 @@ def difference(project: Project) -> Finding | None:
         files = copy.differences(path)
     else:
         return None  # such as a submodule that is not checked out
-    if not files:
-        return None
-    more = f" and {len(files) - 1} more" if files[1:] else ""
-    return _differs(project, f"they differ in {files[0]}{more}")
+    return _differs(project, f"they differ in {first_few(files, 1)}") if files else None
 
 
 def _other_commit(project: Project, commit: str) -> Finding | None:

@@ -40,13 +40,3 @@ def can_fetch(url: str, commit: str) -> bool:
             log.debug("cannot fetch %s from %s: %s", commit, url, error)
             return False
     return True
-
-
-def submodule_url(root: Path, folder: str) -> str | None:
-    """The address in .gitmodules, if `folder` is a submodule."""
-    if not (root / ".gitmodules").is_file():
-        return None
-    entries = git(root, "config", "--file=.gitmodules", "--null", "--list").split("\0")
-    settings = {key: value for key, _, value in (entry.partition("\n") for entry in entries)}
-    paths = (key for key, value in settings.items() if key.endswith(".path") and value == folder)
-    return next((settings.get(f"{key.removesuffix('path')}url") for key in paths), None)

@@ -12,7 +12,7 @@ from gen_ci.pipeline.project import load
 from gen_ci.resources import PRESETS
 from gen_ci.system.files import write_atomically
 from gen_ci.system.git import git
-from gen_ci.system.text import Some
+from gen_ci.system.text import first_few
 from gen_ci.vendoring.presets import preset_text
 
 # VERSION/PRESET.yaml, for each released preset whose jobs no longer pass.
@@ -97,8 +97,8 @@ def _obstacle(draft: Path, ours: bytes, base: bytes, theirs: bytes, merged: byte
         return f"merged with your edits, it is not valid.\n{error}"
     before, after = _settings(ours), _settings(merged)
     edited = _differences(before, _settings(base)) | _differences(after, _settings(theirs))
-    changed = edited & _differences(before, after)
-    return f"the merge would change what your edits mean, at {Some(changed)}." if changed else ""
+    changed = first_few(edited & _differences(before, after), 8)
+    return changed and f"the merge would change what your edits mean, at {changed}."
 
 
 def _settings(text: bytes) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gen_ci.matrix.model import WORKFLOWS
 from gen_ci.pipeline.project import Project
-from gen_ci.system.text import Some
+from gen_ci.system.text import first_few
 from gen_ci.vendoring import copy, wheel
 from gen_ci.vendoring.tool import Say, lies_elsewhere
 
@@ -22,7 +22,7 @@ def retire(project: Project, name: str, say: Say) -> None:
     if lies_elsewhere(root, path):
         say(f"left {name}, which lies behind a link or is a repository of its own")
     elif users := _still_naming(project, name):
-        say(f"left {name}, which is still named in {Some(users)}")
+        say(f"left {name}, which is still named in {first_few(users, 8)}")
     else:
         if path.is_dir():
             _remove_released_files(path)
@@ -34,7 +34,7 @@ def retire(project: Project, name: str, say: Say) -> None:
 def _what_is_left(root: Path, name: str) -> str:
     files = (each for each in (root / name).rglob("*") if each.is_symlink() or not each.is_dir())
     kept = [str(file.relative_to(root)) for file in files] or [name]
-    return f"left what gen-ci did not write, or somebody changed: {Some(kept)}"
+    return f"left what gen-ci did not write, or somebody changed: {first_few(kept, 8)}"
 
 
 def fingerprint(name: str, content: bytes) -> str:

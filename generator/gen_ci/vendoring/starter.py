@@ -1,9 +1,9 @@
 """A first matrix for a project that exists: its own build, and a comment at each decision."""
 
 import json
+import os
 import re
 import shutil
-import subprocess
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from gen_ci.matrix.edit import as_value
 from gen_ci.matrix.model import WORKFLOWS
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.resources import BUILD_FILES
+from gen_ci.system.cmake_presets import preset_names, read_preset
 from gen_ci.system.git import git
 from gen_ci.vendoring.tool import is_ignored
 
@@ -158,10 +159,10 @@ def _presets(root: Path, source: Path) -> tuple[list[str], list[str]]:
     """The configure presets that every checkout has, and what is wrong with their file."""
     if not _jobs_have(root, source / "CMakePresets.json"):
         return [], []
-    listing = _ask_cmake(source, "--list-presets=configure")
-    if listing.returncode:
-        return [], [f"CMake cannot read its presets: {' '.join(listing.stderr.split())}"]
-    names = re.findall(r'(?m)^  "(.+?)"(?: +- .*)?$', listing.stdout)
+    try:
+        names = preset_names(source, os.environ)
+    except InputError as error:
+        return [], [str(error)]
     if (personal := source / "CMakeUserPresets.json").is_file():
         own = json.loads(personal.read_bytes()).get("configurePresets", [])
         names = [name for name in names if all(preset["name"] != name for preset in own)]
@@ -169,21 +170,17 @@ def _presets(root: Path, source: Path) -> tuple[list[str], list[str]]:
 
 
 def _lacking_for_preset(source: Path, preset: str) -> list[str]:
-    """Its toolchain file and compilers. With -N, CMake only prints the preset's variables."""
-    listing = _ask_cmake(source, f"--preset={preset}", "-N").stdout
-    named = re.findall(r'(?m)^  CMAKE_(TOOLCHAIN_FILE|\w+_COMPILER)(?::\w+)?="(.+)"$', listing)
+    """Its toolchain file and compilers."""
+    try:
+        options = read_preset(source, preset, os.environ).options
+    except InputError as error:
+        return [str(error)]
     return [
         f"the preset {preset} needs {path}, which this machine lacks"
-        for kind, path in named
-        if not ((source / path).is_file() or (kind != "TOOLCHAIN_FILE" and shutil.which(path)))
+        for name, path in options.items()
+        if path and re.fullmatch(r"CMAKE_(TOOLCHAIN_FILE|\w+_COMPILER)", name)
+        if not ((source / path).is_file() or (name.endswith("_COMPILER") and shutil.which(path)))
     ]
-
-
-def _ask_cmake(source: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    import cmake
-
-    command = [f"{cmake.CMAKE_BIN_DIR}/cmake", *arguments]
-    return subprocess.run(command, cwd=source, capture_output=True, text=True, errors="replace")
 
 
 def _jobs_have(root: Path, file: Path) -> bool:

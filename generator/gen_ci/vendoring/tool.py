@@ -7,9 +7,9 @@ from pathlib import Path
 from gen_ci.errors import InputError
 from gen_ci.matrix.model import git_source
 from gen_ci.system.files import sha256_of, write_atomically
-from gen_ci.system.git import git
+from gen_ci.system.git import git, submodule_urls
 from gen_ci.vendoring import copy, wheel
-from gen_ci.vendoring.fetching import can_fetch, submodule_url, without_login
+from gen_ci.vendoring.fetching import can_fetch, without_login
 from gen_ci.vendoring.provenance import Provenance, provenance, remote_url
 
 WHEEL_FOLDER = "third-party"
@@ -30,7 +30,7 @@ def provide(root: Path, current: str | None, say: Say) -> str:
         return _give_wheel(root, Path(WHEEL_FOLDER), say)
     if path.endswith(".whl"):
         return _give_wheel(root, Path(path).parent, say)
-    if url := submodule_url(root, path):
+    if url := submodule_urls(root).get(path):
         if url.startswith(("/", "file:")):
             problem = (
                 f"jobs cannot fetch the submodule {path} from {url}: give it a public address "
@@ -60,7 +60,7 @@ def _folder_in_repository(root: Path, running: Provenance) -> str | None:
 
 def _is_loose_clone(root: Path, name: str) -> bool:
     """git pushes none of the files of a clone that is no submodule."""
-    return name != "." and (root / name / ".git").exists() and not submodule_url(root, name)
+    return name != "." and (root / name / ".git").exists() and not submodule_urls(root).get(name)
 
 
 def _fetchable_url(running: Provenance, current_url: str | None) -> str | None:

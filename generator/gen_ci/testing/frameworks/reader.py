@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 
 from gen_ci.results.model import Case
+from gen_ci.system.text import first_few
 from gen_ci.testing.globs import is_glob, patterns_by_name
 
 MAX_CASES = 1_000_000
 MESSAGE_LINES = 20
-NAMES_IN_A_FAULT = 3
 RESTARTED = "started again, as it does when a board resets"
 
 _STRAY_BYTES = re.compile("[\0-\b\v-\x1f\x7f\N{REPLACEMENT CHARACTER}\ufeff]+")
@@ -61,7 +61,7 @@ class Reader(ABC):
 
     def faults(self) -> Iterator[str]:
         if failed := [case.name for case in self.cases if case.verdict == "failed"]:
-            yield failure_in(self.framework, failed)
+            yield f"{self.framework} reports a failure in {first_few(failed)}"
         if self.derailed:
             yield self.derailed
         elif not self.decided:
@@ -108,12 +108,6 @@ class Reader(ABC):
 
     def _restarted(self) -> None:
         self.derailed = f"{self.framework} {RESTARTED}"
-
-
-def failure_in(source: str, cases: list[str]) -> str:
-    rest = len(cases) - NAMES_IN_A_FAULT
-    more = f" and {rest:,} more" if rest > 0 else ""
-    return f"{source} reports a failure in {', '.join(cases[:NAMES_IN_A_FAULT])}{more}"
 
 
 def last_word(text: str) -> str | None:
