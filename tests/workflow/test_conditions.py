@@ -32,6 +32,13 @@ def test_the_workflow(write_matrix, gen_ci, tmp_path):
     assert "runs by its `if`" in gen_ci("plan", "--event", "push").stdout
 
 
+def test_a_plan_knows_that_no_pull_request_is_a_tag(write_matrix, gen_ci):
+    write_matrix(MATRIX.replace(" || vars.ALWAYS", ""))
+    plan = json.loads(gen_ci("plan", "--event", "pull-request", "--format", "json").stdout)
+    skipped = {job["id"]: job["reason"] for job in plan["jobs"] if not job["runs"]}
+    assert skipped == {"release": "no pull request makes its `if` true"}
+
+
 @pytest.mark.parametrize(
     ("results", "code", "expected"),
     [

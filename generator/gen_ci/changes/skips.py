@@ -104,6 +104,13 @@ def skipped_jobs(project: Project, event: Event) -> dict[str, str]:
     return {job_id: skipped[job_id] for job_id in project.needs if job_id in skipped}
 
 
+def ruled_out(project: Project, event: Event) -> dict[str, str]:
+    """The jobs that GitHub will skip by their own `if`. This is for reports, and skips none."""
+    if event.name not in PULL_REQUEST_EVENTS:
+        return {}
+    return dict.fromkeys(_jobs_of_no_pull_request(project), "no pull request makes its `if` true")
+
+
 def skipped_batches(project: Project, skipped: dict[str, str]) -> dict[str, str]:
     """The same reasons for the jobs of the workflow that have nothing left to run."""
     return {

@@ -5,8 +5,8 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from gen_ci.changes.pull_request import changed_files
-from gen_ci.changes.skips import skipped_batches, skipped_jobs
+from gen_ci.changes.pull_request import changed_by_merge
+from gen_ci.changes.skips import ruled_out, skipped_batches, skipped_jobs
 from gen_ci.cli.job_files import append_variables, hand_to_later_steps, publish
 from gen_ci.cli.output import annotate
 from gen_ci.errors import FailureError, InputError
@@ -58,9 +58,9 @@ def _gate(project: Project) -> None:
 
         outputs["excluded"] = excluded(plan(project).jobs, skipped)
     append_variables(_from_job("GITHUB_OUTPUT"), outputs)
+    idle = ruled_out(project, event) | skipped
     rows = [
-        (job, "is skipped" if job in skipped else "runs", skipped.get(job, ""))
-        for job in project.needs
+        (job, "is skipped" if job in idle else "runs", idle.get(job, "")) for job in project.needs
     ]
     _report(project, "Jobs of this run", [("Job", "Plan", "Why"), *rows])
     if (reason := trust.why_unlicensed(project.matrix, event)) in skipped.values():
@@ -108,7 +108,7 @@ def _event(project: Project) -> trust.Event:
         event = event._replace(outsider="fork")
     elif request["user"]["login"] == trust.DEPENDABOT:
         event = event._replace(outsider="dependabot")
-    return event._replace(changed=changed_files(project.root, request["head"]["sha"]))
+    return event._replace(changed=changed_by_merge(project.root, request["head"]["sha"]))
 
 
 def _report(project: Project, title: str, rows: list[tuple[str, str, str]]) -> None:

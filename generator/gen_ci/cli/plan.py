@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections import defaultdict
 from typing import NamedTuple
 
-from gen_ci.changes.skips import skipped_jobs
+from gen_ci.changes.skips import ruled_out, skipped_jobs
 from gen_ci.cli.output import show
 from gen_ci.errors import InputError
 from gen_ci.executorch import hooks
@@ -49,7 +49,7 @@ def main(arguments: Namespace) -> int:
     project = load(arguments.file, hooks)
     render(project)  # so that what generating refuses is refused here too
     planned, event = plan(project), _event(project, arguments)
-    skipped = skipped_jobs(project, event) if event else {}
+    skipped = ruled_out(project, event) | skipped_jobs(project, event) if event else {}
     rows = []
     for batch in planned.jobs:
         for job_id in project.batches.get(batch.id, [batch.id]):
