@@ -162,14 +162,14 @@ cores:
 x-torch: &torch | # the checkout's pin and index; install_requirements.sh would also build tokenizers
   version=$(python -c 'import torch_pin; print(torch_pin.TORCH_VERSION)')
   index=$(python -c 'import install_requirements as r; print(r.TORCH_URL_BASE)')
-  pip install pyyaml "torch==$version" --extra-index-url "$index/cpu"
+  pip install --no-compile pyyaml "torch==$version" --extra-index-url "$index/cpu"
 x-ccache: &ccache | # in the container alone, where the job is root; a laptop can do without
   command -v ccache || test -z "${GITHUB_ACTIONS-}" || (apt-get -qq update && apt-get -qq install ccache)
 x-export: &export | # with PYTHONPATH, all that exporting needs: no C++ build
   version=$(python -c 'import install_requirements as r; print(r.TORCHAO_NIGHTLY_VERSION)')
   index=$(python -c 'import install_requirements as r; print(r.TORCHAO_URL_BASE)')
-  pip install "torchao==$version" --extra-index-url "$index/cpu"
-  pip install flatbuffers numpy pandas ruamel.yaml tabulate
+  pip install --no-compile "torchao==$version" --extra-index-url "$index/cpu"
+  pip install --no-compile flatbuffers numpy pandas ruamel.yaml tabulate
 x-schemas: &schemas | # installing ExecuTorch would put them there
   cp schema/program.fbs schema/scalar_type.fbs exir/_serialize
   cp devtools/bundled_program/schema/*.fbs devtools/bundled_program/serialize
@@ -198,7 +198,7 @@ x-pytest: &pytest
     - *torch
     - *export
     - *schemas
-    - pip install -r requirements-dev.txt beartype later parameterized pyre_extensions
+    - pip install --no-compile -r requirements-dev.txt beartype later parameterized pyre_extensions
 x-licensed-build: &licensed-build
   cores: all # so a new core gets each of these stages, unless `except` names it
   except: [lx106, generic_host, hifi_host, vision_host]

@@ -40,7 +40,7 @@ cores:
 x-torch: &torch | # the checkout's pin and index; install_requirements.sh would also build tokenizers
   version=$(python -c 'import torch_pin; print(torch_pin.TORCH_VERSION)')
   index=$(python -c 'import install_requirements as r; print(r.TORCH_URL_BASE)')
-  pip install pyyaml "torch==$version" --extra-index-url "$index/cpu"
+  pip install --no-compile pyyaml "torch==$version" --extra-index-url "$index/cpu"
 
 stages:
   model:
@@ -48,7 +48,7 @@ stages:
     env: {PYTHONPATH: ..} # imports the checkout as `executorch`; exporting needs no C++ build
     setup:
       - *torch
-      - pip install flatbuffers numpy ruamel.yaml tabulate
+      - pip install --no-compile flatbuffers numpy ruamel.yaml tabulate
       - cp schema/program.fbs schema/scalar_type.fbs exir/_serialize
     run: python -m examples.portable.scripts.export --model_name=add
     artifacts: add.pte
