@@ -1,6 +1,8 @@
 """What is kept of a test's output."""
 
 import shlex
+from functools import cache, partial
+from pathlib import Path
 
 from gen_ci.guard.secrets import Secrets
 from gen_ci.results.model import Case, TestResult
@@ -49,6 +51,7 @@ class Publisher:
     def __init__(self, workspace: Workspace, directory: str = ".") -> None:
         self._workspace = workspace
         self.places = Places(workspace.project.root, workspace.root, directory)
+        self._make_folder = cache(partial(Path.mkdir, parents=True, exist_ok=True))
 
     def text(self, text: str) -> str:
         """Its first lines. Secrets are masked first, so that no cut leaves half of one."""
@@ -86,8 +89,8 @@ class Publisher:
         heading = printable(f"$ {shlex.join(map(workspace.secrets.mask, command))}")
         text = workspace.folder.in_users_terms(log.text(workspace.secrets))
         path = workspace.reports / file
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(f"{heading}\n{text}\n", encoding="utf-8")
+        self._make_folder(path.parent)
+        path.write_bytes(f"{heading}\n{text}\n".encode())
         last = text.rsplit("\n", EXCERPT_LINES)[-EXCERPT_LINES:] if text else []
         return "\n".join([heading, *map(_shorten, last)])
 
