@@ -88,6 +88,7 @@ class _Target:
             path.chmod(member.mode & 0o777 | stat.S_IRWXU)  # until its files are in it
             os.utime(path, ns=(member.time, member.time))  # so that a bad time fails here
             self._folders[str(path)] = member
+            self._parents[member.name.rstrip("/")] = str(path)
 
     def _make_room(self, member: Member, path: Path) -> None:
         if path.is_symlink():

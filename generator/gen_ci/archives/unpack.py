@@ -22,7 +22,9 @@ from gen_ci.errors import SurroundingsError
 from gen_ci.progress import Progress
 
 SIZE_LIMIT = 64 << 30
-_AHEAD = 64  # blocks; decompression goes on while a run of small files is written
+# Blocks. Decompression is the slowest step, so it must go on through a whole run of small files,
+# such as a library's headers. Many more would take a fetch over 200 MB of memory.
+_AHEAD = 192
 _MOST_COMPRESSIONS = 2  # a server or a browser may have compressed a .tgz again
 # Only root can make the devices of a sysroot, and no compiler needs them. "V" is a tar's label.
 _LEFT_OUT = (tarfile.CHRTYPE, tarfile.BLKTYPE, tarfile.FIFOTYPE, b"V")
