@@ -4,8 +4,9 @@ import os
 import re
 from threading import Lock
 
+from gen_ci.guard.decodings import decodings
 from gen_ci.guard.encodings import in_base64, in_utf16, masked_rows
-from gen_ci.guard.spellings import Spellings
+from gen_ci.guard.spellings import Spellings, is_binary
 
 MASK = "***"
 # Of a secret with several lines, very short ones such as `}` say nothing and occur everywhere.
@@ -13,6 +14,7 @@ SHORTEST_MASKED_LINE = 4
 SHORTEST_TELLING_LINE = 16
 SHORTEST_TELLING_SECRET = 8
 LONGEST_PIECE = 256  # bytes; the end of a longer line stands for it in a search
+_FEWEST_DIFFERENT_BYTES = 10  # of a binary secret; a key of zeros occurs in any program
 _FEW_LINES = 32  # trying each of so many in turn is quicker than setting up a search
 
 
@@ -27,6 +29,15 @@ class Secrets:
 
     def add(self, description: str, text: str, name: str = "") -> None:
         """`name` is the variable that holds it, if there is one."""
+        self._add_text(description, text, name)
+        for data in decodings(os.fsencode(text)):
+            if not is_binary(decoded := os.fsdecode(data)):
+                self._add_text(f"{description}, decoded", decoded, name)
+            elif len(set(piece := _piece(decoded.rstrip("\0")))) >= _FEWEST_DIFFERENT_BYTES:
+                with self._lock:
+                    self._telling.setdefault(piece, f"{description}, decoded")
+
+    def _add_text(self, description: str, text: str, name: str) -> None:
         lines = [line.strip() for line in text.replace("\0", "\n").splitlines() if line.strip()]
         lines = [line for line in lines if len(line) >= SHORTEST_MASKED_LINE] or lines
         telling = list(filter(_is_telling, lines)) or list(filter(_is_unusual, lines))

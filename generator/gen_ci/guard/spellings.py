@@ -23,6 +23,12 @@ _QUOTING = "\\$'\""  # what formats add, so a run of these may grow to any other
 _PART = re.compile(rf"({_PLAIN.pattern})|([{re.escape(_QUOTING)}]+)|.", re.DOTALL)
 _EDGE = re.sub(_PLAIN, "", string.punctuation) + " "
 _ENTITIES = {"&": "amp", "<": "lt", ">": "gt", '"': "quot", "'": "apos"}
+_NOT_TEXT = re.compile("[\0-\b\x0e-\x1f\udc80-\udcff]")
+
+
+def is_binary(text: str) -> bool:
+    """Half of all random bytes are not text. Words in Latin-1 have far fewer of those."""
+    return len(_NOT_TEXT.findall(text)) * 5 > len(text)
 
 
 class Line:
@@ -30,8 +36,8 @@ class Line:
         self.text, self.raw = text, os.fsencode(text)
         self.runs = [run.encode() for run in _PLAIN.findall(text)]
         others = len(text) - sum(map(len, self.runs))
-        is_text = "\0" not in text and len(text.strip(_EDGE)) >= _FEWEST_LETTERS
-        self.may_be_escaped = bool(others) and is_text
+        is_text = "\0" not in text and not is_binary(text)
+        self.may_be_escaped = bool(others) and is_text and len(text.strip(_EDGE)) >= _FEWEST_LETTERS
         self.longest = len(self.raw) + others * LONGEST_ESCAPE * self.may_be_escaped
 
     def is_in(self, content: bytes) -> bool:
