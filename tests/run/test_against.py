@@ -205,6 +205,50 @@ def test_what_the_base_lacks_is_new_and_the_rest_keeps_its_limit(run, commit, wr
     assert comparison("other")["no_baseline"] == "it is a new job"
 
 
+def test_images_with_the_commit_in_their_names_keep_their_limit(run, commit, write, comparison):
+    write("t.c", TABLE)
+    matrix = """
+        stages:
+          build:
+            run: . ./sizes; for each in $images; do cc -DN=${!each} t.c -o $each-$version.elf; done
+            artifacts: "*.elf"
+            compare: {size: 256}
+    """
+    write("sizes", "version=1a2b images='app boot' app=16 boot=5000")
+    commit(matrix)
+    write("sizes", "version=3c4d images='added app boot' added=1 app=9016 boot=5000")
+    result = run(matrix, "--against", "HEAD")
+    assert result.returncode == 1
+    found = comparison("build")
+    assert found["not_comparable"] == [{"name": "added-3c4d.elf", "reason": "a new image"}]
+    assert [fault.split(" by ")[0] for fault in found["faults"]] == ["app-3c4d.elf grew"]
+
+
+def test_an_image_that_a_script_gets_as_its_argument_keeps_its_limit(run, commit, write):
+    matrix = """
+        stages:
+          s:
+            run: cc main.c -o app
+            compare: {cycles: 10}
+            tests: {t: {program: start, args: [./app], expect: {contains: done}}}
+    """
+    write("start", '#!/bin/sh\nexec "$1"')
+    write("main.c", costly(1, 100, "done"))
+    commit(matrix)
+    write("main.c", costly(1, 200, "done"))
+    result = run(matrix, "--against", "HEAD")
+    assert result.returncode == 1
+    assert "grew by 100" in result.stderr
+
+
+def test_an_images_name_need_not_be_utf8(run, write, tmp_path):
+    write("t.c", TABLE)
+    write("build", "#!/bin/bash\ncc -DN=1 t.c -o $'caf\\xe9.elf'")
+    assert run("stages: {s: {run: ./build, artifacts: '*.elf', compare: true}}").returncode == 0
+    result = json.loads((tmp_path / "gen-ci-out/reports/s/result.json").read_text())
+    assert [image["name"] for image in result["images"]] == ["caf\\xe9.elf"]
+
+
 def test_a_renamed_stage_still_gives_the_next_one_its_base(run, program, commit, write):
     matrix = pipeline(*MAKE)
     commit(matrix.replace("build", "compile"))

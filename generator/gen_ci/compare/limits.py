@@ -1,6 +1,8 @@
 """Compares a job's result with its base's, and holds the growth against the stage's limits."""
 
+import re
 from collections.abc import Iterable, Iterator
+from itertools import product
 from pathlib import Path
 
 from gen_ci.compare.counts import counts_changes, counts_of
@@ -38,16 +40,26 @@ def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> Non
     old, new = ({image.name: image for image in each.images} for each in (base, head))
     libraries = {name for name in old | new if name.endswith(".a")}
     for kind in libraries, (old | new).keys() - libraries:
-        removed, added = list(kind - new.keys()), list(kind - old.keys())
-        is_renamed = len(removed) == len(added) == 1  # as from firmware-1.2.elf to firmware-1.3.elf
-        if is_renamed and (len(kind) == 2 or Path(removed[0]).suffix == Path(added[0]).suffix):
-            old[added[0]] = old.pop(removed[0])
+        for was, now in _renames(kind - new.keys(), kind - old.keys(), is_alone=len(kind) == 2):
+            old[now] = old.pop(was)
     for name in new | old:
         if name in old and name in new:
             comparison.images.append(image_change(old[name], new[name]))
         else:
             reason = "a new image" if name in new else "a removed image"
             comparison.not_comparable.append(NotComparable(name=name, reason=reason))
+
+
+def _renames(removed: set[str], added: set[str], *, is_alone: bool) -> Iterator[tuple[str, str]]:
+    """An image with a version or a commit in its name is a new one in every pull request."""
+
+    words = {name: set(re.split(r"[\W_]", name)) for name in removed | added}
+    pairs = product(sorted(removed), sorted(added))
+    for was, now in sorted(pairs, key=lambda pair: -len(words[pair[0]] & words[pair[1]])):
+        if was in removed and now in added and (is_alone or Path(was).suffix == Path(now).suffix):
+            removed.remove(was)
+            added.remove(now)
+            yield was, now
 
 
 def _hold_to_limits(comparison: Comparison, limits: Compare) -> Iterator[str]:

@@ -57,6 +57,8 @@ def measure_images(workspace: Workspace, note: Note, built_since: int) -> list[I
             if is_library(path) or (Path(name) in named and is_object(path))
         }
         results += _measure_unlinked(job, unlinked, note, has_program=bool(images))
+    for image in results:  # JSON cannot hold a name that is not UTF-8
+        image.name = os.fsencode(image.name).decode(errors="backslashreplace")
     return results
 
 

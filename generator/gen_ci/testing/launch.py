@@ -12,6 +12,7 @@ from typing import NamedTuple
 from gen_ci.errors import FailureError
 from gen_ci.findings import unknown
 from gen_ci.image.elf import machine_of
+from gen_ci.image.raw import original_of
 from gen_ci.matrix.tests import NUMBER, PLACEHOLDER, WHOLE_TEST, Test
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.steps.workspace import Workspace
@@ -103,15 +104,21 @@ def file_name(test: str) -> str:
 
 
 def digest_of_inputs(workspace: Workspace, launch: Launch) -> str:
-    """The same for two runs that give their programs the same arguments and files."""
+    """The same for two runs that give their programs the same arguments and data.
+
+    An image is no input, even as the argument of a script: it is what the runs compare.
+    """
     digest, program = hashlib.sha256(), os.path.normpath(launch.program)
     for argument in launch.args:
+        names = filter(None, (argument, argument.partition("=")[2]))
+        files = {name: path for name in names if os.path.isfile(path := workspace.root / name)}  # noqa: PTH113 (never raises)
+        for name, path in files.items():
+            if os.path.normpath(name) == program or machine_of(path) or original_of(path):
+                argument = argument.removesuffix(name)  # which may hold a version
+            else:
+                digest.update(sha256_of(path))
         portable = workspace.secrets.mask(argument).replace(str(workspace.root), "")
         digest.update(os.fsencode(f"{portable}\0"))
-        for name in filter(None, (argument, argument.partition("=")[2])):
-            path = workspace.root / name
-            if os.path.isfile(path) and os.path.normpath(name) != program:  # noqa: PTH113 (never raises)
-                digest.update(sha256_of(path))
     return digest.hexdigest()
 
 
