@@ -146,6 +146,11 @@ def vision_core(text):
             after("    cores: lx106\n", "    permissions: {packages: read}\n"),
             "stages.host-build.permissions.packages",
         ),
+        (
+            SECOND,
+            after("\nstages:\n", "  flash: {cores: all, container: 'ours:1', run: ./flash}\n"),
+            "would give your own stages the jobs flash",
+        ),
         # These ran on the runner itself, and would now get the preset's container.
         (
             SECOND,

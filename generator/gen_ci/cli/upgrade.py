@@ -22,11 +22,13 @@ def main(arguments: Namespace) -> int:
         set_value(arguments.file, "tool", tool)
         say(f"set `tool` to {tool}")
     about_preset = merge_preset(arguments.file)
-    if (schema := arguments.file.with_name(SCHEMA_FILE)).exists():
-        write_schema(schema, say)
-    code = generate(arguments.file, check=False)
-    if has_moved and not git_source(former):
-        retire(project, former, say)
-    if about_preset:
-        say(about_preset)  # last, where it is not missed
+    try:
+        if (schema := arguments.file.with_name(SCHEMA_FILE)).exists():
+            write_schema(schema, say)
+        code = generate(arguments.file, check=False)
+        if has_moved and not git_source(former):
+            retire(project, former, say)
+    finally:
+        if about_preset:
+            say(about_preset)  # last, where it is not missed
     return code

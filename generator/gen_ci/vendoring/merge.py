@@ -40,7 +40,7 @@ def merge_preset(path: Path) -> str:
         merged = _merge(ours, base, theirs)
         written = merged.replace(b"\n", b"\r\n") if b"\r\n" in content else merged
         write_atomically(draft, written)
-        obstacle = _obstacle(draft, ours, base, theirs, merged)
+        obstacle = _obstacle(path, draft, ours, base, theirs)
         if not obstacle:
             write_atomically(path, written)
             draft.unlink()
@@ -86,15 +86,18 @@ def _settle(conflict: re.Match[bytes]) -> bytes:
     return theirs.removesuffix(base) + ours if theirs.endswith(base) else conflict[0]
 
 
-def _obstacle(draft: Path, ours: bytes, base: bytes, theirs: bytes, merged: bytes) -> str:
+def _obstacle(path: Path, draft: Path, ours: bytes, base: bytes, theirs: bytes) -> str:
     """Lines that merge can still change their meaning: they may land under another key, or in an
     anchor that new stages use. So wherever the user departs from a preset, the values must stay."""
-    if _CONFLICT.search(merged):
+    if _CONFLICT.search(merged := draft.read_bytes().replace(b"\r\n", b"\n")):
         return "you and the preset changed the same lines."
     try:
-        load(draft)
+        old, new = load(path), load(draft)
     except InputError as error:
         return f"merged with your edits, it is not valid.\n{error}"
+    own = old.matrix.stages.keys() - reader.parse(base, "").data["stages"].keys()
+    if gained := {job.id for job in new.jobs.values() if job.key.stage in own} - old.jobs.keys():
+        return f"its new cores would give your own stages the jobs {first_few(gained)}."
     before, after = _settings(ours), _settings(merged)
     edited = _differences(before, _settings(base)) | _differences(after, _settings(theirs))
     changed = first_few(edited & _differences(before, after), 8)
