@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from gen_ci.changes.ignore import ignored, remedy
+from gen_ci.changes.skips import is_affected
 from gen_ci.folder.watch import UNCHECKED
 from gen_ci.pipeline.job import IgnoreList
 from gen_ci.pipeline.project import load
@@ -80,6 +81,32 @@ def test_git_still_sees_an_edit_of_an_ignored_file(project, gen_ci, env):
 def test_an_ignored_link_that_is_read_through(project, gen_ci):
     project(SCRIPT, {"build.sh": "cat docs/code/a.c", "docs/code": "-> ../src", "src/a.c": "a"})
     assert added(gen_ci("run")) == ["!/docs/code"]
+
+
+@pytest.mark.parametrize(
+    "script", ["echo a > src/made; cat docs/code/made", "cat docs/code/on/b.c"]
+)
+def test_an_ignored_link_to_what_is_not_a_source_there(project, gen_ci, script):
+    files = {"docs/code": "-> ../src", "src/a.c": "a", "src/on": "-> ../lib", "lib/b.c": "b"}
+    project(SCRIPT, files | {"build.sh": script})
+    assert added(gen_ci("run")) == ["!/docs/code"]
+
+
+def test_asking_git_about_an_uncommitted_rename_is_no_read(project, gen_ci, tmp_path):
+    project(SCRIPT, {"build.sh": "git status", "docs/long.md": "a line\n" * 50})
+    (tmp_path / "docs/long.md").unlink()
+    (tmp_path / "docs/moved.md").write_text("a line\n" * 51)
+    done = gen_ci("run")
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", [".gitmodules", "docs/.gitignore", ".mailmap"])
+def test_a_file_whose_reads_are_taken_for_gits_is_never_ignored(project, tmp_path, name):
+    project(SCRIPT.replace("[/docs/]", "[/docs/, .*]"), {})
+    loaded = load(tmp_path / "matrix.yaml")
+    [job] = loaded.jobs.values()
+    assert is_affected(loaded, job, [name])
+    assert not is_affected(loaded, job, [".clang-format"])
 
 
 def test_packing_is_a_read(project, gen_ci):

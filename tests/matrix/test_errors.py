@@ -107,6 +107,7 @@ def errors(path):
         (f"runner:\xa0big\n{STAGE}", "replace the no-break space"),
         (f"```yaml\n{STAGE}", "remove the Markdown fence"),
         (f"ignore: '[z-a]'\n{STAGE}", "1:1: ignore[0]: '[z-a]' is not a .gitignore pattern"),
+        (f"ignore: 'v[[:digit:]]'\n{STAGE}", "write a range, such as [0-9]"),
         ("stages: *missing", "1:9: no complete anchor &missing"),
         ("stages: &loop {a: *loop}", "no complete anchor &loop"),
         (f"{STAGE}\n---", "3:1: a second YAML document"),

@@ -89,6 +89,21 @@ def test_it_sees_the_submodules_that_its_stage_names(seen, submodules, run, writ
     assert "submodule update --init two" in result.stderr
 
 
+@pytest.mark.parametrize(
+    ("wanted", "parent", "name"), [("true", ".", "two"), ("recursive", "one", "inner")]
+)
+def test_a_submodule_that_github_would_have_must_be_checked_out(
+    run, submodules, tmp_path, wanted, parent, name
+):
+    git(tmp_path / parent, "submodule", "-q", "deinit", name)
+    matrix = f"stages: {{s: {{run: 'true', submodules: {wanted}}}}}"
+    result = run(matrix)
+    assert result.returncode == 3
+    assert f"{name}, which you have not checked out" in result.stderr
+    git(tmp_path / parent, "config", "--file=.gitmodules", f"submodule.{name}.update", "none")
+    assert run(matrix).returncode == 0
+
+
 def test_a_submodule_that_setup_checks_out_is_at_the_users_commit(run, submodules, write, tmp_path):
     matrix = """
         stages:
@@ -153,6 +168,50 @@ def test_its_index_is_the_one_that_adding_the_users_files_would_give(
         assert result.returncode == 0, result.stderr
         git(tmp_path, "add", "--all")
         assert (marks / "index").read_text().strip() == git(tmp_path, "ls-files", "--stage")
+
+
+@pytest.mark.parametrize(
+    ("attributes", "autocrlf", "saved", "checked_out"),
+    [
+        ("* text=auto", "false", b"a\r\nb\n", b"a\nb\n"),
+        ("file text eol=crlf", "false", b"a\n", b"a\r\n"),
+        ("", "true", b"a\r\n", b"a\n"),
+        ("", "false", b"a\r\n", b"a\r\n"),
+        ("file -text", "true", b"a\r\n", b"a\r\n"),
+    ],
+)
+def test_its_line_ends_are_those_of_a_checkout(
+    run, write, tmp_path, marks, attributes, autocrlf, saved, checked_out
+):
+    git(tmp_path, "init", "--quiet")
+    git(tmp_path, "config", "core.autocrlf", autocrlf)
+    (tmp_path / "file").write_bytes(saved)
+    matrix = "stages: {s: {run: git diff-files --quiet && cp file $MARKS}}"
+    assert run(matrix).returncode == 0
+    write(".gitattributes", attributes)
+    for options in ["--incremental"], []:
+        assert run(matrix, *options).returncode == 0
+        assert (marks / "file").read_bytes() == checked_out
+    assert (tmp_path / "file").read_bytes() == saved
+
+
+def test_on_a_disk_without_modes_git_says_what_is_executable(run, write, tmp_path):
+    git(tmp_path, "init", "--quiet")
+    git(tmp_path, "config", "core.filemode", "false")
+    write("build.sh", "#!/bin/sh")
+    commit_all(tmp_path)
+    matrix = "stages: {s: {run: ./build.sh}}"
+    assert "Permission denied" in run(matrix).stderr
+    git(tmp_path, "update-index", "--chmod=+x", "build.sh")
+    assert run(matrix, "--incremental").returncode == 0
+    git(tmp_path, "update-index", "--chmod=-x", "build.sh")
+    assert "Permission denied" in run(matrix, "--incremental").stderr
+
+
+def test_a_user_may_have_git_refuse_to_convert_line_ends(run, marks):
+    (marks / "settings").write_text("[core]\nautocrlf = true\nsafecrlf = true\n")
+    result = run("stages: {s: {run: 'true'}}", env={"GIT_CONFIG_GLOBAL": marks / "settings"})
+    assert result.returncode == 0, result.stderr
 
 
 def test_a_user_may_have_git_split_every_index(run, write, tmp_path, marks):

@@ -95,6 +95,12 @@ def test_a_changed_setup_starts_clean_unless_it_may_not_run(ran):
     assert ran("--incremental", matrix=changed) == (0, ["setup", "build", "test"])
 
 
+def test_setup_runs_again_once_a_variable_changes(ran):
+    ran()
+    changed = PIPELINE.replace("ignore: [/tests/]", "ignore: [/tests/]\n        env: {SDK: '2'}")
+    assert ran("--incremental", "build", matrix=changed) == (0, ["setup", "build"])
+
+
 def test_an_edit_to_a_file_that_setup_patched_is_patched_again(ran, write):
     matrix = "stages: {s: {setup: echo patched >> src/a, run: cp src/a $MARKS/ran}}"
     ran(matrix=matrix)

@@ -13,6 +13,7 @@ from gen_ci.matrix.tests import PLACEHOLDER, Test
 from gen_ci.matrix.values import Model
 from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.project import Project
+from gen_ci.system.git import READ_BY_GIT
 
 _STAGE_KEYS = "setup", "run", "env", "cmake", "artifacts", "container", "submodules"
 _RAW_KEYS_WITHOUT_PATHS = "name", "id", "needs", "runs-on", "permissions", "concurrency", "steps"
@@ -20,12 +21,12 @@ _FOLDER_KEYS = "source", "directory", "working-directory"
 
 
 def named_by_the_pipeline(project: Project) -> set[str]:
-    """Its own definition, what its templates name, and what changes the files of a checkout."""
+    """Its own definition, what its templates name, and git's files, whose reads no job sees."""
     matrix = project.matrix
     paths = project.matrix_file, matrix.workflow_file, matrix.tool, matrix.templates
     templates = (project.root / matrix.templates).rglob("*.j2") if matrix.templates else ()
     texts = (file.read_text("utf-8", errors="replace") for file in templates)
-    return {*filter(None, paths), *_patterns(*texts), "**/.gitattributes"}
+    return {*filter(None, paths), *_patterns(*texts), *(f"**/{name}" for name in READ_BY_GIT)}
 
 
 def named_by_stage(stage: Stage) -> set[str]:
@@ -34,8 +35,6 @@ def named_by_stage(stage: Stage) -> set[str]:
         {"directory": stage.directory},
         *_raw_settings([*stage.before, *stage.after]),
         stage.cmake and stage.cmake.preset and f"{stage.cmake.source}/CMakePresets.json",
-        stage.submodules and ".gitmodules",
-        stage.lfs and ".lfsconfig",
     )
 
 

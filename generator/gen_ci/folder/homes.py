@@ -9,10 +9,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
+from gen_ci.folder.parking import unpark
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.system.environment import in_actions, runner_temp
-from gen_ci.system.tree import make_writable, remove
+from gen_ci.system.tree import is_folder, make_writable, remove
 from gen_ci.toolchain import cache
 
 _TEMPORARY = ".gen-ci-"  # starts the name of a folder that lasts no longer than its run
@@ -49,7 +50,7 @@ def set_aside(folder: Path, chooses: Callable[[str], bool]) -> Iterator[Path]:
         target.mkdir(exist_ok=True)
         for entry in source.iterdir():
             if chooses(entry.name) and not entry.name.startswith(_TEMPORARY):
-                if entry.is_dir() and not entry.is_symlink():
+                if is_folder(entry):
                     make_writable(entry)
                 entry.rename(target / entry.name)
 
@@ -77,7 +78,11 @@ def sole_run(project: Project) -> Iterator[None]:
         (home / ".outputs").unlink(missing_ok=True)
         (home / ".outputs").symlink_to(outputs)
         _remove_abandoned(home)
-        yield
+        unpark(home)  # after a run that was killed
+        try:
+            yield
+        finally:
+            unpark(home)
 
 
 def _remove_abandoned(home: Path) -> None:

@@ -10,6 +10,7 @@ from gen_ci.changes.skips import skipping, skips_rest_on
 from gen_ci.folder.homes import job_home
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.missing import explain_ignored, require_whole_checkout
+from gen_ci.folder.parking import park
 from gen_ci.folder.reads import Statuses, accessed, date_afresh, from_this_second, statuses
 from gen_ci.folder.repository import make_repositories
 from gen_ci.folder.snapshot import (
@@ -50,8 +51,9 @@ class JobCopy(JobFolder):
     @property
     def _setup(self) -> str:
         """What a finished `setup` rests on. It may check out submodules that the job lacks."""
-        job = self._job
-        return repr((job.setup, job.stage.python, job.stage.directory, self._sources.pins))
+        job, stage = self._job, self._job.stage
+        variables = [(each.name, each.text) for each in (*job.tools.environment, *job.environment)]
+        return repr((job.setup, variables, stage.python, stage.directory, self._sources.pins))
 
     @property
     def _ignore(self) -> list[str]:
@@ -66,9 +68,11 @@ class JobCopy(JobFolder):
         sources = self._sources = list_sources(self._project, self._job)
         require_whole_checkout(self._project, self._job, sources)
         last = self._state = FolderState.read(self._state_file)
-        originals = take_snapshot(root, sources.files, last.originals)
+        originals = take_snapshot(root, sources.files, last.originals, sources.executables)
         changed = differences(last.originals, originals)
         why_clean = self._why_clean(changed)
+        if any(name.endswith(".gitattributes") for name in changed):
+            why_clean, changed = "any file's line ends may have changed", changed | originals.keys()
 
         self._state_file.unlink(missing_ok=True)  # it would not describe a half-filled folder
         if why_clean:
@@ -84,7 +88,7 @@ class JobCopy(JobFolder):
         _log.debug("%s: copied to %s: %s", self._job.id, self.path, first_few(due))
         for name in due:
             if fingerprint_at(f"{root}/{name}") != fingerprint(sources.files[name]):
-                originals[name] = "", "edited while it was copied"
+                originals[name] = "", "edited while it was copied", False
 
         if why_clean:
             self._date_afresh(intact)
@@ -183,6 +187,15 @@ class JobCopy(JobFolder):
             super().received(files)
             self._state.received += files
             self._state.write(self._state_file)
+
+    def handed_on(self, names: list[str]) -> None:
+        self._state.handed_on = names
+        self._state.write(self._state_file)
+
+    def park_the_rest(self) -> None:
+        state = FolderState.read(self._state_file)  # the job may have been left out
+        if state.handed_on and self.path.is_dir():
+            park(self.path, {*state.originals, *state.handed_on})
 
     def setup_ended(self, notes: dict[str, Any], *, lasts: bool) -> None:
         self._state.setup, self._state.setup_notes = self._setup if lasts else "", notes

@@ -68,6 +68,12 @@ class JobFolder:
         """Note the artifacts that were restored here."""
         self._received += names
 
+    def handed_on(self, names: list[str]) -> None:
+        """Note the files and folders that are its own artifacts."""
+
+    def park_the_rest(self) -> None:
+        """For the rest of the run, leave only its sources and its artifacts here."""
+
     def setup_ended(self, notes: dict[str, Any], *, lasts: bool) -> None:
         """Note that `setup` has succeeded, and whether its effects outlive the job."""
 

@@ -20,6 +20,12 @@ _MISSES_A_FILE = re.compile(
 
 def require_whole_checkout(project: Project, job: Job, sources: Sources) -> None:
     """Without some of GitHub's files, a job could pass here and fail there."""
+    if sources.absent:
+        raise SurroundingsError(
+            f"on GitHub it has the submodule {first_few(sources.absent)}, which you have not "
+            "checked out: run `git submodule update --init --recursive`, or list only those that "
+            "it needs under `submodules`"
+        )
     if is_affected(project, job, sources.sparse):
         raise SurroundingsError(
             f"your checkout is sparse, and lacks {first_few(sources.sparse)}, which the job has on "

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from gen_ci.folder.sources import Sources
 from gen_ci.system import tree
+from gen_ci.system.git import READ_BY_GIT
 
 _SECOND = 1_000_000_000
-_READ_BY_GIT = (".gitattributes", ".gitignore", ".gitmodules", ".lfsconfig", ".mailmap")
 
 Statuses = dict[str, os.stat_result]
 
@@ -69,22 +69,31 @@ def were_read(folder: Path, sources: Sources, opened: set[str]) -> set[str]:
     used = {name for name in sources.files if name not in present or present[name].st_atime_ns}
     used |= opened
     links = {name for name in used & present.keys() if stat.S_ISLNK(present[name].st_mode)}
-    files = {name for name in used - links if name.rpartition("/")[2] not in _READ_BY_GIT}
-    return files | {link for link in links if _leads_to_a_read(folder, link, sources, files)}
+    files = {name for name in used - links if name.rpartition("/")[2] not in READ_BY_GIT}
+    return files | {each for each in links if _leads_to_a_read(folder, each, sources, files, links)}
 
 
 def filled(folder: Path, submodules: Collection[str]) -> set[str]:
     return {name for name in submodules if (folder / name / ".git").exists()}
 
 
-def _leads_to_a_read(folder: Path, link: str, sources: Sources, files: set[str]) -> bool:
+def _leads_to_a_read(
+    folder: Path, link: str, sources: Sources, files: set[str], links: set[str]
+) -> bool:
     """A program that lists a folder follows its links too, which is no read."""
-    target = os.path.relpath(os.path.realpath(folder / link), os.path.realpath(folder))
-    if target in sources.files:
-        return target in files
-    if target in sources.folders:
-        return any(file.startswith(f"{target}/") for file in files)
-    return (folder / link).exists()  # its target's reads are not known
+    root, followed = f"{os.path.realpath(folder)}/", [link]
+    for each in followed:
+        target = os.path.realpath(root + each)
+        if target.removeprefix(root) in files:  # even if it is gone by now
+            return True
+        for path, status in tree.walk(target, leave_out=lambda path: path.endswith("/.git")):
+            name = path.removeprefix(root)
+            is_own = name in sources.files or (name != path and stat.S_ISDIR(status.st_mode))
+            if name in files or not is_own:  # the reads of other files are not known
+                return True
+            if name in links and name not in followed:
+                followed.append(name)
+    return False
 
 
 def statuses(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, os.stat_result]]:

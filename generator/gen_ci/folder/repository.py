@@ -14,18 +14,27 @@ from hashlib import sha256
 from itertools import starmap
 from pathlib import Path
 
+from gen_ci.folder.reads import forget_accesses, statuses
 from gen_ci.folder.sources import SUBMODULE_MODE, Sources, git_list
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.system.git import commit_of, git, git_settings
-from gen_ci.system.tree import remove
+from gen_ci.system.tree import is_folder, remove
 
 # An incremental run finds these. They take time to make, and hold no settings.
 _KEPT = ("index", "objects", "modules", "lfs")
 _FOR_SPEED = ("-c", "core.fsmonitor=false", "-c", "core.looseCompression=0")
+_AS_ON_GITHUB = ("-c", "core.autocrlf=false", "-c", "core.eol=lf")
+_MOST_ARGUMENTS = 200
 _COPIED = ("shallow", "info/exclude", "info/attributes")
-# Whatever the user's settings, the index is one file, so that it can be kept.
-_OWN_SETTINGS = "[core]\ntrustctime = false\nsplitIndex = false\n"
-_USERS_SETTINGS = r"^(remote|submodule|user|lfs)\.|^core\.(autocrlf|eol|filemode)$"
+_OWN_SETTINGS = """\
+[core]
+trustctime = false
+safecrlf = false
+splitIndex = false # so that the index is one file, which can be kept
+[status]
+renames = false # looking for them would read the user's new files, as if the job had
+"""
+_USERS_SETTINGS = r"^(remote|submodule|user|lfs|filter\.lfs)\.|^core\.(autocrlf|eol)$"
 
 
 def make_repositories(
@@ -42,6 +51,7 @@ def make_repositories(
         index, kept = top / ".git/index", indexes / sha256(os.fsencode(prefix)).hexdigest()
         commit = borrow_repository(root / prefix, top, history=history)
         due = {name.removeprefix(prefix) for name in changed if name.startswith(prefix)}
+        copied = due & files
         if is_new := not index.exists():
             if kept.exists():
                 shutil.copy2(kept, index)
@@ -55,6 +65,7 @@ def make_repositories(
         _update_index(top, links, "--index-info")
         # Last, since each later write of the index would hash the files of this second again.
         _update_index(top, due & files, "--add", "--remove", "--replace", "--stdin")
+        _convert_line_ends(top, copied)
         if is_new:
             shutil.copy2(index, kept)
 
@@ -68,7 +79,7 @@ def borrow_repository(
 ) -> str | None:
     """Make `copy` a repository at `commit`, or else where `original` is. Return its commit."""
     folder = copy / ".git"
-    if folder.is_symlink() or not folder.is_dir():
+    if not is_folder(folder):
         remove(folder)
         folder.mkdir()
     for entry in folder.iterdir():
@@ -115,6 +126,25 @@ def without_parents(checkout: Path) -> Iterator[None]:
     finally:
         if shallow.is_file() and shallow.read_text() == ours:  # or a script has fetched more
             shallow.write_text(before)
+
+
+def _convert_line_ends(top: Path, names: set[str]) -> None:
+    """A file may have been saved with other line ends than a fresh checkout gives it."""
+    few = [f":(literal){name}" for name in names] if len(names) <= _MOST_ARGUMENTS else []
+    wrong = []
+    for line in git_list(top, "--eol", "--", *few) if names else ():
+        facts, name = line.split("\t", 1)
+        stored, saved, attributes = facts.split(maxsplit=2)
+        wanted = "w/crlf" if "eol=crlf" in attributes else "w/lf"
+        is_text = stored == "i/lf" and "-text" not in attributes
+        if is_text and saved in ("w/lf", "w/crlf", "w/mixed") and saved != wanted:
+            wrong.append(name)
+    if before := dict(statuses(top, wrong)):
+        for name in before:
+            (top / name).unlink()  # git would see no reason to write it
+        git(top, *_AS_ON_GITHUB, "checkout-index", "-z", "--stdin", given="\0".join(before))
+        forget_accesses(top, before)  # which also gives them their dates back
+        _update_index(top, before, "--stdin")
 
 
 def _update_index(top: Path, lines: Iterable[str], *options: str) -> None:

@@ -54,7 +54,7 @@ def copy_sources(sources: Sources, names: Iterable[str], root: Path, folder: Pat
             copy.symlink_to(_target(original, root))
         else:
             shutil.copyfile(original, copy)
-            as_in_git = 0o755 if mode & stat.S_IXUSR else 0o644
+            as_in_git = 0o755 if name in sources.executables else 0o644
             is_private = not mode & stat.S_IROTH  # such as a key, which stays so
             copy.chmod(as_in_git & 0o700 if is_private else as_in_git)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from gen_ci.errors import SurroundingsError
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
-from gen_ci.system.git import commit_of, git
+from gen_ci.system.git import commit_of, git, submodule_settings
 from gen_ci.system.tree import opened
 
 SUBMODULE_MODE = "160000"
@@ -30,11 +30,13 @@ class Sources:
     """All names start at the project's root."""
 
     files: dict[str, os.stat_result] = field(default_factory=dict)  # links too
+    executables: set[str] = field(default_factory=set)
     folders: set[str] = field(default_factory=set)
     # By folder: "" for the root's, or "submodule/".
     repositories: dict[str, Repository] = field(default_factory=dict)
     pins: dict[str, str] = field(default_factory=dict)  # the commits of submodules that it lacks
     sparse: list[str] = field(default_factory=list)  # what a sparse checkout leaves out
+    absent: list[str] = field(default_factory=list)  # submodules that only GitHub has checked out
 
 
 def require_submodules(root: Path, job: Job) -> None:
@@ -51,10 +53,16 @@ def require_submodules(root: Path, job: Job) -> None:
 def list_sources(project: Project, job: Job) -> Sources:
     sources = Sources()
     _add_repository(sources, project, job, "")
-    for name in sources.files:
-        while (name := name.rpartition("/")[0]) and name not in sources.folders:
-            sources.folders.add(name)
+    sources.folders |= folders_above(sources.files)
     return sources
+
+
+def folders_above(names: Iterable[str]) -> set[str]:
+    folders: set[str] = set()
+    for name in names:
+        while (name := name.rpartition("/")[0]) and name not in folders:
+            folders.add(name)
+    return folders
 
 
 def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -> None:
@@ -72,16 +80,31 @@ def _add_repository(sources: Sources, project: Project, job: Job, prefix: str) -
             continue
         # git lists a folder only if it is a submodule, or, with a slash, a clone not yet added.
         folder, is_clone = prefix + name.rstrip("/"), name.endswith("/")
-        sources.folders.update(map(str, (Path(folder), *Path(folder).parents[:-1])))
+        sources.folders |= {folder, *folders_above([folder])}
         is_had = is_clone or folder == project.matrix.tool or wants_submodule(job, folder, prefix)
         if is_had and (top / name / ".git").exists():
             _add_repository(sources, project, job, f"{folder}/")
+        elif wants_submodule(job, folder, prefix) and _is_updated(top, name):
+            sources.absent.append(folder)
         if not is_clone:
             submodules.append(name)
+    sources.executables.update(prefix + name for name in _executables(top, existing))
     for name, commit in pins_of(top, *submodules).items() if submodules else ():
         own.submodules[name] = commit_of(top / name, "HEAD") or commit
         if f"{prefix}{name}/" not in sources.repositories:  # the job gets an empty folder
             sources.pins[prefix + name] = own.submodules[name]
+
+
+def _is_updated(top: Path, submodule: str) -> bool:
+    return submodule_settings(top).get(submodule, {}).get("update") != "none"
+
+
+def _executables(top: Path, files: dict[str, os.stat_result]) -> Iterator[str]:
+    """On a disk that has no modes, such as one of Windows, git keeps those of its index."""
+    question = "config", "--type=bool", "--default=true", "core.filemode"
+    if (top / ".git").exists() and git(top, *question).strip() == "false":
+        return (line.split("\t", 1)[1] for line in git_list(top, "--stage") if line[:6] == "100755")
+    return (name for name, status in files.items() if status.st_mode & stat.S_IXUSR)
 
 
 def pins_of(top: Path, *names: str) -> dict[str, str]:

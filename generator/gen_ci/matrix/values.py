@@ -150,6 +150,8 @@ def _pattern(text: str) -> str:
 
 
 def _ignore_pattern(text: str) -> str:
+    if re.search(r"\[:\w+:\]", text):
+        raise ValueError("gen-ci knows no classes such as [:digit:]: write a range, such as [0-9]")
     if text.strip() == "!" or "\\" in text or "[" in text:  # nothing else can be malformed
         from pathspec import GitIgnoreSpec
 

@@ -95,7 +95,8 @@ def _why_outdated(project: Project, job: Job, last: _Pass, options: Options) -> 
     if changed := differences(last.artifacts, _artifacts(project, job, last.artifacts)):
         return f"{first_few(changed)} changed"
     listed = list_sources(project, job)
-    sources = with_pins(take_snapshot(project.root, listed.files, last.sources), listed.pins)
+    files = take_snapshot(project.root, listed.files, last.sources, listed.executables)
+    sources = with_pins(files, listed.pins)
     if is_affected(project, job, changed := differences(last.sources, sources)):
         return f"{first_few(changed)} changed"
     return None

@@ -58,6 +58,7 @@ class _Scheduler:
     def __init__(self, run: Run, selection: Selection, observe: Callable[[str], Observer]) -> None:
         self._run, self._project, self._observe = run, run.project, observe
         self._selection = selection
+        self._needed = {need for job in selection.jobs for need in run.project.needs.get(job, ())}
         self._results: dict[str, JobResult] = {}
         self._blockers: dict[str, JobResult] = {}  # by job id: what stops the jobs that need it
         self._running: dict[str, tuple[JobRun, Thread]] = {}
@@ -111,6 +112,8 @@ class _Scheduler:
                     result = JobResult(job=job_id, verdict="passed", reused=True)
                 else:
                     result = job_run.run()
+                if result.verdict == "passed" and job_id in self._needed:
+                    job_run.folder.park_the_rest()
                 observer.job_ended(result)
                 self._ended.put(result)
             except BaseException as error:  # the main thread raises it

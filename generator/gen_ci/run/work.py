@@ -129,11 +129,15 @@ class Work(ExitStack):
             children.raise_if_stopped()  # a timeout is the true reason for any failed test
 
     def pack(self, names: list[str]) -> None:
-        if names:
-            with timing(self._result, "packing"):
-                guard_licences(self.workspace)
-                entries = artifacts.collect(self.workspace, names)
-                artifacts.pack(self.workspace, entries, self._file_of(self._job))
+        if not names:
+            return
+        workspace = self.workspace
+        with timing(self._result, "packing"):
+            guard_licences(workspace)
+            entries = artifacts.collect(workspace, names)
+            artifacts.pack(workspace, entries, self._file_of(self._job))
+            found = (name for pattern in names for name in workspace.find(pattern))
+            workspace.folder.handed_on(list(map(workspace.locate, found)))
 
     def _note_unchecked(self, what: str) -> None:
         self._result.note_unchecked(self.workspace.for_people(what))

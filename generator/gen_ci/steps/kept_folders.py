@@ -17,7 +17,7 @@ from gen_ci.matrix.cache import CACHE_FOLDER
 from gen_ci.progress import Progress
 from gen_ci.steps import ccache
 from gen_ci.steps.workspace import Workspace
-from gen_ci.system.tree import remove
+from gen_ci.system.tree import is_folder, remove
 
 _log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def kept_folders(workspace: Workspace, progress: Progress) -> Iterator[None]:
     with _optional("restore", progress, list(places.values())):
         for name, place in places.items():
             remove(place)  # the runner cannot empty RUNNER_TEMP of what a container wrote
-            if (cache / name).is_dir() and not (cache / name).is_symlink():
+            if is_folder(cache / name):
                 place.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(cache / name, place)
                 _log.debug("%s: restored %s from the cache", workspace.job.id, place)

@@ -1,5 +1,6 @@
 """Puts the artifacts of the jobs that a job needs in its folder."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from gen_ci.archives.chunks import BadArchiveError, Cursor, chunks_of
 from gen_ci.archives.extract import extract
 from gen_ci.archives.tar_format import tar_members
 from gen_ci.errors import SurroundingsError
+from gen_ci.matrix.stages import BUILD_FOLDER
 from gen_ci.pipeline.job import FROM_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.progress import Progress
@@ -34,6 +36,10 @@ def restore(
             names += (prefix + name for name in unpack(file, root / prefix))
         except BadArchiveError as error:
             raise SurroundingsError(f"cannot restore {need.artifact_file}: {error}") from None
+        # CTest's files, and a program that loads libraries, name the folder that built them.
+        if need.stage.cmake and not os.path.lexists(built := root / need.build_folder):
+            built.parent.mkdir(parents=True, exist_ok=True)
+            built.symlink_to(root / prefix / BUILD_FOLDER)
     return names
 
 

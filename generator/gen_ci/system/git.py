@@ -7,6 +7,9 @@ from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
 
+# Any git command may read a file of one of these names, so a job's own reads of it cannot be told.
+READ_BY_GIT = (".gitattributes", ".gitignore", ".gitmodules", ".lfsconfig", ".mailmap")
+
 # A git hook gets these, and they would lead any git command to the user's repository and index.
 _REPOSITORY_VARIABLES = (
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
@@ -62,13 +65,18 @@ def git_settings(folder: Path, pattern: str, place: str = "--local") -> list[tup
     return [entry.partition("\n")[::2] for entry in listing.split("\0")[:-1]]
 
 
+def submodule_settings(root: Path) -> dict[str, dict[str, str]]:
+    """Those in .gitmodules, such as `url`, by the submodule's path."""
+    by_name: dict[str, dict[str, str]] = {}
+    if (root / ".gitmodules").is_file():
+        for key, value in git_settings(root, "^submodule", "--file=.gitmodules"):
+            name, _, setting = key.rpartition(".")
+            by_name.setdefault(name, {})[setting] = value
+    return {each["path"]: each for each in by_name.values() if "path" in each}
+
+
 def submodule_urls(root: Path) -> dict[str, str]:
-    """Those in .gitmodules, by the submodule's path."""
-    if not (root / ".gitmodules").is_file():
-        return {}
-    settings = dict(git_settings(root, "^submodule", "--file=.gitmodules"))
-    paths = (key for key in settings if key.endswith(".path"))
-    return {settings[key]: settings.get(f"{key.removesuffix('path')}url", "") for key in paths}
+    return {path: each.get("url", "") for path, each in submodule_settings(root).items()}
 
 
 def commit_of(repository: Path, revision: str) -> str:

@@ -42,12 +42,17 @@ def opened(folder: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
+def is_folder(path: Path) -> bool:
+    """Not a link to one."""
+    return path.is_dir() and not path.is_symlink()
+
+
 def remove(path: Path) -> None:
     """A file, a link or a whole folder. It need not exist, and no link is followed."""
     if not os.path.lexists(path):
         return
     make_writable(path.parent)
-    if path.is_symlink() or not path.is_dir():
+    if not is_folder(path):
         path.unlink()
         return
     try:

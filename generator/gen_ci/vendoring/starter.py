@@ -15,6 +15,7 @@ from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.resources import BUILD_FILES
 from gen_ci.system.cmake_presets import preset_names, read_preset
 from gen_ci.system.git import git
+from gen_ci.system.tree import is_folder
 from gen_ci.vendoring.tool import is_ignored
 
 SEARCH_DEPTH = 3  # of folders, in which to look for a build file
@@ -190,7 +191,7 @@ def _jobs_have(root: Path, file: Path) -> bool:
 
 def is_own(path: Path) -> bool:
     """Whether it is a folder of the project, and not of a dependency, a tool or a build."""
-    is_plain = path.name.isprintable() and path.is_dir() and not path.is_symlink()
+    is_plain = path.name.isprintable() and is_folder(path)
     if path.name.startswith((".", WORK_FOLDER)) or not is_plain:
         return False
     marks = ".git", "pyvenv.cfg", "CMakeCache.txt", "generator/gen_ci"
