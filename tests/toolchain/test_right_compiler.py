@@ -152,3 +152,18 @@ def test_archives_of_other_systems_serve_a_user_who_is_not_root(web, matrix, tmp
     command = [*AS_USER, "sh", "-c", script, Path(sys.executable).with_name("gen-ci")]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert result.stdout == "vendor\n", result.stderr
+
+
+@pytest.mark.parametrize(
+    ("other", "marked"),
+    [("tool", ["bin/cc"]), ("tool.exe", ["bin/cc", "lib/cc1"])],
+    ids=["with modes", "from Windows"],
+)
+def test_which_programs_become_executable(web, matrix, install, tmp_path, other, marked):
+    (outside := tmp_path / "outside").write_text(SCRIPT)
+    files = {"bin/cc": SCRIPT, "bin/notes": "text", "lib/cc1": SCRIPT}
+    members = files | {other: File("", 0o755), "bin/link": Link(str(outside))}
+    matrix({"archive": web.offer(tgz(members))})
+    folder = folder_of(install())
+    assert [name for name in files if os.access(folder / name, os.X_OK)] == marked
+    assert not os.access(outside, os.X_OK)

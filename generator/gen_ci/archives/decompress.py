@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from isal import igzip_lib
 
@@ -33,25 +33,18 @@ class Decompressor(Protocol):
     def decompress(self, data: bytes, max_length: int, /) -> bytes: ...
 
 
-class Format(NamedTuple):
-    magic: bytes  # a regular expression
-    decompressor: Callable[[], Decompressor]
-
-
 _LZMA = partial(lzma.LZMADecompressor, memlimit=_LZMA_MEMORY)
-_FORMATS = (
-    Format(rb"\x1f\x8b\x08[\0-\x1f]", partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP)),
-    Format(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)", bz2.BZ2Decompressor),
-    Format(rb"\xfd7zXZ\0", _LZMA),
+_ZSTD = partial(zstd.ZstdDecompressor, options=_ZSTD_OPTIONS)
+_BY_MAGIC: dict[bytes, Callable[[], Decompressor]] = {
+    rb"\x1f\x8b\x08[\0-\x1f]": partial(igzip_lib.IgzipDecompressor, igzip_lib.DECOMP_GZIP),
+    rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)": bz2.BZ2Decompressor,
+    rb"\xfd7zXZ\0": _LZMA,
     # .lzma has no magic number. These are its usual settings, a dictionary and a size or none,
     # in a form that a table of small integers does not have.
-    Format(rb"\x5d\0\0(?:[^\0]\0|\0[\x01-\x04])(?:\xff{8}|(?!\0{3}).{4}\0{4})\0(?!\0{4})", _LZMA),
-    Format(
-        rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",  # a frame, or one to be skipped
-        partial(zstd.ZstdDecompressor, options=_ZSTD_OPTIONS),
-    ),
-)
-_COMPRESSED = re.compile(b"|".join(b"(%b)" % each.magic for each in _FORMATS), re.DOTALL)
+    rb"\x5d\0\0(?:[^\0]\0|\0[\x01-\x04])(?:\xff{8}|(?!\0{3}).{4}\0{4})\0(?!\0{4})": _LZMA,
+    rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _ZSTD,  # a frame, or one to be skipped
+}
+_COMPRESSED = re.compile(b"|".join(b"(%b)" % magic for magic in _BY_MAGIC), re.DOTALL)
 
 
 def is_compressed(start: bytes) -> bool:
@@ -62,7 +55,7 @@ def decompressed(data: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
     """Decompress each frame of a stream that starts with `data`, up to any trailing bytes."""
     while found := _COMPRESSED.match(data):
         assert found.lastindex
-        frame = _FORMATS[found.lastindex - 1].decompressor()
+        frame = list(_BY_MAGIC.values())[found.lastindex - 1]()
         yield from _blocks(frame, data, chunks)
         unpadded = (chunk.lstrip(b"\0") for chunk in chain([frame.unused_data], chunks))
         data = peek(chunks, next(filter(None, unpadded), b""))

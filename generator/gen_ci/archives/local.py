@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,13 +22,17 @@ class LocalFile:
             yield from chunks_of(stream)
 
 
-def has_digest(file: Path, sha256: str) -> bool:
+def kept_or_new(file: Path, sha256: str, new: Callable[[], Source]) -> Source:
+    """`file` if it has that digest. Otherwise the new source, which leaves its bytes there."""
     with suppress(OSError):
-        return sha256_of(file).hex() == sha256
-    return False
+        if sha256_of(file).hex() == sha256:
+            return LocalFile(file)
+    with suppress(OSError):
+        file.unlink()
+    return _Keeping(new(), file)
 
 
-class Keeping:
+class _Keeping:
     """A source whose bytes are also kept as `file`, if there is room."""
 
     def __init__(self, source: Source, file: Path) -> None:

@@ -1,8 +1,6 @@
 """From the archives that a matrix names to verified folders in the cache."""
 
-import logging
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,8 +10,6 @@ from gen_ci.matrix.cores import Archive, Store
 from gen_ci.progress import Progress
 from gen_ci.system.environment import in_actions, required
 from gen_ci.toolchain import cache
-
-_log = logging.getLogger(__name__)
 
 if TYPE_CHECKING:
     from gen_ci.archives.download import Source
@@ -95,18 +91,10 @@ class Installer:
         self, source: Callable[[], "Source"], sha256: str, kept: Path | None, draft: Path
     ) -> None:
         from gen_ci.archives.download import mismatch
-        from gen_ci.archives.local import Keeping, LocalFile, has_digest
+        from gen_ci.archives.local import kept_or_new
         from gen_ci.archives.unpack import unpack_source
 
-        if kept and has_digest(kept, sha256):
-            _log.debug("unpacking the kept download %s", kept)
-            chosen: Source = LocalFile(kept)
-        elif kept:
-            with suppress(OSError):
-                kept.unlink()
-            chosen = Keeping(source(), kept)
-        else:
-            chosen = source()
+        chosen = kept_or_new(kept, sha256, source) if kept else source()
         digest = unpack_source(chosen, "fetching", self._progress, draft)
         if digest != sha256:
             raise SurroundingsError(mismatch(chosen.name, digest, sha256))
