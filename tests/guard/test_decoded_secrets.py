@@ -82,3 +82,14 @@ def test_a_key_of_zeros_is_not_found_in_every_program():
 
 def test_decoded_text_is_masked():
     assert holding(base64.b64encode(PASSWORD)).mask(f"a {PASSWORD.decode()} b") == "a *** b"
+
+
+def test_a_key_that_is_padded_as_erased_flash_is_found():
+    """As a partition of keys is: 64 bytes and a checksum, in a sector of 0xFF."""
+    partition = random.Random(1).randbytes(68).ljust(4096, b"\xff")
+    assert leaks(base64.b64encode(partition), partition)
+
+
+def test_a_key_of_eight_bytes_is_found():
+    key = bytes.fromhex("9f86d081884c7d65")
+    assert leaks(key.hex().encode(), bytes(100) + key + bytes(100))

@@ -56,7 +56,7 @@ def test_a_secret_that_is_added_after_many_others_is_masked_too():
         (f"# a comment of some length\n-----BEGIN KEY-----\n{LONG}", "KEY", [LONG]),
         ("p4ss-w0r", "KEY", ["p4ss-w0r"]),
         ("p4ss-w0rd", "KEY", ["p4ss-w0rd"]),
-        ("p4ss-w0\nother", "KEY", ["KEY=p4ss-w0"]),
+        ("p4ss!w0\nother", "KEY", ["KEY=p4ss!w0"]),
         ("p4ss-w0", "", []),
         ("a" * 15, "KEY", ["KEY=" + "a" * 15]),
         ("a" * 16, "KEY", ["a" * 16]),

@@ -14,7 +14,7 @@ SHORTEST_MASKED_LINE = 4
 SHORTEST_TELLING_LINE = 16
 SHORTEST_TELLING_SECRET = 8
 LONGEST_PIECE = 256  # bytes; the end of a longer line stands for it in a search
-_FEWEST_DIFFERENT_BYTES = 10  # of a binary secret; a key of zeros occurs in any program
+_FEWEST_DIFFERENT_BYTES = 10  # of a long binary secret
 _FEW_LINES = 32  # trying each of so many in turn is quicker than setting up a search
 
 
@@ -33,7 +33,7 @@ class Secrets:
         for data in decodings(os.fsencode(text)):
             if not is_binary(decoded := os.fsdecode(data)):
                 self._add_text(f"{description}, decoded", decoded, name)
-            elif len(set(piece := _piece(decoded.rstrip("\0")))) >= _FEWEST_DIFFERENT_BYTES:
+            elif piece := _binary_piece(data):
                 with self._lock:
                     self._telling.setdefault(piece, f"{description}, decoded")
 
@@ -81,6 +81,14 @@ class Secrets:
 
 def _piece(line: str) -> bytes:
     return os.fsencode(line)[-LONGEST_PIECE:]
+
+
+def _binary_piece(data: bytes) -> bytes | None:
+    """It leaves out padding, such as erased flash, and a key so plain that any program holds it."""
+    is_padded = data[-1] == data[-2] or not data[-1]
+    piece = (data.rstrip(data[-1:]) if is_padded else data)[-LONGEST_PIECE:]
+    enough = min(_FEWEST_DIFFERENT_BYTES, max(len(piece), SHORTEST_TELLING_SECRET) - 2)
+    return piece if len(set(piece)) >= enough else None
 
 
 def _is_telling(line: str) -> bool:
