@@ -12,6 +12,8 @@ from gen_ci.matrix.compare import Compare, allowed_growth
 from gen_ci.results.comparison import Change, Comparison, CountsChange, NotComparable, ProfileChange
 from gen_ci.results.model import JobResult
 
+_SUFFIX = re.compile(r"\.[A-Za-z]\w*$")  # the end of `app-1.2` is none
+
 
 def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Comparison) -> None:
     """Fill in `found`. Without a base, only a limit that has nothing to hold is a fault."""
@@ -52,14 +54,26 @@ def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> Non
 
 def _renames(removed: set[str], added: set[str], *, is_alone: bool) -> Iterator[tuple[str, str]]:
     """An image with a version or a commit in its name is a new one in every pull request."""
-
-    words = {name: set(re.split(r"[\W_]", name)) for name in removed | added}
-    pairs = product(sorted(removed), sorted(added))
-    for was, now in sorted(pairs, key=lambda pair: -len(words[pair[0]] & words[pair[1]])):
-        if was in removed and now in added and (is_alone or Path(was).suffix == Path(now).suffix):
+    is_only_pair = len(removed) == len(added) == 1
+    suffixes = {name: "".join(_SUFFIX.findall(name)) for name in removed | added}
+    words = {name: _words(name.removesuffix(suffix)) for name, suffix in suffixes.items()}
+    own_words = {name: _words(Path(name).name.removesuffix(suffixes[name])) for name in words}
+    pairs = [
+        (was, now)
+        for was, now in product(sorted(removed), sorted(added))
+        if is_alone or suffixes[was] == suffixes[now]
+        if is_only_pair or own_words[was] & own_words[now]
+    ]
+    for was, now in sorted(pairs, key=lambda pair: len(words[pair[0]] ^ words[pair[1]])):
+        if was in removed and now in added:
             removed.remove(was)
             added.remove(now)
             yield was, now
+
+
+def _words(text: str) -> set[str]:
+    """`app2` and `app3` share a word."""
+    return set(re.findall(r"[^\W\d_]+|\d+", text))
 
 
 def _hold_to_limits(comparison: Comparison, limits: Compare) -> Iterator[str]:

@@ -7,12 +7,14 @@ import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from gen_ci.errors import InputError, InvalidFileError
 from gen_ci.findings import Finding
 from gen_ci.folder.job_folder import JobFolder
+from gen_ci.folder.sources import git_list
 from gen_ci.guard.secrets import Secrets
 from gen_ci.matrix.reader import KeyPath, Problem
 from gen_ci.matrix.stages import BUILD_FOLDER
@@ -61,6 +63,11 @@ class Workspace:
         own = (setting.name for setting in self.job.environment)
         given = *self.installation.variables, *self.exports.variables
         return {*given, *own, *(cmake.env if cmake else ())}
+
+    @cached_property
+    def sources(self) -> set[str]:
+        """The files that git tracks in its folder."""
+        return set(git_list(self.root, "--recurse-submodules"))
 
     def start(
         self,

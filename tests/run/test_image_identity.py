@@ -1,0 +1,104 @@
+"""A limit follows an image through a new name or form, and is never put on another one."""
+
+import pytest
+
+from rig.git import commit_all
+
+TABLE = "char table[N] = {1}; int main(void) { return 0; }"
+
+
+@pytest.fixture
+def commit(write_matrix, tmp_path):
+    def call(matrix):
+        write_matrix(matrix)
+        return commit_all(tmp_path)
+
+    return call
+
+
+@pytest.mark.parametrize("suffix", ["hex", "bin"])
+def test_a_raw_image_that_a_script_flashes_keeps_its_limit(run, commit, write, suffix):
+    matrix = f"""
+        stages:
+          build:
+            run:
+              - cc -DN=$(cat n) t.c -o app.elf
+              - objcopy -j .data -O $(cat kind) app.elf app.{suffix}
+            artifacts: app.{suffix}
+          test:
+            needs: build
+            compare: {{cycles: 10}}
+            tests: {{t: {{program: flash, args: [app.{suffix}], expect: {{contains: done}}}}}}
+    """
+    write("kind", {"hex": "ihex", "bin": "binary"}[suffix])
+    write("flash", '#!/bin/sh\necho "# cost boot: $(wc -c < "$1") cycles"; echo done')
+    write("t.c", TABLE)
+    write("n", "16")
+    commit(matrix)
+    write("n", "9000")
+    result = run(matrix, "--against", "HEAD")
+    assert "grew by" in result.stderr, result.stdout + result.stderr
+
+
+def test_data_with_its_programs_name_is_an_input(run, commit, write):
+    matrix = """
+        stages:
+          s:
+            run: cc fir.c -o fir
+            compare: {cycles: 10}
+            tests: {t: {program: fir, args: [fir.bin], expect: {contains: done}}}
+    """
+    write(
+        "fir.c",
+        r"""
+        #include <stdio.h>
+        int main(int n, char **names) {
+          FILE *samples = fopen(names[1], "r");
+          for (n = 0; getc(samples) != EOF; n++);
+          printf("# cost fir: %d cycles\ndone\n", n);
+        }
+    """,
+    )
+    write("fir.bin", "1" * 100)
+    commit(matrix)
+    write("fir.bin", "1" * 200)
+    result = run(matrix, "--against", "HEAD")
+    assert result.returncode == 0, result.stderr
+
+
+def images(write, **sizes):
+    write(
+        "build",
+        "#!/bin/sh\nmkdir out\n"
+        + "".join(f"cc -DN={n} t.c -o out/{name}\n" for name, n in sizes.items()),
+    )
+
+
+SIZED = "stages: {s: {run: ./build, artifacts: out, compare: {size: 256}}}"
+
+
+def test_a_version_at_the_end_of_a_name_does_not_lift_the_limit(run, commit, write):
+    write("t.c", TABLE)
+    images(write, **{"app-1.2": 16, "boot.elf": 16})
+    commit(SIZED)
+    images(write, **{"app-1.3": 9000, "boot.elf": 16})
+    result = run(SIZED, "--against", "HEAD")
+    assert "app-1.3 grew" in result.stderr, result.stdout + result.stderr
+
+
+def test_a_new_variant_does_not_take_the_place_of_the_image(run, commit, write):
+    write("t.c", TABLE)
+    images(write, **{"app-v1.elf": 5000})
+    commit(SIZED)
+    images(write, **{"app-v2.elf": 9000, "app-mini-v2.elf": 16})
+    result = run(SIZED, "--against", "HEAD")
+    assert "app-v2.elf grew" in result.stderr, result.stdout + result.stderr
+
+
+def test_a_new_image_breaks_no_limit_when_others_are_removed(run, commit, write):
+    write("t.c", TABLE)
+    images(write, **{"app.elf": 16, "blinky.elf": 16, "hello.elf": 16})
+    commit(SIZED)
+    images(write, **{"app.elf": 16, "usb_stack.elf": 9000})
+    result = run(SIZED, "--against", "HEAD")
+    assert result.returncode == 0, result.stderr
