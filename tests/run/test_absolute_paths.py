@@ -9,13 +9,136 @@ from rig.git import commit_all, git
 PROJECT = """
     cmake_minimum_required(VERSION 3.21)
     project(x C)
-    add_library(data SHARED data.c)
-    target_compile_definitions(data PRIVATE DATA="${CMAKE_SOURCE_DIR}/data.txt")
+    add_library(steps SHARED steps.c)
     add_executable(app main.c)
-    target_link_libraries(app data)
+    target_link_libraries(app steps)
     enable_testing()
-    add_test(NAME app COMMAND app)
+    add_test(NAME data COMMAND grep good ${CMAKE_SOURCE_DIR}/vectors/data.txt)
 """
+MAIN = r"""
+    #include <stdio.h>
+    int steps(void);
+    int main(void) { printf("# cost loop: %d instructions\ndone\n", steps()); }
+"""
+
+
+@pytest.fixture(autouse=True)
+def program(write):
+    write(".gitignore", "/gen-ci-out")
+    write("CMakeLists.txt", PROJECT)
+    write("main.c", MAIN)
+    write("steps.c", "int steps(void) { return 100; }")
+    write("vectors/data.txt", "good")
+
+
+@pytest.fixture
+def on_github(run, tmp_path, marks):
+    """on_github(matrix, *jobs) runs each in a fresh checkout, and gives the last exit code."""
+
+    def call(matrix, *jobs):
+        commit_all(tmp_path)
+        git(tmp_path, "clean", "-ffdxq")
+        for job in jobs:
+            git(tmp_path, "clean", "-ffdxq", "--exclude=/gen-ci-out")
+            shutil.rmtree(tmp_path / "gen-ci-out/build", ignore_errors=True)
+            result = run(matrix, job, env={"GITHUB_ACTIONS": "true", "RUNNER_TEMP": marks})
+            assert job == jobs[-1] or result.returncode == 0, result.stderr
+        return result.returncode
+
+    return call
+
+
+@pytest.mark.parametrize("options", [["test"], ["--incremental"]])
+def test_a_test_reads_the_data_as_it_is_now(run, write, options):
+    matrix = """
+        stages:
+          build: {cmake: {}, artifacts: cmake-out, ignore: [/vectors/]}
+          test: {needs: build, run: ctest --test-dir cmake-out --no-tests=error}
+    """
+    assert run(matrix).returncode == 0
+    write("vectors/data.txt", "bad")
+    rerun = run(matrix, *options)
+    assert run(matrix).returncode == 1
+    assert rerun.returncode == 1, rerun.stderr
+
+
+def test_the_base_loads_its_own_library(run, write, write_matrix, tmp_path):
+    matrix = """
+        stages:
+          build: {cmake: {}, artifacts: cmake-out}
+          test:
+            needs: build
+            compare: {cycles: 10}
+            tests: {t: {program: cmake-out/app, expect: {contains: done}}}
+    """
+    write_matrix(matrix)
+    commit_all(tmp_path)
+    write("steps.c", "int steps(void) { return 900; }")
+    result = run(matrix, "--against", "HEAD")
+    assert "grew by 800" in result.stderr, result.stdout + result.stderr
+
+
+def test_a_library_that_the_middle_job_drops_is_missed(run, on_github):
+    matrix = """
+        stages:
+          build: {cmake: {}, artifacts: cmake-out}
+          package: {needs: build, run: mkdir dist && cp cmake-out/app dist, artifacts: dist}
+          test: {needs: package, run: dist/app}
+    """
+    here = run(matrix).returncode
+    assert on_github(matrix, "build", "package", "test") == 1
+    assert here == 1
+
+
+WRITER = """
+    add_test(NAME write COMMAND sh ${CMAKE_SOURCE_DIR}/write.sh
+             WORKING_DIRECTORY ${CMAKE_BINARY_DIR})
+    add_test(NAME check COMMAND grep ok ${CMAKE_BINARY_DIR}/out.txt)
+"""
+
+
+def test_what_a_test_writes_in_the_build_folder_is_in_cmake_out(run, write, on_github):
+    write("CMakeLists.txt", PROJECT + WRITER)
+    write("write.sh", "echo ok > out.txt")
+    matrix = """
+        stages:
+          build: {cmake: {}, artifacts: cmake-out}
+          test: {needs: build, run: ctest --test-dir cmake-out, artifacts: cmake-out/out.txt}
+    """
+    here = run(matrix)
+    assert on_github(matrix, "build", "test") == 0
+    assert here.returncode == 0, here.stderr
+
+
+def test_a_test_does_not_find_what_the_last_run_wrote(run, write):
+    write("CMakeLists.txt", PROJECT + WRITER)
+    write("write.sh", 'test -n "$BROKEN" || echo ok > out.txt')
+    matrix = """
+        stages:
+          build: {cmake: {}, artifacts: cmake-out}
+          test: {needs: build, run: ctest --test-dir cmake-out}
+    """
+    assert run(matrix).returncode == 0
+    rerun = run(matrix, "test", env={"BROKEN": 1})
+    assert run(matrix, env={"BROKEN": 1}).returncode == 1
+    assert rerun.returncode == 1
+
+
+def test_an_interrupted_build_does_not_break_the_next_test(run, marks):
+    matrix = """
+        stages:
+          build:
+            setup: if test -e $MARKS/stop; then kill -INT $PPID; sleep 20; fi
+            cmake: {}
+            artifacts: cmake-out
+          test: {needs: build, run: cmake-out/app}
+    """
+    assert run(matrix).returncode == 0
+    (marks / "stop").touch()
+    assert run(matrix).returncode == 130
+    (marks / "stop").unlink()
+    result = run(matrix, "test")
+    assert result.returncode == 0, result.stderr
 
 
 def pipeline(artifacts, command):
@@ -26,15 +149,6 @@ def pipeline(artifacts, command):
     """
 
 
-@pytest.fixture(autouse=True)
-def program(write):
-    write(".gitignore", "/gen-ci-out")
-    write("CMakeLists.txt", PROJECT)
-    write("main.c", "int has_data(void); int main(void) { return !has_data(); }")
-    write("data.c", '#include <stdio.h>\nint has_data(void) { return !!fopen(DATA, "r"); }')
-    write("data.txt", "")
-
-
 @pytest.mark.parametrize(
     ("artifacts", "command", "exit_code"),
     [
@@ -43,24 +157,64 @@ def program(write):
         ("cmake-out/app", "cmake-out/app", 1),
     ],
 )
-def test_a_laptop_and_github_agree(run, tmp_path, marks, artifacts, command, exit_code):
+def test_a_laptop_and_github_agree(run, on_github, artifacts, command, exit_code):
     matrix = pipeline(artifacts, command)
     assert run(matrix).returncode == exit_code
     assert run(matrix, "test").returncode == exit_code  # which leaves the build out
-
-    commit_all(tmp_path)
-    git(tmp_path, "clean", "-ffdxq")
-    in_a_job = {"GITHUB_ACTIONS": "true", "RUNNER_TEMP": marks}
-    assert run(matrix, "build", env=in_a_job).returncode == 0
-    shutil.rmtree(tmp_path / "gen-ci-out/build")
-    assert run(matrix, "test", env=in_a_job).returncode == exit_code
+    assert on_github(matrix, "build", "test") == exit_code
 
 
 @pytest.mark.parametrize("command", ["'true'", "kill -KILL $PPID"])
 def test_the_build_gets_its_files_back(run, tmp_path, command):
     matrix = pipeline("cmake-out/app", command)
     run(matrix)
-    library = tmp_path / "gen-ci-out/build/build/libdata.so"
+    library = tmp_path / "gen-ci-out/build/build/libsteps.so"
     assert library.exists() == (command == "'true'")
     assert run(matrix, "build", "--incremental").returncode == 0
     assert library.exists()
+
+
+@pytest.mark.parametrize(("pack", "unpack"), [("cat", "cat"), ("gzip", "zcat")])
+def test_each_receiver_finds_its_own_folder(run, pack, unpack):
+    look = f"echo $$ > mine; sleep 0.3; grep -x $$ $({unpack} path)/mine"
+    matrix = f"""
+        stages:
+          build: {{run: pwd | {pack} > path, artifacts: path}}
+          one: {{needs: build, run: {look}}}
+          two: {{needs: build, run: {look}}}
+    """
+    result = run(matrix, "-j2")
+    assert result.returncode == 0, result.stderr
+
+
+def test_jobs_that_receive_no_path_run_side_by_side(run):
+    meet = "touch $MARKS/{}; timeout 20 sh -c 'until test -e $MARKS/{}; do sleep 0.1; done'"
+    matrix = f"""
+        stages:
+          build: {{run: echo 1 > model, artifacts: model}}
+          one: {{needs: build, run: {meet.format("one", "two")}}}
+          two: {{needs: build, run: {meet.format("two", "one")}}}
+    """
+    assert run(matrix, "-j2").returncode == 0
+
+
+def test_the_path_of_a_jobs_own_files_is_the_same_in_the_next_job(run, on_github):
+    """Such as that of its Python, which CMake writes into CTest's files."""
+    matrix = """
+        stages:
+          build: {run: command -v ctest > path, cmake: {}, artifacts: path}
+          test: {needs: build, run: test $(cat path) -ef $(command -v ctest)}
+    """
+    assert run(matrix).returncode == 0
+    assert on_github(matrix, "build", "test") == 0
+
+
+def test_a_copy_of_a_project_builds_again(run, gen_ci, tmp_path, tmp_path_factory):
+    assert (
+        run(pipeline("cmake-out, ignore: [/vectors/]", "ctest --test-dir cmake-out")).returncode
+        == 0
+    )
+    copy = shutil.copytree(tmp_path, tmp_path_factory.mktemp("copy") / "x", symlinks=True)
+    (copy / "vectors/data.txt").write_text("bad")
+    matrix = copy / "matrix.yaml"
+    assert gen_ci("-f", matrix, "run", "test").returncode == 1

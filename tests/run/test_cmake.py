@@ -186,3 +186,19 @@ def test_a_multi_config_generator_builds_the_type_that_was_asked_for(run, write,
         f"env: {{CMAKE_GENERATOR: Ninja Multi-Config}}, options: {{CMAKE_BUILD_TYPE: {wanted}}}"
     )
     assert f"\nbuilt-as-{wanted}\n" in run(f"stages: {{s: {{cmake: {{{settings}}}}}}}").stderr
+
+
+def test_a_later_job_has_ctest(run, write, marks):
+    """Even on a machine with no CMake of its own."""
+    for program in Path("/usr/bin").iterdir():
+        if program.name not in ("cmake", "ctest"):
+            (marks / program.name).symlink_to(program)
+    lists = "cmake_minimum_required(VERSION 3.21)\nproject(x NONE)\nenable_testing()\n"
+    write("CMakeLists.txt", lists + "add_test(NAME t COMMAND true)")
+    matrix = """
+        stages:
+          build: {cmake: {}, artifacts: cmake-out}
+          test: {needs: build, run: ctest --test-dir cmake-out}
+    """
+    result = run(matrix, env={"PATH": marks})
+    assert result.returncode == 0, result.stderr

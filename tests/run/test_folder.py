@@ -377,3 +377,18 @@ def test_the_work_folder_does_not_grow(run, tmp_path):
             int(subprocess.check_output(["du", "-skL", tmp_path / "gen-ci-out/jobs"]).split()[0])
         )
     assert sizes[2] < sizes[0] + 100
+
+
+def test_a_script_that_was_committed_with_crlf_keeps_it(run, write, tmp_path, marks):
+    """The attribute came later, and nobody ran `git add --renormalize`."""
+    write(".gitignore", "gen-ci-out")
+    script = write("build.sh", "#!/bin/sh")
+    script.write_bytes(b"#!/bin/sh\r\ntrue\r\n")
+    os.utime(script, (1e9, 1e9))
+    commit_all(tmp_path)
+    write(".gitattributes", "*.sh text eol=lf\n")
+    commit_all(tmp_path)
+    assert not git(tmp_path, "status", "--short")
+    git(tmp_path, "clone", "--quiet", ".", marks / "clone")
+    assert b"\r\n" in (marks / "clone/build.sh").read_bytes()
+    assert run("stages: {s: {run: ./build.sh}}").returncode == 1

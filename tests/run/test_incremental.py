@@ -194,3 +194,11 @@ def test_a_job_runs_again_once_gen_ci_is_upgraded(ran, tmp_path_factory):
     assert ran("--incremental", **options) == (0, [])
     (installed / "gen_ci/__init__.py").write_text('"""The next release."""')
     assert ran("--incremental", **options) == (0, ["s"])
+
+
+def test_no_setup_keeps_what_setup_made_when_attributes_change(run, write):
+    matrix = "stages: {s: {setup: touch sdk, run: test -f sdk}}"
+    assert run(matrix).returncode == 0
+    write(".gitattributes", "*.png binary\n")
+    result = run(matrix, "--no-setup")
+    assert result.returncode == 0, result.stderr

@@ -9,8 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from gen_ci.errors import SurroundingsError
-from gen_ci.folder.parking import unpark
-from gen_ci.pipeline.job import WORK_FOLDER, Job
+from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.pipeline.project import Project
 from gen_ci.system.environment import in_actions, runner_temp
 from gen_ci.system.tree import is_folder, make_writable, remove
@@ -20,17 +19,12 @@ _TEMPORARY = ".gen-ci-"  # starts the name of a folder that lasts no longer than
 
 
 def project_home(project: Project) -> Path:
-    """It holds the homes of the project's jobs."""
+    """It holds each job's home: its Python, gen-ci's files for it, and on a laptop its folder."""
     top = Path(runner_temp() or cache.root()).resolve()
     if top.is_relative_to(project.root) or (top.exists() and not os.access(top, os.W_OK)):
         top = Path.home().resolve() / ".cache/gen-ci"
     name = hashlib.sha256(os.fsencode(project.root)).hexdigest()[:12]
     return top / ("gen-ci-jobs" if in_actions() else "jobs") / name
-
-
-def job_home(project: Project, job: Job) -> Path:
-    """It holds the job's Python, gen-ci's own files for it, and on a laptop its folder."""
-    return project_home(project) / job.id
 
 
 def temporary_folder(within: Path) -> Path:
@@ -78,11 +72,7 @@ def sole_run(project: Project) -> Iterator[None]:
         (home / ".outputs").unlink(missing_ok=True)
         (home / ".outputs").symlink_to(outputs)
         _remove_abandoned(home)
-        unpark(home)  # after a run that was killed
-        try:
-            yield
-        finally:
-            unpark(home)
+        yield
 
 
 def _remove_abandoned(home: Path) -> None:

@@ -7,10 +7,9 @@ from typing import Any
 
 from gen_ci.changes.ignore import ignore_lists, patterns_of
 from gen_ci.changes.skips import skipping, skips_rest_on
-from gen_ci.folder.homes import job_home
+from gen_ci.folder.homes import project_home
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.missing import explain_ignored, require_whole_checkout
-from gen_ci.folder.parking import park
 from gen_ci.folder.reads import Statuses, accessed, date_afresh, from_this_second, statuses
 from gen_ci.folder.repository import make_repositories
 from gen_ci.folder.snapshot import (
@@ -37,7 +36,8 @@ _log = logging.getLogger(__name__)
 class JobCopy(JobFolder):
     def __init__(self, project: Project, job: Job, *, incremental: bool, runs_setup: bool) -> None:
         name = project.root.name or "root"  # ExecuTorch's includes need the root's own
-        super().__init__(project, job, job_home(project, job) / name)
+        home = project_home(project) / job.id
+        super().__init__(project, job, home / name, home)
         self._incremental, self._runs_setup = incremental, runs_setup
         self.link = f"{WORK_FOLDER}/jobs/{job.id}"  # leads from the user's root to its home
         self._state_file, self._indexes = self.home / ".state.json", self.home / ".indexes"
@@ -72,7 +72,9 @@ class JobCopy(JobFolder):
         changed = differences(last.originals, originals)
         why_clean = self._why_clean(changed)
         if any(name.endswith(".gitattributes") for name in changed):
-            why_clean, changed = "any file's line ends may have changed", changed | originals.keys()
+            changed |= originals.keys()
+            if self._runs_setup or not self._job.setup:
+                why_clean = "any file's line ends may have changed"
 
         self._state_file.unlink(missing_ok=True)  # it would not describe a half-filled folder
         if why_clean:
@@ -187,15 +189,6 @@ class JobCopy(JobFolder):
             super().received(files)
             self._state.received += files
             self._state.write(self._state_file)
-
-    def handed_on(self, names: list[str]) -> None:
-        self._state.handed_on = names
-        self._state.write(self._state_file)
-
-    def park_the_rest(self) -> None:
-        state = FolderState.read(self._state_file)  # the job may have been left out
-        if state.handed_on and self.path.is_dir():
-            park(self.path, {*state.originals, *state.handed_on})
 
     def setup_ended(self, notes: dict[str, Any], *, lasts: bool) -> None:
         self._state.setup, self._state.setup_notes = self._setup if lasts else "", notes

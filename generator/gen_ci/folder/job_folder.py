@@ -5,7 +5,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from gen_ci.folder.homes import job_home
+from gen_ci.folder.homes import project_home
 from gen_ci.folder.reads import accessed
 from gen_ci.folder.sources import git_list, list_sources, require_submodules
 from gen_ci.folder.watch import Watch
@@ -21,7 +21,8 @@ class JobFolder:
 
     def __init__(self, project: Project, job: Job, path: Path, home: Path | None = None) -> None:
         self._project, self._job, self.path = project, job, path
-        self.home = home or job_home(project, job)
+        # On GitHub it is the same for every job, since an artifact may hold the path of Python.
+        self.home = home or project_home(project) / ".job"
         # If `setup` has already run here, this is what it set for the rest of the job.
         self.setup_notes: dict[str, Any] | None = None
         self._watch: Watch | None = None  # from when it is filled until its reads are judged
@@ -67,12 +68,6 @@ class JobFolder:
     def received(self, names: Iterable[str]) -> None:
         """Note the artifacts that were restored here."""
         self._received += names
-
-    def handed_on(self, names: list[str]) -> None:
-        """Note the files and folders that are its own artifacts."""
-
-    def park_the_rest(self) -> None:
-        """For the rest of the run, leave only its sources and its artifacts here."""
 
     def setup_ended(self, notes: dict[str, Any], *, lasts: bool) -> None:
         """Note that `setup` has succeeded, and whether its effects outlive the job."""

@@ -131,20 +131,33 @@ def without_parents(checkout: Path) -> Iterator[None]:
 def _convert_line_ends(top: Path, names: set[str]) -> None:
     """A file may have been saved with other line ends than a fresh checkout gives it."""
     few = [f":(literal){name}" for name in names] if len(names) <= _MOST_ARGUMENTS else []
-    wrong = []
+    wrong, may_be_committed_so = set(), []
     for line in git_list(top, "--eol", "--", *few) if names else ():
         facts, name = line.split("\t", 1)
         stored, saved, attributes = facts.split(maxsplit=2)
         wanted = "w/crlf" if "eol=crlf" in attributes else "w/lf"
         is_text = stored == "i/lf" and "-text" not in attributes
         if is_text and saved in ("w/lf", "w/crlf", "w/mixed") and saved != wanted:
-            wrong.append(name)
+            wrong.add(name)
+            may_be_committed_so += [name] if wanted == "w/lf" else []
+    wrong -= _as_committed(top, may_be_committed_so)
     if before := dict(statuses(top, wrong)):
         for name in before:
             (top / name).unlink()  # git would see no reason to write it
         git(top, *_AS_ON_GITHUB, "checkout-index", "-z", "--stdin", given="\0".join(before))
         forget_accesses(top, before)  # which also gives them their dates back
         _update_index(top, before, "--stdin")
+
+
+def _as_committed(top: Path, names: list[str]) -> set[str]:
+    """A checkout never takes a carriage return out of a file, whatever its attributes say."""
+    if not (names and git(top, "rev-parse", "-q", "--verify", "HEAD", may_find_nothing=True)):
+        return set()
+    entries = git(top, "ls-tree", "-r", "-z", "HEAD").split("\0")
+    committed = {entry.split(" ", 2)[-1] for entry in entries}  # a hash, a tab and a name
+    given = "".join(f"{json.dumps(name, ensure_ascii=False)}\n" for name in names)
+    hashes = git(top, "hash-object", "--no-filters", "--stdin-paths", given=given).split()
+    return {n for n, digest in zip(names, hashes, strict=True) if f"{digest}\t{n}" in committed}
 
 
 def _update_index(top: Path, lines: Iterable[str], *options: str) -> None:

@@ -14,7 +14,6 @@ class FolderState:
     originals: Snapshot = field(default_factory=dict)  # of the user's files, as they were copied
     copies: dict[str, str] = field(default_factory=dict)  # the fingerprint of each copy
     received: list[str] = field(default_factory=list)  # the files of other jobs' artifacts
-    handed_on: list[str] = field(default_factory=list)  # its own artifacts: files and folders
     ignore: list[str] = field(default_factory=list)  # the patterns that its reads were held against
     setup: str = ""  # the `setup` that has run to its end here, if its effects last
     setup_read: list[str] = field(default_factory=list)  # the sources that it read

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from gen_ci.changes.skips import is_affected
 from gen_ci.errors import GenCiError
+from gen_ci.folder.homes import project_home
 from gen_ci.folder.job_folder import JobFolder
 from gen_ci.folder.snapshot import Snapshot, differences, fingerprint, take_snapshot, with_pins
 from gen_ci.folder.sources import list_sources
@@ -35,6 +36,7 @@ class _Pass(NamedTuple):
     sources: Snapshot
     artifacts: Snapshot  # those that it received, and its own
     matrix: str
+    home: str  # which its artifacts may name
     variables: str
     toolchain: str  # its identity
     programs: str  # gen-ci itself, and those on PATH
@@ -48,6 +50,7 @@ def record_pass(workspace: Workspace, sources: Snapshot, options: Options) -> No
         sources,
         _artifacts(project, job, {}),
         matrix=_digest(project.matrix),
+        home=str(project_home(project)),
         variables=_variables(),
         toolchain=workspace.installation.identity,
         programs=_programs(),
@@ -87,6 +90,8 @@ def _why_outdated(project: Project, job: Job, last: _Pass, options: Options) -> 
         return "it last ran with --no-setup"
     if last.matrix != _digest(project.matrix):
         return "the matrix has changed"
+    if last.home != str(project_home(project)):
+        return "the project or gen-ci's cache has moved"
     if last.programs != _programs():
         return "gen-ci or a folder on PATH has changed"
     # Otherwise the user has chosen the variables of each stage, as in `BOARD=2 gen-ci run build`.

@@ -11,12 +11,14 @@ from gen_ci.folder.homes import sole_run
 from gen_ci.pipeline.job import WORK_FOLDER, Job
 from gen_ci.pipeline.project import Project
 from gen_ci.results.model import JobResult
+from gen_ci.run.absolute_paths import Homes
 from gen_ci.run.job import JobRun
 from gen_ci.run.machine import Machine
 from gen_ci.run.observer import Observer
 from gen_ci.run.options import Options, Run
 from gen_ci.run.outputs import discard_artifacts, discard_reports
 from gen_ci.run.selection import Selection
+from gen_ci.steps.restore import all_suppliers
 from gen_ci.system.environment import in_actions
 from gen_ci.system.process import PROCESSORS
 from gen_ci.system.sessions import GRACE_SECONDS
@@ -45,7 +47,8 @@ def run_pipeline(
             machine=Machine(jobs, at_once),
             watchdog=guard,
         )
-        return _Scheduler(run, selection, observe).run_all(at_once)
+        with Homes(project, base) as homes:
+            return _Scheduler(run, selection, homes, observe).run_all(at_once)
 
 
 def exit_code(results: list[JobResult]) -> int:
@@ -55,10 +58,11 @@ def exit_code(results: list[JobResult]) -> int:
 
 
 class _Scheduler:
-    def __init__(self, run: Run, selection: Selection, observe: Callable[[str], Observer]) -> None:
+    def __init__(
+        self, run: Run, selection: Selection, homes: Homes, observe: Callable[[str], Observer]
+    ) -> None:
         self._run, self._project, self._observe = run, run.project, observe
-        self._selection = selection
-        self._needed = {need for job in selection.jobs for need in run.project.needs.get(job, ())}
+        self._selection, self._homes = selection, homes
         self._results: dict[str, JobResult] = {}
         self._blockers: dict[str, JobResult] = {}  # by job id: what stops the jobs that need it
         self._running: dict[str, tuple[JobRun, Thread]] = {}
@@ -67,9 +71,7 @@ class _Scheduler:
     def run_all(self, at_once: int) -> list[JobResult]:
         jobs = self._selection.jobs
         position = {job: index for index, job in enumerate(jobs)}
-        graph = TopologicalSorter(
-            {job: position.keys() & self._project.needs.get(job, ()) for job in jobs}
-        )
+        graph = TopologicalSorter({job: position.keys() & self._earlier(job) for job in jobs})
         graph.prepare()
         ready: set[str] = set()
         try:
@@ -88,11 +90,18 @@ class _Scheduler:
             self._stop_all()
         return [self._results[job] for job in jobs]
 
+    def _earlier(self, job_id: str) -> set[str]:
+        """The jobs between it and an indirect supplier need not be selected."""
+        return {*self._project.needs.get(job_id, ()), *all_suppliers(self._project, {job_id})}
+
     def _may_start(self, job_id: str) -> bool:
-        """A board that takes one job at a time does so on a laptop too."""
         jobs = self._project.jobs
-        group = job_id in jobs and jobs[job_id].concurrency_group
-        return not group or all(jobs[other].concurrency_group != group for other in self._running)
+        if not (job := jobs.get(job_id)):
+            return True
+        # A board that takes one job at a time does so on a laptop too.
+        taken = {jobs[other].concurrency_group for other in self._running} - {None}
+        has_homes = self._run.in_checkout or self._homes.are_free_for(job)
+        return job.concurrency_group not in taken and has_homes
 
     def _start(self, job_id: str) -> JobResult | None:
         """A job that is skipped has its result at once."""
@@ -105,6 +114,8 @@ class _Scheduler:
             return result
         job = self._project.jobs[job_id]
         job_run = JobRun(self._run, job, observer)
+        if not self._run.in_checkout:
+            self._homes.lend_to(job)
 
         def work() -> None:
             try:
@@ -112,8 +123,6 @@ class _Scheduler:
                     result = JobResult(job=job_id, verdict="passed", reused=True)
                 else:
                     result = job_run.run()
-                if result.verdict == "passed" and job_id in self._needed:
-                    job_run.folder.park_the_rest()
                 observer.job_ended(result)
                 self._ended.put(result)
             except BaseException as error:  # the main thread raises it
@@ -149,6 +158,7 @@ class _Scheduler:
         if isinstance(result := self._ended.get(), BaseException):
             raise result
         del self._running[result.job]
+        self._homes.take_back_from(result.job)
         return result
 
     def _note(self, result: JobResult) -> None:

@@ -10,7 +10,7 @@ from gen_ci.pipeline.job import Job
 from gen_ci.pipeline.key import JobKey
 from gen_ci.pipeline.project import Project
 from gen_ci.run.rerun import jobs_to_rerun
-from gen_ci.steps.restore import suppliers
+from gen_ci.steps.restore import all_suppliers
 from gen_ci.system.environment import in_actions, setting
 from gen_ci.testing.choice import TestFilter
 from gen_ci.toolchain.provide import unconfigured
@@ -49,7 +49,7 @@ def select(
         chosen = project.with_needs(chosen) if cores or only.is_rerun else set(project.needs)
         skips = {job: why for job in chosen if (why := _obstacle(project, job, cores))}
     elif not in_actions():  # there, other jobs of the workflow have made the artifacts
-        unasked = _all_suppliers(project, chosen) - chosen
+        unasked = all_suppliers(project, chosen) - chosen
     disabled = {
         key.id: InputError(f"{key.core} is disabled: {project.core(key.core).disabled}")
         for key in keys
@@ -57,15 +57,6 @@ def select(
     }
     jobs = [*(job for job in project.needs if job in chosen or job in unasked), *disabled]
     return Selection(jobs, skips | disabled, unasked, with_tests)
-
-
-def _all_suppliers(project: Project, ids: set[str]) -> set[str]:
-    """These jobs, and those whose artifacts reach them, directly or not."""
-    found = set(ids)
-    for job in reversed(project.jobs.values()):
-        if job.id in found:
-            found.update(need.id for need in suppliers(project, job))
-    return found
 
 
 def _matching(project: Project, pattern: str, keys: list[JobKey]) -> list[JobKey]:

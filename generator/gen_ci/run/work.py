@@ -20,7 +20,7 @@ from gen_ci.steps.job_environment import (
     secret_values,
 )
 from gen_ci.steps.relay import Listener
-from gen_ci.steps.restore import restore
+from gen_ci.steps.restore import all_suppliers, restore
 from gen_ci.steps.shell import Shell
 from gen_ci.steps.workspace import Workspace
 from gen_ci.system.children import Children
@@ -64,6 +64,10 @@ class Work(ExitStack):
         with timing(self._result, "tools"):
             self.workspace = prepare(project, job, folder, environment, children, progress)
         self.callback(self._release_toolchain)
+        if any(project.jobs[name].stage.cmake for name in all_suppliers(project, {job.id})):
+            from gen_ci.steps.cmake_build import put_tools_on_path
+
+            put_tools_on_path(self.workspace)  # for `ctest --test-dir cmake-out`
         return self.workspace
 
     def set_up(self) -> None:
@@ -136,8 +140,6 @@ class Work(ExitStack):
             guard_licences(workspace)
             entries = artifacts.collect(workspace, names)
             artifacts.pack(workspace, entries, self._file_of(self._job))
-            found = (name for pattern in names for name in workspace.find(pattern))
-            workspace.folder.handed_on(list(map(workspace.locate, found)))
 
     def _note_unchecked(self, what: str) -> None:
         self._result.note_unchecked(self.workspace.for_people(what))

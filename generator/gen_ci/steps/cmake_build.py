@@ -28,7 +28,7 @@ def build(
     workspace: Workspace, settings: CMake, shell: Shell, processors: Callable[[], int]
 ) -> None:
     """`processors` tells how many the build may use at the moment."""
-    _put_tools_on_path(workspace)
+    put_tools_on_path(workspace)
     job, variables = workspace.job, dict(workspace.variables)
     for name, text in settings.env.items():
         variables[name] = workspace.expand(text, job.place("cmake", "env", name), variables)
@@ -85,7 +85,7 @@ def build(
     shell.run(command, " ".join(command), variables)
 
 
-def _put_tools_on_path(workspace: Workspace) -> None:
+def put_tools_on_path(workspace: Workspace) -> None:
     """It uses links, because ninja's own folder would also put gen-ci's Python on PATH."""
     folder = workspace.scratch / "tools"
     folder.mkdir(parents=True, exist_ok=True)

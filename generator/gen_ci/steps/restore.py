@@ -19,6 +19,15 @@ def suppliers(project: Project, job: Job) -> list[Job]:
     return [need for need in project.jobs.values() if need.id in job.needs and need.stage.artifacts]
 
 
+def all_suppliers(project: Project, ids: set[str]) -> set[str]:
+    """The jobs whose artifacts reach any of these, directly or not."""
+    found: set[str] = set()
+    for job in reversed(project.jobs.values()):
+        if job.id in ids or job.id in found:
+            found.update(need.id for need in suppliers(project, job))
+    return found
+
+
 def restore(
     project: Project, job: Job, root: Path, file_of: Callable[[Job], Path], progress: Progress
 ) -> list[str]:
