@@ -1,11 +1,14 @@
 """A path that a build wrote into an artifact finds the same files here as on GitHub."""
 
 import shutil
+import sys
 
 import pytest
 
+from rig.act import OFFLINE
 from rig.git import commit_all, git
 
+PYTHON = "{}.{}".format(*sys.version_info)
 PROJECT = """
     cmake_minimum_required(VERSION 3.21)
     project(x C)
@@ -41,7 +44,9 @@ def on_github(run, tmp_path, marks):
         for job in jobs:
             git(tmp_path, "clean", "-ffdxq", "--exclude=/gen-ci-out")
             shutil.rmtree(tmp_path / "gen-ci-out/build", ignore_errors=True)
-            result = run(matrix, job, env={"GITHUB_ACTIONS": "true", "RUNNER_TEMP": marks})
+            result = run(
+                matrix, job, env=OFFLINE | {"GITHUB_ACTIONS": "true", "RUNNER_TEMP": marks}
+            )
             assert job == jobs[-1] or result.returncode == 0, result.stderr
         return result.returncode
 
@@ -199,13 +204,13 @@ def test_jobs_that_receive_no_path_run_side_by_side(run):
 
 
 def test_the_path_of_a_jobs_own_files_is_the_same_in_the_next_job(run, on_github):
-    """Such as that of its Python, which CMake writes into CTest's files."""
-    matrix = """
+    """CMake writes the path of Python into CTest's files."""
+    matrix = f"""
         stages:
-          build: {run: command -v ctest > path, cmake: {}, artifacts: path}
-          test: {needs: build, run: test $(cat path) -ef $(command -v ctest)}
+          build: {{python: "{PYTHON}", run: command -v python > path, artifacts: path}}
+          test: {{python: "{PYTHON}", needs: build, run: test $(cat path) -ef $(command -v python)}}
     """
-    assert run(matrix).returncode == 0
+    assert run(matrix, env=OFFLINE).returncode == 0
     assert on_github(matrix, "build", "test") == 0
 
 

@@ -65,9 +65,10 @@ class Work(ExitStack):
             self.workspace = prepare(project, job, folder, environment, children, progress)
         self.callback(self._release_toolchain)
         if any(project.jobs[name].stage.cmake for name in all_suppliers(project, {job.id})):
-            from gen_ci.steps.cmake_build import put_tools_on_path
+            from gen_ci.steps.cmake_build import link_tools
 
-            put_tools_on_path(self.workspace)  # for `ctest --test-dir cmake-out`
+            # For `ctest --test-dir cmake-out`. It comes last, since the job may have its own CMake.
+            self.workspace.variables["PATH"] += f":{link_tools(self.workspace)}"
         return self.workspace
 
     def set_up(self) -> None:

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +27,7 @@ def build(
     workspace: Workspace, settings: CMake, shell: Shell, processors: Callable[[], int]
 ) -> None:
     """`processors` tells how many the build may use at the moment."""
-    put_tools_on_path(workspace)
+    workspace.variables["PATH"] = f"{link_tools(workspace)}:{workspace.variables['PATH']}"
     job, variables = workspace.job, dict(workspace.variables)
     for name, text in settings.env.items():
         variables[name] = workspace.expand(text, job.place("cmake", "env", name), variables)
@@ -85,15 +84,15 @@ def build(
     shell.run(command, " ".join(command), variables)
 
 
-def put_tools_on_path(workspace: Workspace) -> None:
-    """It uses links, because ninja's own folder would also put gen-ci's Python on PATH."""
+def link_tools(workspace: Workspace) -> Path:
+    """A folder for PATH, on which ninja's own folder would also put gen-ci's Python."""
     folder = workspace.scratch / "tools"
     folder.mkdir(parents=True, exist_ok=True)
     homes = {"cmake": cmake.CMAKE_BIN_DIR, "ctest": cmake.CMAKE_BIN_DIR, "ninja": ninja.BIN_DIR}
     for name, home in homes.items():
         (folder / name).unlink(missing_ok=True)
         (folder / name).symlink_to(Path(home, name))
-    workspace.variables["PATH"] = f"{folder}{os.pathsep}{workspace.variables['PATH']}"
+    return folder
 
 
 def _spelling(options: dict[str, str], variable: str) -> str:
