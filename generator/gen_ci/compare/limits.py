@@ -1,18 +1,14 @@
 """Compares a job's result with its base's, and holds the growth against the stage's limits."""
 
-import re
 from collections.abc import Iterable, Iterator
-from itertools import product
-from pathlib import Path
 
 from gen_ci.compare.counts import counts_changes, counts_of
 from gen_ci.compare.profiles import limits_without_a_base, unchecked_limits
+from gen_ci.compare.renames import renames
 from gen_ci.compare.sizes import image_change
 from gen_ci.matrix.compare import Compare, allowed_growth
 from gen_ci.results.comparison import Change, Comparison, CountsChange, NotComparable, ProfileChange
 from gen_ci.results.model import JobResult
-
-_SUFFIX = re.compile(r"\.[A-Za-z]\w*$")  # the end of `app-1.2` is none
 
 
 def compare(limits: Compare, head: JobResult, base: JobResult | None, found: Comparison) -> None:
@@ -42,7 +38,7 @@ def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> Non
     old, new = ({image.name: image for image in each.images} for each in (base, head))
     libraries = {name for name in old | new if name.endswith(".a")}
     for kind in libraries, (old | new).keys() - libraries:
-        for was, now in _renames(kind - new.keys(), kind - old.keys(), is_alone=len(kind) == 2):
+        for was, now in renames(kind - new.keys(), kind - old.keys(), is_alone=len(kind) == 2):
             old[now] = old.pop(was)
     for name in new | old:
         if name in old and name in new:
@@ -50,30 +46,6 @@ def _add_images(comparison: Comparison, base: JobResult, head: JobResult) -> Non
         else:
             reason = "a new image" if name in new else "a removed image"
             comparison.not_comparable.append(NotComparable(name=name, reason=reason))
-
-
-def _renames(removed: set[str], added: set[str], *, is_alone: bool) -> Iterator[tuple[str, str]]:
-    """An image with a version or a commit in its name is a new one in every pull request."""
-    is_only_pair = len(removed) == len(added) == 1
-    suffixes = {name: "".join(_SUFFIX.findall(name)) for name in removed | added}
-    words = {name: _words(name.removesuffix(suffix)) for name, suffix in suffixes.items()}
-    own_words = {name: _words(Path(name).name.removesuffix(suffixes[name])) for name in words}
-    pairs = [
-        (was, now)
-        for was, now in product(sorted(removed), sorted(added))
-        if is_alone or suffixes[was] == suffixes[now]
-        if is_only_pair or own_words[was] & own_words[now]
-    ]
-    for was, now in sorted(pairs, key=lambda pair: len(words[pair[0]] ^ words[pair[1]])):
-        if was in removed and now in added:
-            removed.remove(was)
-            added.remove(now)
-            yield was, now
-
-
-def _words(text: str) -> set[str]:
-    """`app2` and `app3` share a word."""
-    return set(re.findall(r"[^\W\d_]+|\d+", text))
 
 
 def _hold_to_limits(comparison: Comparison, limits: Compare) -> Iterator[str]:

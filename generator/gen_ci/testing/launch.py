@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gen_ci.errors import FailureError
 from gen_ci.findings import unknown
 from gen_ci.image.elf import machine_of
-from gen_ci.image.raw import has_raw_suffix
+from gen_ci.image.raw import has_raw_suffix, original_of
 from gen_ci.matrix.tests import NUMBER, PLACEHOLDER, WHOLE_TEST, Test
 from gen_ci.pipeline.job import WORK_FOLDER
 from gen_ci.steps.workspace import Workspace
@@ -113,7 +113,7 @@ def digest_of_inputs(workspace: Workspace, launch: Launch) -> str:
         names = filter(None, (argument, argument.partition("=")[2]))
         files = {name: path for name in names if os.path.isfile(path := workspace.root / name)}  # noqa: PTH113 (never raises)
         for name, path in files.items():
-            if os.path.normpath(name) == program or _is_image(workspace, path):
+            if os.path.normpath(name) == program or _is_image(workspace, path, program):
                 argument = argument.removesuffix(name)  # which may hold a version
             else:
                 digest.update(sha256_of(path))
@@ -122,11 +122,12 @@ def digest_of_inputs(workspace: Workspace, launch: Launch) -> str:
     return digest.hexdigest()
 
 
-def _is_image(workspace: Workspace, path: Path) -> bool:
+def _is_image(workspace: Workspace, path: Path, program: str) -> bool:
     """Nothing tells a raw image from data that a job made, so such data lifts no limit either."""
-    if has_raw_suffix(path) and os.path.relpath(path, workspace.root) not in workspace.sources:
-        return True
-    return machine_of(path) is not None
+    if not has_raw_suffix(path):
+        return machine_of(path) is not None
+    is_source = os.path.relpath(path.resolve(), workspace.root.resolve()) in workspace.sources
+    return not is_source or original_of(path) not in (None, workspace.root / program)
 
 
 def _matches(workspace: Workspace, key: str, test: Test) -> list[Instance]:
