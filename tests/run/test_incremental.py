@@ -202,3 +202,13 @@ def test_no_setup_keeps_what_setup_made_when_attributes_change(run, write):
     write(".gitattributes", "*.png binary\n")
     result = run(matrix, "--no-setup")
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("name", [".gitattributes", "config"])
+def test_setup_patches_again_after_a_run_without_it_undid_the_patch(run, write, name):
+    matrix = "stages: {s: {setup: echo patched >> config, run: grep patched config}}"
+    write("config", "plain\n")
+    assert run(matrix).returncode == 0
+    write(name, "*.png binary\n")
+    assert run(matrix, "--incremental", "--no-setup").returncode == 1
+    assert run(matrix, "--incremental").returncode == 0

@@ -70,11 +70,13 @@ class JobCopy(JobFolder):
         last = self._state = FolderState.read(self._state_file)
         originals = take_snapshot(root, sources.files, last.originals, sources.executables)
         changed = differences(last.originals, originals)
-        why_clean = self._why_clean(changed)
-        if any(name.endswith(".gitattributes") for name in changed):
+        why_clean = self._why_clean()
+        if not why_clean and (why_set_up := self._why_set_up(changed)):
+            if self._runs_setup or (_has_attributes(changed) and not self._job.setup):
+                why_clean = why_set_up
+            last.setup = ""  # or else the next run that may set up has to
+        if _has_attributes(changed):
             changed |= originals.keys()
-            if self._runs_setup or not self._job.setup:
-                why_clean = "any file's line ends may have changed"
 
         self._state_file.unlink(missing_ok=True)  # it would not describe a half-filled folder
         if why_clean:
@@ -141,7 +143,7 @@ class JobCopy(JobFolder):
             self._state_file.unlink(missing_ok=True)
         return faults
 
-    def _why_clean(self, changed: set[str]) -> str | None:
+    def _why_clean(self) -> str | None:
         last = self._state
         if not self._incremental:
             return "the run is not incremental"
@@ -150,9 +152,13 @@ class JobCopy(JobFolder):
         # Only a clean build reads all that it depends on, and that needs the job's `setup`.
         if last.ignore != self._ignore and (self._runs_setup or not self._job.setup):
             return "it has to check a new `ignore`"
-        if not self._runs_setup:
-            return None
-        # A `setup` is written for a fresh machine: `git clone` and `patch` fail the second time.
+        return None
+
+    def _why_set_up(self, changed: set[str]) -> str | None:
+        """A `setup` is written for a fresh machine: `git clone` and `patch` fail a second time."""
+        last = self._state
+        if _has_attributes(changed):
+            return "any file's line ends may have changed"
         if last.setup != self._setup:
             return "its `setup` has to run"
         if read := changed.intersection(last.setup_read):
@@ -201,3 +207,7 @@ class JobCopy(JobFolder):
 
     def explain_missing(self, output: str) -> list[str]:
         return explain_ignored(output, self._project.root, self.path, self._sources)
+
+
+def _has_attributes(names: set[str]) -> bool:
+    return any(name.endswith(".gitattributes") for name in names)
