@@ -192,13 +192,16 @@ def test_each_receiver_finds_its_own_folder(run, pack, unpack):
     assert result.returncode == 0, result.stderr
 
 
-def test_jobs_that_receive_no_path_run_side_by_side(run):
+def test_jobs_that_share_no_path_run_side_by_side(run):
+    """`build` is the start of the ids in the paths that they do receive."""
     meet = "touch $MARKS/{}; timeout 20 sh -c 'until test -e $MARKS/{}; do sleep 0.1; done'"
     matrix = f"""
         stages:
           build: {{run: echo 1 > model, artifacts: model}}
-          one: {{needs: build, run: {meet.format("one", "two")}}}
-          two: {{needs: build, run: {meet.format("two", "one")}}}
+          build-a: {{needs: build, run: pwd > path, artifacts: path}}
+          build-b: {{needs: build, run: pwd > path, artifacts: path}}
+          one: {{needs: build-a, run: {meet.format("one", "two")}}}
+          two: {{needs: build-b, run: {meet.format("two", "one")}}}
     """
     assert run(matrix, "-j2").returncode == 0
 
@@ -223,3 +226,32 @@ def test_a_copy_of_a_project_builds_again(run, gen_ci, tmp_path, tmp_path_factor
     (copy / "vectors/data.txt").write_text("bad")
     matrix = copy / "matrix.yaml"
     assert gen_ci("-f", matrix, "run", "test").returncode == 1
+
+
+def test_a_suppliers_daemon_does_not_disturb_the_link(run, write):
+    write("daemon", '#!/bin/sh\nuntil test -e $MARKS/go; do sleep 0.1; done; mkdir -p "$1/logs"')
+    matrix = """
+        stages:
+          build:
+            run: setsid -f timeout 20 ./daemon $PWD >/dev/null 2>&1; sleep 0.3; echo 1 > a
+            artifacts: a
+          test: {needs: build, run: touch $MARKS/go; sleep 1}
+    """
+    result = run(matrix)
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_path_in_a_hex_image_leads_to_the_receiver(run, write):
+    """As a semihosted firmware's path of its vectors does."""
+    write("data.txt", "good")
+    matrix = """
+        stages:
+          build:
+            run: printf $PWD/data.txt > p; objcopy -I binary -O ihex p app.hex
+            artifacts: app.hex
+          test:
+            needs: build
+            run: objcopy -I ihex -O binary app.hex p; grep good $(cat p)
+    """
+    result = run(matrix)
+    assert result.returncode == 0, result.stderr

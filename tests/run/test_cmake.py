@@ -1,6 +1,7 @@
 """CMake stages, with the real CMake, Ninja and compilers."""
 
 import json
+import os
 import shutil
 import sys
 import tarfile
@@ -201,4 +202,16 @@ def test_a_later_job_has_ctest(run, write, marks):
           test: {needs: build, run: ctest --test-dir cmake-out}
     """
     result = run(matrix, env={"PATH": marks})
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_later_job_keeps_the_tools_on_the_users_path(run, write, marks):
+    write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.21)\nproject(x NONE)")
+    shutil.copy(write("pinned", "#!/bin/sh\necho pinned"), marks / "ninja")
+    matrix = """
+        stages:
+          build: {cmake: {}, artifacts: cmake-out}
+          test: {needs: build, run: ninja --version | grep pinned}
+    """
+    result = run(matrix, env={"PATH": f"{marks}:{os.environ['PATH']}"})
     assert result.returncode == 0, result.stderr

@@ -100,8 +100,9 @@ class _Scheduler:
             return True
         # A board that takes one job at a time does so on a laptop too.
         taken = {jobs[other].concurrency_group for other in self._running} - {None}
-        has_homes = self._run.in_checkout or self._homes.are_free_for(job)
-        return job.concurrency_group not in taken and has_homes
+        return job.concurrency_group not in taken and self._homes.can_run_beside(
+            job_id, self._running
+        )
 
     def _start(self, job_id: str) -> JobResult | None:
         """A job that is skipped has its result at once."""
@@ -115,7 +116,7 @@ class _Scheduler:
         job = self._project.jobs[job_id]
         job_run = JobRun(self._run, job, observer)
         if not self._run.in_checkout:
-            self._homes.lend_to(job)
+            self._homes.lead_to([*self._running, job_id])
 
         def work() -> None:
             try:
@@ -158,7 +159,7 @@ class _Scheduler:
         if isinstance(result := self._ended.get(), BaseException):
             raise result
         del self._running[result.job]
-        self._homes.take_back_from(result.job)
+        self._homes.lead_to(list(self._running))
         return result
 
     def _note(self, result: JobResult) -> None:
