@@ -3,6 +3,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from rig.git import commit_all
+
 
 @pytest.fixture(autouse=True)
 def marks(tmp_path_factory, monkeypatch):
@@ -52,3 +54,14 @@ def verdicts(tmp_path):
         }
 
     return read
+
+
+@pytest.fixture
+def commit(write_matrix, tmp_path):
+    """commit(matrix) commits the files with that matrix, and gives the commit."""
+
+    def call(matrix):
+        write_matrix(matrix)
+        return commit_all(tmp_path)
+
+    return call

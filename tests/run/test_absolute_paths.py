@@ -179,9 +179,13 @@ def test_the_build_gets_its_files_back(run, tmp_path, command):
     assert library.exists()
 
 
-@pytest.mark.parametrize(("pack", "unpack"), [("cat", "cat"), ("gzip", "zcat")])
-def test_each_receiver_finds_its_own_folder(run, pack, unpack):
-    look = f"echo $$ > mine; sleep 0.3; grep -x $$ $({unpack} path)/mine"
+@pytest.mark.parametrize(
+    ("pack", "unpack"),
+    [("cat", "cat"), ("gzip", "zcat"), ("./hex binary ihex", "./hex ihex binary")],
+)
+def test_each_receiver_finds_its_own_folder(run, write, pack, unpack):
+    write("hex", "#!/bin/sh\ncat > in; objcopy -I $1 -O $2 in out; cat out")
+    look = f"echo $$ > mine; sleep 0.3; grep -x $$ $({unpack} < path)/mine"
     matrix = f"""
         stages:
           build: {{run: pwd | {pack} > path, artifacts: path}}
@@ -255,3 +259,37 @@ def test_a_path_in_a_hex_image_leads_to_the_receiver(run, write):
     """
     result = run(matrix)
     assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("command", ["ctest --test-dir cmake-out", "cmake-out/app"])
+def test_a_build_that_is_handed_on_twice_still_runs(run, write, on_github, command):
+    write("CMakeLists.txt", PROJECT + "add_test(NAME app COMMAND app)")
+    matrix = f"""
+        stages:
+          build: {{cmake: {{}}, artifacts: cmake-out}}
+          sign: {{needs: build, run: {command}, artifacts: cmake-out}}
+          test: {{needs: sign, run: {command}}}
+    """
+    assert run(matrix).returncode == 0
+    assert on_github(matrix, "build", "sign", "test") == 0
+
+
+def test_the_path_of_the_roots_parent_makes_jobs_take_turns(run):
+    look = "echo $$ > ../mine; grep -x $$ $(cat path)/mine; sleep 1"
+    matrix = f"""
+        stages:
+          build: {{run: realpath .. > path, artifacts: path}}
+          one: {{needs: build, run: {look}}}
+          two: {{needs: build, run: {look}}}
+    """
+    result = run(matrix, "-j2")
+    assert result.returncode == 0, result.stderr
+
+
+def test_a_path_of_a_supplier_is_shown_as_the_users_own(run, tmp_path):
+    matrix = """
+        stages:
+          build: {run: pwd > path, artifacts: path}
+          test: {needs: build, run: 'echo "$(cat path)/main.c:1: wrong"; false'}
+    """
+    assert f"{tmp_path}/main.c:1: wrong" in run(matrix).stderr

@@ -60,17 +60,6 @@ def program(write):
 
 
 @pytest.fixture
-def commit(write_matrix, tmp_path):
-    """commit(matrix) commits the files with that matrix, and gives the commit."""
-
-    def call(matrix):
-        write_matrix(matrix)
-        return commit_all(tmp_path)
-
-    return call
-
-
-@pytest.fixture
 def pull_request(run, write_matrix, tmp_path, marks):
     """pull_request(matrix, job) runs the uncommitted edits as GitHub would, in the checkout."""
 

@@ -2,18 +2,9 @@
 
 import pytest
 
-from rig.git import commit_all
+from gen_ci.compare.renames import renames
 
 TABLE = "char table[N] = {1}; int main(void) { return 0; }"
-
-
-@pytest.fixture
-def commit(write_matrix, tmp_path):
-    def call(matrix):
-        write_matrix(matrix)
-        return commit_all(tmp_path)
-
-    return call
 
 
 @pytest.mark.parametrize("suffix", ["hex", "bin"])
@@ -147,3 +138,8 @@ def test_tracked_data_behind_a_link_is_an_input(run, commit, write, tmp_path):
     write("vectors/fir.bin", "1" * 200)
     result = run(matrix, "--against", "HEAD")
     assert result.returncode == 0, result.stderr
+
+
+def test_a_hash_that_holds_a_folders_name_swaps_no_images():
+    old, new = ({f"{slot}/{commit}.elf" for slot in "ab"} for commit in ("4a18649", "b963a82"))
+    assert set(renames(old, new, is_alone=False)) == set(zip(sorted(old), sorted(new), strict=True))

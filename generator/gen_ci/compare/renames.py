@@ -15,7 +15,7 @@ class _Name(NamedTuple):
     folder: str
     words: set[str]  # of the file's own name, without its suffix
     suffix: str
-    traits: set[object]  # all its words, and each pair of neighbours: `m3-1.4` is not `m4-1.3`
+    traits: set[object]  # its folder, words and pairs of words: `m3-1.4` is not `m4-1.3`
 
 
 def renames(removed: set[str], added: set[str], *, is_alone: bool) -> Iterator[tuple[str, str]]:
@@ -44,4 +44,6 @@ def _parse(name: str) -> _Name:
     folder, _, own = stem.rpartition("/")
     words = _WORD.findall(stem)
     suffix = name.removeprefix(stem)
-    return _Name(name, folder, set(_WORD.findall(own)), suffix, {*words, *pairwise(words)})
+    return _Name(
+        name, folder, set(_WORD.findall(own)), suffix, {(folder,), *words, *pairwise(words)}
+    )

@@ -18,4 +18,6 @@ def with_users_paths(text: str, folder: Path, root: Path, sources: Container[str
         is_source = any(os.path.normpath(line[:end]) in sources for end in ends)
         return f"{root}/" if is_source else start[0]
 
-    return re.sub(re.escape(f"{folder}/"), replaced, text)
+    # A path from an artifact names the folder of another job, in the home beside this one's.
+    any_jobs = f"{re.escape(str(folder.parents[1]))}/[^/]+/{re.escape(folder.name)}/"
+    return re.sub(any_jobs, replaced, text)

@@ -6,6 +6,7 @@ its suppliers are put away, and links to its own take their place.
 """
 
 import mmap
+import re
 import tarfile
 from collections.abc import Collection
 from functools import cache, partial
@@ -14,10 +15,13 @@ from typing import Self
 
 from gen_ci.archives.containers import format_of
 from gen_ci.folder.homes import project_home
+from gen_ci.image.records import HEX_START, UF2_START
 from gen_ci.pipeline.project import Project
 from gen_ci.steps.artifacts import file_name
 from gen_ci.steps.restore import all_suppliers, suppliers
 from gen_ci.system.tree import remove
+
+_END_OF_ID = rb"(?![\w-])"
 
 
 class Homes:
@@ -68,20 +72,25 @@ class Homes:
 def _homes_named_by(project: Project, base: str | None, job_id: str) -> set[str]:
     """The jobs, of this one and its suppliers, whose paths its artifacts may hold."""
     top = project_home(project).name  # a digest, which no format has to escape
-    ids = {f"{top}/{each}/".encode(): each for each in {job_id} | all_suppliers(project, {job_id})}
+    ids = {f"{top}/{each}".encode(): each for each in {job_id} | all_suppliers(project, {job_id})}
     files = {project.root / file_name(project.jobs[job_id], each) for each in (None, base)}
     return {ids[text] for file in filter(Path.is_file, files) for text in _held(set(ids), file)}
 
 
 def _held(texts: set[bytes], file: Path) -> set[bytes]:
-    """Those that a tar holds. If it has a compressed file, that may be any of them."""
+    """Those that a tar holds. A file in it that is encoded may hold any of them."""
     try:
         with file.open("rb") as stream, tarfile.open(fileobj=stream, mode="r:") as tar:
             data = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-            found = {text for text in texts if data.find(text) >= 0}
+            found = {text for text in texts if re.search(re.escape(text) + _END_OF_ID, data)}
             offsets = (member.offset_data for member in tar if member.size)
             starts = (data[offset : offset + tarfile.BLOCKSIZE] for offset in offsets)
-            is_plain = found == texts or all(format_of(each) in (None, "ar") for each in starts)
+            is_plain = found == texts or not any(map(_is_encoded, starts))
     except tarfile.TarError:  # the job that restores it says so
         return set()
     return found if is_plain else texts
+
+
+def _is_encoded(start: bytes) -> bool:
+    is_firmware = start.startswith(UF2_START) or HEX_START.search(start)
+    return bool(is_firmware) or format_of(start) not in (None, "ar")

@@ -46,9 +46,12 @@ def restore(
         except BadArchiveError as error:
             raise SurroundingsError(f"cannot restore {need.artifact_file}: {error}") from None
         # CTest's files, and a program that loads libraries, name the folder that built them.
-        if need.stage.cmake and not os.path.lexists(built := root / need.build_folder):
-            built.parent.mkdir(parents=True, exist_ok=True)
-            built.symlink_to(root / prefix / BUILD_FOLDER)
+        # A job that is no CMake build may hand on one that it received.
+        for name in {need.id} if need.stage.cmake else all_suppliers(project, {need.id}):
+            built = root / project.jobs[name].build_folder
+            if project.jobs[name].stage.cmake and not os.path.lexists(built):
+                built.parent.mkdir(parents=True, exist_ok=True)
+                built.symlink_to(root / prefix / BUILD_FOLDER)
     return names
 
 
