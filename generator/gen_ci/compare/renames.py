@@ -27,9 +27,8 @@ def renames(removed: set[str], added: set[str], *, is_alone: bool) -> Iterator[t
         are_the_only = len(old) == len(new) == 1 or (
             was.folder == now.folder and crowd[was.folder, was.suffix] == 2
         )
-        return (is_alone or was.suffix == now.suffix) and bool(
-            are_the_only or was.words & now.words
-        )
+        are_alike = are_the_only or not was.words.isdisjoint(now.words)
+        return are_alike and (is_alone or was.suffix == now.suffix)
 
     pairs = [pair for pair in product(old, new) if may_be_one(*pair)]
     paired: set[str] = set()
@@ -43,7 +42,5 @@ def _parse(name: str) -> _Name:
     stem = _SUFFIX.sub("", name)
     folder, _, own = stem.rpartition("/")
     words = _WORD.findall(stem)
-    suffix = name.removeprefix(stem)
-    return _Name(
-        name, folder, set(_WORD.findall(own)), suffix, {(folder,), *words, *pairwise(words)}
-    )
+    traits = {(folder,), *words, *pairwise(words)}
+    return _Name(name, folder, set(_WORD.findall(own)), name.removeprefix(stem), traits)

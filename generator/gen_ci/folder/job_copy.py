@@ -70,13 +70,13 @@ class JobCopy(JobFolder):
         last = self._state = FolderState.read(self._state_file)
         originals = take_snapshot(root, sources.files, last.originals, sources.executables)
         changed = differences(last.originals, originals)
-        why_clean = self._why_clean()
+        has_new_attributes = any(name.endswith(".gitattributes") for name in changed)
+        why_clean = self._why_clean(has_new_attributes)
         if not why_clean and (why_set_up := self._why_set_up(changed)):
-            if self._runs_setup or (_has_attributes(changed) and not self._job.setup):
-                why_clean = why_set_up
-            last.setup = ""  # or else the next run that may set up has to
-        if _has_attributes(changed):
-            changed |= originals.keys()
+            why_clean = why_set_up if self._runs_setup else None
+            last.setup = ""  # so that the next run which may set up does
+        if has_new_attributes:  # every source is copied again, which undoes what `setup` did
+            changed, last.setup = changed | originals.keys(), ""
 
         self._state_file.unlink(missing_ok=True)  # it would not describe a half-filled folder
         if why_clean:
@@ -143,22 +143,21 @@ class JobCopy(JobFolder):
             self._state_file.unlink(missing_ok=True)
         return faults
 
-    def _why_clean(self) -> str | None:
+    def _why_clean(self, has_new_attributes: bool) -> str | None:
         last = self._state
         if not self._incremental:
             return "the run is not incremental"
         if not (last.originals and (self._project.root / self.link / self.path.name).is_dir()):
             return "it has no folder yet"
-        # Only a clean build reads all that it depends on, and that needs the job's `setup`.
-        if last.ignore != self._ignore and (self._runs_setup or not self._job.setup):
-            return "it has to check a new `ignore`"
-        return None
+        if self._job.setup and not self._runs_setup:
+            return None  # a clean folder would lack what `setup` made
+        if last.ignore != self._ignore:
+            return "it has to check a new `ignore`"  # only a clean build reads all that it needs
+        return "any file's line ends may have changed" if has_new_attributes else None
 
     def _why_set_up(self, changed: set[str]) -> str | None:
         """A `setup` is written for a fresh machine: `git clone` and `patch` fail a second time."""
         last = self._state
-        if _has_attributes(changed):
-            return "any file's line ends may have changed"
         if last.setup != self._setup:
             return "its `setup` has to run"
         if read := changed.intersection(last.setup_read):
@@ -207,7 +206,3 @@ class JobCopy(JobFolder):
 
     def explain_missing(self, output: str) -> list[str]:
         return explain_ignored(output, self._project.root, self.path, self._sources)
-
-
-def _has_attributes(names: set[str]) -> bool:
-    return any(name.endswith(".gitattributes") for name in names)

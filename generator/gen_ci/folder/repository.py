@@ -151,7 +151,7 @@ def _convert_line_ends(top: Path, names: set[str]) -> None:
 
 def _as_committed(top: Path, names: list[str]) -> set[str]:
     """A checkout never takes a carriage return out of a file, whatever its attributes say."""
-    if not (names and git(top, "rev-parse", "-q", "--verify", "HEAD", may_find_nothing=True)):
+    if not (names and commit_of(top, "HEAD")):
         return set()
     entries = git(top, "ls-tree", "-r", "-z", "HEAD").split("\0")
     committed = {entry.split(" ", 2)[-1] for entry in entries}  # a hash, a tab and a name

@@ -47,10 +47,10 @@ class JobRun:
     def __init__(self, run: Run, job: Job, observer: Observer) -> None:
         self._run, self._project, self._job, self._observer = run, run.project, job, observer
         self._result = JobResult(job=job.id, verdict="failed")
-        self.folder = JobFolder(run.project, job, run.project.root)
+        self._folder = JobFolder(run.project, job, run.project.root)
         if not run.in_checkout:
             incremental, setup = run.options.incremental, run.options.setup
-            self.folder = JobCopy(run.project, job, incremental=incremental, runs_setup=setup)
+            self._folder = JobCopy(run.project, job, incremental=incremental, runs_setup=setup)
         self._workspace: Workspace | None = None
         self._children, self._base_children = Children(run.watchdog), Children(run.watchdog)
         self._started, self._is_interrupted = 0.0, False
@@ -67,7 +67,7 @@ class JobRun:
     def has_passed_already(self) -> bool:
         """Whether its last pass still stands."""
         progress = Stoppable(self._observer, self._children)
-        return is_current(self._project, self._job, self.folder, progress, self._run.options)
+        return is_current(self._project, self._job, self._folder, progress, self._run.options)
 
     def run(self) -> JobResult:
         """It leaves `result.json` however it ends."""
@@ -87,7 +87,7 @@ class JobRun:
         return result
 
     def _steps(self, cleanup: ExitStack) -> None:
-        project, job, result, folder = self._project, self._job, self._result, self.folder
+        project, job, result, folder = self._project, self._job, self._result, self._folder
         with timing(result, "folder"):
             # Once the folder is filled, git's reads of the changed files would count as the job's.
             changed = {}
@@ -172,9 +172,9 @@ class JobRun:
         forget_pass(project, job)
         if result.verdict != "passed":
             discard_artifacts(project, job)
-        elif isinstance(self.folder, JobCopy) and not (options.only.is_rerun and result.left_out):
+        elif isinstance(self._folder, JobCopy) and not (options.only.is_rerun and result.left_out):
             assert self._workspace  # since it has passed
-            record_pass(self._workspace, self.folder.originals, options)
+            record_pass(self._workspace, self._folder.originals, options)
 
     def _seconds_left(self) -> float:
         return self._job.stage.timeout * 60 - (time.monotonic() - self._started)
@@ -200,8 +200,8 @@ class JobRun:
             said.append(error.output)
         lines = [str(error)]
         with suppress(GenCiError, OSError):
-            lines += self.folder.wrong_reads()
-            lines += self.folder.explain_missing("\n".join(said))
+            lines += self._folder.wrong_reads()
+            lines += self._folder.explain_missing("\n".join(said))
         for_people = self._workspace.for_people if self._workspace else printable
         result.fail(for_people("\n  ".join(lines)), error.exit_code)
 

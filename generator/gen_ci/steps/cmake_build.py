@@ -85,7 +85,7 @@ def build(
 
 
 def link_tools(workspace: Workspace) -> Path:
-    """A folder for PATH, on which ninja's own folder would also put gen-ci's Python."""
+    """A folder of links for PATH, since ninja's own folder also holds gen-ci's Python."""
     folder = workspace.scratch / "tools"
     folder.mkdir(parents=True, exist_ok=True)
     homes = {"cmake": cmake.CMAKE_BIN_DIR, "ctest": cmake.CMAKE_BIN_DIR, "ninja": ninja.BIN_DIR}
