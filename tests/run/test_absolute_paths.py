@@ -293,3 +293,17 @@ def test_a_path_of_a_supplier_is_shown_as_the_users_own(run, tmp_path):
           test: {needs: build, run: 'echo "$(cat path)/main.c:1: wrong"; false'}
     """
     assert f"{tmp_path}/main.c:1: wrong" in run(matrix).stderr
+
+
+def test_an_encoded_path_never_leads_to_another_receivers_folder(run):
+    wait = "timeout 20 sh -c 'until test -e $MARKS/{}; do sleep 0.1; done'"
+    look = "test -e $(base64 -d path)/library && found=1; touch $MARKS/looked; test $found"
+    matrix = f"""
+        stages:
+          build: {{run: pwd | base64 > path, artifacts: path}}
+          one: {{needs: build, run: touch library $MARKS/made; {wait.format("looked")}}}
+          two: {{needs: build, run: {wait.format("made")}; {look}}}
+    """
+    result = run(matrix, "-j2")
+    assert result.returncode == 1
+    assert "gen-ci: two:" in result.stderr

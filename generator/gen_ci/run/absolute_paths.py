@@ -30,7 +30,7 @@ class Homes:
     def __init__(self, project: Project, base: str | None) -> None:
         self._project, self._top = project, project_home(project)
         self._away = self._top / ".away"
-        self._links: dict[str, str] = {}  # from a supplier's id to that of a job that runs
+        self._links: dict[str, str | None] = {}  # by the id of each supplier that is put away
         self._suppliers = cache(lambda job_id: all_suppliers(project, {job_id}))
         self._named_by = cache(partial(_homes_named_by, project, base))
 
@@ -53,8 +53,14 @@ class Homes:
         )
 
     def lead_to(self, running: list[str]) -> None:
-        """Link the home of each supplier of these jobs to the first that it supplies."""
-        links = {name: job for job in reversed(running) for name in self._suppliers(job)}
+        """Link the home of each supplier of these jobs to the one that it supplies.
+
+        One that supplies several gets no link, so that a path never leads to a wrong job's files.
+        """
+        links: dict[str, str | None] = {}
+        for job_id in running:
+            for name in self._suppliers(job_id):
+                links[name] = None if name in links else job_id
         for home in list(self._away.iterdir()):
             if home.name not in links:
                 remove(self._top / home.name)
@@ -65,7 +71,8 @@ class Homes:
                 home.mkdir(exist_ok=True)
                 home.rename(self._away / name)
             remove(home)
-            home.symlink_to(job)
+            if job:
+                home.symlink_to(job)
         self._links = links
 
 
