@@ -143,3 +143,27 @@ def test_tracked_data_behind_a_link_is_an_input(run, commit, write, tmp_path):
 def test_a_hash_that_holds_a_folders_name_swaps_no_images():
     old, new = ({f"{slot}/{commit}.elf" for slot in "ab"} for commit in ("4a18649", "b963a82"))
     assert set(renames(old, new, is_alone=False)) == set(zip(sorted(old), sorted(new), strict=True))
+
+
+@pytest.mark.parametrize("stage", ["build", "test"])
+def test_a_tracked_image_with_no_elf_file_keeps_its_limit_if_it_is_rebuilt(
+    run, commit, write, stage
+):
+    tests = "{t: {program: flash, args: [app.hex], expect: {contains: done}}}"
+    test = f"compare: {{cycles: 10}}, tests: {tests}"
+    built_here = f"stages: {{build: {{run: ./build, {test}}}}}"
+    received = f"""
+        stages:
+          build: {{run: ./build, artifacts: app.hex}}
+          test: {{needs: build, {test}}}
+    """
+    matrix = built_here if stage == "build" else received
+    write("build", "#!/bin/sh\ncc -DN=$(cat n) t.c && objcopy -j .data -O ihex a.out app.hex")
+    write("flash", '#!/bin/sh\necho "# cost boot: $(wc -c < "$1") cycles"; echo done')
+    write("t.c", TABLE)
+    write("app.hex", ":00000001FF\n")
+    write("n", "16")
+    commit(matrix)
+    write("n", "9000")
+    result = run(matrix, "--against", "HEAD")
+    assert "grew by" in result.stderr, result.stdout + result.stderr

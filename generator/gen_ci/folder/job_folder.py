@@ -69,6 +69,9 @@ class JobFolder:
         """Note the artifacts that were restored here."""
         self._received += names
 
+    def has_received(self, name: str) -> bool:
+        return name in self._received
+
     def setup_ended(self, notes: dict[str, Any], *, lasts: bool) -> None:
         """Note that `setup` has succeeded, and whether its effects outlive the job."""
 

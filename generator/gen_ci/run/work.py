@@ -26,8 +26,6 @@ from gen_ci.steps.workspace import Workspace
 from gen_ci.system.children import Children
 from gen_ci.testing.choice import TestFilter
 
-_BUILD_STAMP = "build-began"
-
 
 class Work(ExitStack):
     """Each step adds to `result`. Closing it ends the job's programs and frees its toolchain.
@@ -91,7 +89,7 @@ class Work(ExitStack):
     def build(self) -> None:
         workspace, job, stage, result = self.workspace, self._job, self._job.stage, self._result
         machine, shell = self._run.machine, self.enter_context(Shell(workspace, self._listener))
-        (workspace.scratch / _BUILD_STAMP).touch()
+        workspace.build_stamp.touch()
         try:
             with machine.building(job), self._reading_junit():
                 if stage.cmake:
@@ -110,7 +108,7 @@ class Work(ExitStack):
         if stage.compare or (job.memory and stage.builds):
             from gen_ci.run.budget import measure_images
 
-            built_since = (self.workspace.scratch / _BUILD_STAMP).stat().st_mtime_ns
+            built_since = self.workspace.build_stamp.stat().st_mtime_ns
             self._result.images = measure_images(self.workspace, self._note_unchecked, built_since)
 
     def test(self, only: TestFilter, earlier: JobResult | None) -> None:

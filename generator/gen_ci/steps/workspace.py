@@ -57,6 +57,11 @@ class Workspace:
         return self.folder.scratch
 
     @property
+    def build_stamp(self) -> Path:
+        """Its date is when the build began."""
+        return self.scratch / "build-began"
+
+    @property
     def configured(self) -> set[str]:
         """The names of the variables that the matrix and its scripts set."""
         cmake = self.job.stage.cmake
@@ -65,9 +70,14 @@ class Workspace:
         return {*given, *own, *(cmake.env if cmake else ())}
 
     @cached_property
-    def sources(self) -> set[str]:
-        """The files that git tracks in its folder."""
+    def _tracked(self) -> set[str]:
         return set(git_list(self.root, "--recurse-submodules"))
+
+    def is_source(self, path: Path) -> bool:
+        """Whether git tracks it, and neither this job's build nor an earlier job has written it."""
+        name = os.path.relpath(path.resolve(), self.root.resolve())
+        is_built = path.stat().st_mtime_ns > self.build_stamp.stat().st_mtime_ns
+        return name in self._tracked and not (is_built or self.folder.has_received(name))
 
     def start(
         self,

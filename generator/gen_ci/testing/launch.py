@@ -124,10 +124,11 @@ def digest_of_inputs(workspace: Workspace, launch: Launch) -> str:
 
 def _is_image(workspace: Workspace, path: Path, program: str) -> bool:
     """Nothing tells a raw image from data that a job made, so such data lifts no limit either."""
-    if not has_raw_suffix(path):
-        return machine_of(path) is not None
-    is_source = os.path.relpath(path.resolve(), workspace.root.resolve()) in workspace.sources
-    return not is_source or original_of(path) not in (None, workspace.root / program)
+    if machine_of(path) is not None:
+        return True
+    return has_raw_suffix(path) and (
+        not workspace.is_source(path) or original_of(path) not in (None, workspace.root / program)
+    )
 
 
 def _matches(workspace: Workspace, key: str, test: Test) -> list[Instance]:
